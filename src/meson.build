@@ -1,4 +1,5 @@
 src_include = include_directories('.')
+subdir('base')
 subdir('lib')
 
 libcullbench = library('cullbench', unhashed_source,

@@ -61,8 +61,8 @@ tool_sources += vcs_tag(
 )
 
 foreach folder : [
-  'system', 'text', 'worlds', 'paths', 'plan', 'replay', 'score', 'results', 'gate', 'draw', 'report',
-  'cli',
+  'system', 'text', 'worlds', 'paths', 'plan', 'replay', 'score', 'results', 'gate', 'draw',
+  'pictures', 'report', 'cli',
 ]
   subdir(folder)
 endforeach

@@ -8,9 +8,10 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 
 # Each may include only itself and those before it.
 LAYERS = [
-    *(f"lib/{name}" for name in ["platform", "scene", "view", "cull", "mesh", "hosted"]),
+    "base",
+    *(f"lib/{name}" for name in ["scene", "view", "cull", "world", "hosted"]),
     *(f"tool/{name}" for name in ["system", "text", "worlds", "paths", "plan", "replay", "score"]),
-    *(f"tool/{name}" for name in ["results", "gate", "draw", "report", "cli"]),
+    *(f"tool/{name}" for name in ["results", "gate", "draw", "pictures", "report", "cli"]),
     "plugins/embree",
 ]
 
@@ -24,7 +25,7 @@ def includes():
 
 
 def layer(file):
-    return LAYERS.index("/".join(file.parts[:2]))
+    return LAYERS.index("/".join(file.parent.parts[:2]))
 
 
 def test_no_folder_includes_a_later_one():

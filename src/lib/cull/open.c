@@ -1,8 +1,8 @@
 /* Opening a scene from a spec, and closing it. */
 #include <string.h>
 
+#include "base/sized.h"
 #include "lib/cull/spec.h"
-#include "lib/platform/sized.h"
 
 /* Adds a link's names to the culler's, noting where each went. Returns how many it has. */
 static size_t merge_names(const char *const *own, uint16_t *slots, const char **all, size_t *total)

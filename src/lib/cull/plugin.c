@@ -1,9 +1,9 @@
 /* Loading somebody else's table from a shared library. */
 #include <string.h>
 
+#include "base/array.h"
+#include "base/error.h"
 #include "lib/cull/spec.h"
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
 
 /* Version 1 as first released. Members added later are optional. */
 #define LEAST_TABLE_SIZE (offsetof(cb_culler_table, debug) + sizeof(void (*)(void)))

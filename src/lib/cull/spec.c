@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "base/array.h"
+#include "base/cpu.h"
+#include "base/error.h"
+#include "base/words.h"
 #include "lib/cull/registry.h"
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
-#include "lib/platform/error.h"
-#include "lib/platform/words.h"
 
 #define KEY_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 

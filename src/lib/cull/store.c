@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
+#include "base/array.h"
+#include "base/bits.h"
 #include "lib/view/chunk_list.h"
 #include "lib/view/frustum.h"
 

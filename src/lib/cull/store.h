@@ -2,7 +2,7 @@
 #ifndef CB_CULL_STORE_H
 #define CB_CULL_STORE_H
 
-#include "lib/scene/chunk_map.h"
+#include "base/chunk_map.h"
 
 #define CB_REGION_CHUNKS 512
 

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 /* A job that the engine never runs would hold old versions for ever. Past this many blocks, those
  * that have not started are cancelled. */

@@ -1,11 +1,11 @@
-/* lib/platform/hosted.h for POSIX systems. */
+/* base/hosted.h for POSIX systems. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/platform/error.h"
-#include "lib/platform/hosted.h"
+#include "base/error.h"
+#include "base/hosted.h"
 
 typedef enum worker_state { IDLE, BUSY, STOPPING } worker_state;
 

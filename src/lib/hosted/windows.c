@@ -1,11 +1,11 @@
-/* lib/platform/hosted.h for Windows. */
+/* base/hosted.h for Windows. */
 #define WIN32_LEAN_AND_MEAN
 #include <string.h>
 #include <windows.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
-#include "lib/platform/hosted.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/hosted.h"
 
 #define STACK_BYTES (8U << 20)
 

@@ -1,8 +1,8 @@
 /* From an engine's own data to a prepared chunk, by way of a snapshot. */
 #include "lib/scene/engine_chunk.h"
 
-#include "lib/platform/bits.h"
-#include "lib/platform/sized.h"
+#include "base/bits.h"
+#include "base/sized.h"
 #include "lib/scene/scene.h"
 
 enum { X, Y, Z };

@@ -3,8 +3,8 @@
 
 #include <assert.h>
 
-#include "lib/platform/bits.h"
-#include "lib/platform/error.h"
+#include "base/bits.h"
+#include "base/error.h"
 
 static uint64_t bit_in_layer(cb_chunk_pos pos)
 {

@@ -2,8 +2,8 @@
 #ifndef CB_SCENE_SCENE_H
 #define CB_SCENE_SCENE_H
 
-#include "lib/platform/hosted.h"
-#include "lib/scene/chunk_map.h"
+#include "base/chunk_map.h"
+#include "base/hosted.h"
 
 #define CB_MAX_CHAIN 4
 #define CB_MAX_NAMES 64 /* options, stages or counters in one table */

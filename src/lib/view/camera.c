@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
-#include "lib/platform/trig.h"
-#include "lib/view/vector.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/trig.h"
+#include "base/vector.h"
 
 bool cb_fov_check(double fov, cb_error *error)
 {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 bool cb_chunk_list_fit(cb_chunk_list *list, const cb_scene *scene)
 {

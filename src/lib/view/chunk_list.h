@@ -2,7 +2,7 @@
 #ifndef CB_VIEW_CHUNK_LIST_H
 #define CB_VIEW_CHUNK_LIST_H
 
-#include "lib/platform/bits.h"
+#include "base/bits.h"
 #include "lib/scene/scene.h"
 
 /* Cullers write to `unsorted`, and the caller gets `sorted`. When that has to grow, the array that

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
-#include "lib/platform/trig.h"
-#include "lib/platform/words.h"
-#include "lib/scene/chunk_map.h"
+#include "base/array.h"
+#include "base/chunk_map.h"
+#include "base/error.h"
+#include "base/trig.h"
+#include "base/words.h"
 #include "lib/scene/engine_chunk.h"
 
 #define PART_SUFFIX ".part"

@@ -2,8 +2,8 @@
 #include <assert.h>
 #include <string.h>
 
-#include "lib/platform/clock.h"
-#include "lib/platform/error.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "lib/view/camera.h"
 #include "lib/view/frustum.h"
 #include "lib/view/view.h"

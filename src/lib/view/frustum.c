@@ -3,9 +3,9 @@
 #include <assert.h>
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "base/vector.h"
 #include "lib/view/camera.h"
-#include "lib/view/vector.h"
 
 /* Normals are at most 1 long and become 2^44 steps a chunk. Truncation moves a plane by under
  * 3 * CB_MAX_DISTANCE + 1 steps, so this much slack (under 1e-9 blocks) keeps every box that

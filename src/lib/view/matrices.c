@@ -2,11 +2,11 @@
  * Element m[4 * column + row] is named by its index in messages. */
 #include <math.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
-#include "lib/platform/trig.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/trig.h"
+#include "base/vector.h"
 #include "lib/view/camera.h"
-#include "lib/view/vector.h"
 
 /* What is left in an element that should be 0 or 1 after a float matrix was inverted or multiplied.
  */

@@ -2,8 +2,8 @@
  * such pieces, and their answers are joined. */
 #include <math.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/sized.h"
+#include "base/array.h"
+#include "base/sized.h"
 #include "lib/view/frustum.h"
 #include "lib/view/view.h"
 

@@ -4,8 +4,8 @@
 
 #include <assert.h>
 
-#include "lib/platform/sized.h"
-#include "lib/view/vector.h"
+#include "base/sized.h"
+#include "base/vector.h"
 
 /* Grows the buffers for the scene as it now is. False when out of memory. */
 static bool fit(cb_scene_reader *reader)

@@ -1,7 +1,7 @@
 /* Making a view, and keeping its buffers as large as its scene needs. */
 #include "lib/view/view.h"
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 static bool fit(cb_scene_reader *reader)
 {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdalign.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 /* In blocks. Covers the rounding of floats at the greatest range. */
 #define DEPTH_SLACK 0.002F

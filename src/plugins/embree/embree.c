@@ -6,10 +6,10 @@
  * so an edit rebuilds one chunk and hidden chunks cost no rays. */
 #include <stdlib.h>
 
+#include "base/array.h"
+#include "base/error.h"
 #include "depth.h"
 #include "lib/cull/store.h"
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
 #include "lib/view/camera.h"
 
 enum { OPTION_WIDTH, OPTION_HEIGHT, OPTION_MARGIN };

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/mesh/mesh.h"
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "lib/world/mesh/mesh.h"
 
 static void include_quad(cb_extent *extent, const cb_quad *quad)
 {

@@ -17,7 +17,7 @@
 
 #include <stdio.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 #define CB_MAX_REPEATS 256 /* of one option */
 

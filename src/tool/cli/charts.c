@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/cli/args.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"

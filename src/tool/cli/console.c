@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "lib/platform/clock.h"
+#include "base/clock.h"
 #include "tool/cli/commands.h"
 #include "tool/system/program.h"
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 /* Each prints "cullbench: error: ..." and returns the exit code. main() flushes standard output and
  * reports a failure to write it, so commands need not. */

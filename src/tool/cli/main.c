@@ -1,8 +1,8 @@
 /* Finds the command, runs it, and checks that what it printed was written. */
 #include <string.h>
 
-#include "lib/config.h"
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "base/config.h"
 #include "tool/cli/args.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
+#include "base/array.h"
+#include "base/cpu.h"
 #include "lib/view/camera.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/spec_text.h"

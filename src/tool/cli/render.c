@@ -2,14 +2,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/cull/culler.h"
 #include "lib/view/camera.h"
+#include "lib/world/culler.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
 #include "tool/cli/options.h"
-#include "tool/report/picture/canvas.h"
-#include "tool/report/picture/explain.h"
-#include "tool/report/picture/picture.h"
+#include "tool/pictures/canvas.h"
+#include "tool/pictures/explain.h"
+#include "tool/pictures/picture.h"
 #include "tool/report/table.h"
 #include "tool/results/measurement.h"
 #include "tool/system/file.h"

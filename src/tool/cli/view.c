@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "lib/view/camera.h"
 #include "tool/build_info.h"
 #include "tool/cli/commands.h"

@@ -1,5 +1,5 @@
 /* The drawer of a build without the `draw` feature. */
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/draw/drawer.h"
 
 static cb_renderer *refuse(const cb_renderer_setup *setup, cb_error *error)

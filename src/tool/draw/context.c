@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "tool/build_info.h"
 
 /* libepoxy installs this header only where it was built with EGL. */

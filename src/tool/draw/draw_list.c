@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "lib/view/camera.h"
 
 #define MAX_STEPS (6 * CB_MAX_DISTANCE)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/mesh/mesh.h"
 #include "lib/view/camera.h"
+#include "lib/world/mesh/mesh.h"
 
 typedef struct chunk_quads {
     bool drawn, casts;

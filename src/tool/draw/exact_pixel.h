@@ -7,7 +7,7 @@
 #ifndef CB_DRAW_EXACT_PIXEL_H
 #define CB_DRAW_EXACT_PIXEL_H
 
-#include "lib/scene/chunk_map.h"
+#include "base/chunk_map.h"
 #include "tool/replay/drawer.h"
 
 /* Fill in the first group of members and zero the rest. It serves one frame. */

@@ -1,7 +1,7 @@
 #include "tool/draw/gl.h"
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 // clang-format off
 static const char prelude[] = "#version 450 core\n"

@@ -2,7 +2,7 @@
  * so far, writing neither depth nor colour. A fragment that passes marks the chunk. */
 #include <stdlib.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/draw/gpu_cull.h"
 
 #define BOX_VERTICES 18 /* at most three faces of a box are turned to the eye */

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 #define ENCODER_THREADS 64
 

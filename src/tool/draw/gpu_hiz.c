@@ -7,7 +7,7 @@
  * no pixel. */
 #include <stdlib.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/draw/gpu_cull.h"
 
 #define TILE 8

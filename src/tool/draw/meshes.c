@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 #define WHOLE_BOX (16U << 15 | 16U << 20 | 16U << 25)
 /* A draw's base vertex, four times its first quad, is a signed 32-bit number. */

@@ -2,7 +2,7 @@
 #ifndef CB_DRAW_MESHES_H
 #define CB_DRAW_MESHES_H
 
-#include "lib/scene/chunk_map.h"
+#include "base/chunk_map.h"
 #include "tool/draw/gl.h"
 
 /* A mesh is sorted into groups, so that those facing away can be skipped: the opaque quads of each

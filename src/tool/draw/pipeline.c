@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/vector.h"
 #include "lib/view/camera.h"
-#include "lib/view/vector.h"
 
 #define SKY_RED 0.62F
 #define SKY_GREEN 0.75F

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "lib/view/frustum.h"
 #include "tool/draw/context.h"
 #include "tool/draw/exact_pixel.h"

@@ -5,10 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
-#include "lib/platform/error.h"
-#include "lib/platform/trig.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/trig.h"
 #include "tool/draw/context.h"
 #include "tool/draw/renderer.h"
 

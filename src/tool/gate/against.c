@@ -22,8 +22,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "tool/gate/metrics.h"
 #include "tool/gate/time_change.h"
 #include "tool/plan/scenario.h"

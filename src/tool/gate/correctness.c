@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/gate/metrics.h"
 #include "tool/gate/rules.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "tool/gate/metrics.h"
 #include "tool/gate/other_build.h"
 #include "tool/gate/repeat.h"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/results/stats.h"
 
 static double clamp(double value, double low, double high)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/results/stats.h"
 #include "tool/text/text.h"
 

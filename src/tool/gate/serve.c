@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/results/measurement.h"
 #include "tool/text/text.h"
 

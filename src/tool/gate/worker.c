@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/text/text.h"
 
 enum { PATIENCE_S = 300, HASH_DIGITS = 16 };

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "lib/platform/trig.h"
+#include "base/trig.h"
 
 typedef struct engine {
     const char *name;

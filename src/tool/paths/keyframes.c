@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/paths/convention.h"
 
 #define CHANNELS 6 /* x, y, z, yaw, pitch, roll */

@@ -8,7 +8,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "lib/view/camera.h"
 #include "tool/worlds/own/world_json.h"
 

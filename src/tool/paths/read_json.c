@@ -1,6 +1,6 @@
 #include <float.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "lib/view/camera.h"
 #include "tool/paths/convention.h"
 #include "tool/paths/keyframes.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/paths/convention.h"
 #include "tool/paths/keyframes.h"
 #include "tool/paths/readers.h"

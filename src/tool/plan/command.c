@@ -1,6 +1,6 @@
 #include "tool/plan/command.h"
 
-#include "lib/platform/cpu.h"
+#include "base/cpu.h"
 #include "tool/plan/run_names.h"
 #include "tool/system/program.h"
 #include "tool/text/text.h"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/plan/range.h"
 
 /* Empty for an empty world. */

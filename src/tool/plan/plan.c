@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "lib/view/camera.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 static cb_range range_around(cb_chunk_pos c, int32_t d)
 {

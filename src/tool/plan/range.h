@@ -2,7 +2,7 @@
 #ifndef CB_PLAN_RANGE_H
 #define CB_PLAN_RANGE_H
 
-#include "lib/scene/chunk_map.h"
+#include "base/chunk_map.h"
 #include "tool/plan/settings.h"
 
 /* Half-open, so all zeroes is an empty range. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/cpu.h"
+#include "base/cpu.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/spec_text.h"
 #include "tool/plan/stored_name.h"

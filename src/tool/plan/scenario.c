@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "lib/view/camera.h"
 #include "tool/paths/partial_load.h"
 #include "tool/plan/bundled.h"

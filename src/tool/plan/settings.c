@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/trig.h"
+#include "base/array.h"
+#include "base/trig.h"
 #include "lib/view/camera.h"
 #include "tool/text/text.h"
 

@@ -3,8 +3,8 @@
 #ifndef CB_PLAN_SETTINGS_H
 #define CB_PLAN_SETTINGS_H
 
-#include "lib/cull/culler.h"
-#include "lib/mesh/mesh.h"
+#include "lib/world/culler.h"
+#include "lib/world/mesh/mesh.h"
 #include "tool/paths/path.h"
 #include "tool/plan/import_options.h"
 #include "tool/text/pool.h"

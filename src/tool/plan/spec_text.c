@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/hosted.h"
+#include "base/hosted.h"
 #include "tool/plan/cullers.h"
 #include "tool/system/file.h"
 #include "tool/system/program.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/machine.h"
 #include "tool/system/random.h"
 

@@ -3,7 +3,7 @@
 #ifndef CB_REPLAY_CACHES_H
 #define CB_REPLAY_CACHES_H
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 /* Reads a buffer twice the size of the largest cache, from 64 to 512 MiB. The first call allocates
  * it, and it lasts as long as the process. For the main thread. */

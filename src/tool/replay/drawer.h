@@ -3,7 +3,7 @@
 #ifndef CB_REPLAY_DRAWER_H
 #define CB_REPLAY_DRAWER_H
 
-#include "lib/scene/pos.h"
+#include "base/pos.h"
 #include "tool/plan/settings.h"
 
 /* The same for all chunks of a unit, and for no others. */

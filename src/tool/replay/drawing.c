@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/clock.h"
-#include "lib/platform/error.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "tool/plan/cullers.h"
 
 static const cb_drawer *drawer;

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "tool/replay/caches.h"
 #include "tool/replay/thread_pool.h"
 #include "tool/system/machine.h"

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "lib/view/shadow.h"
 #include "tool/plan/cullers.h"
 #include "tool/plan/range.h"

@@ -3,7 +3,7 @@
 #ifndef CB_REPLAY_RECORDING_H
 #define CB_REPLAY_RECORDING_H
 
-#include "lib/scene/pos.h"
+#include "base/pos.h"
 
 #define CB_MAX_RECORDING_BYTES ((size_t)1 << 31)
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/clock.h"
+#include "base/clock.h"
 #include "tool/system/thread.h"
 
 typedef struct task_queue {

@@ -3,7 +3,7 @@
 #ifndef CB_REPLAY_THREAD_POOL_H
 #define CB_REPLAY_THREAD_POOL_H
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 /* Tasks travel as lists. Put one first in a struct that holds its data. */
 typedef struct cb_task {

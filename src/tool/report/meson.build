@@ -1,3 +1,2 @@
 tool_sources += files('csv.c', 'obj.c', 'table.c')
 subdir('export')
-subdir('picture')

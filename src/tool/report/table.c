@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
+#include "base/array.h"
+#include "base/cpu.h"
 #include "tool/plan/command.h"
 #include "tool/results/columns.h"
 

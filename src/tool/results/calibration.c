@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "tool/results/stats.h"
 #include "tool/system/random.h"
 

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 static const char *const fixed_names[] = {
     "scene",

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "tool/plan/run_names.h"
 #include "tool/results/calibration.h"
 #include "tool/results/columns.h"

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/config.h"
-#include "lib/platform/cpu.h"
+#include "base/config.h"
+#include "base/cpu.h"
 #include "tool/build_info.h"
 #include "tool/commit.h"
 #include "tool/system/machine.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 const char *const cb_column_lists[CB_COLUMN_KINDS] = {"stages", "counters", "timers", "updates",
                                                       "scores"};

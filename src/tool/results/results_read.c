@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/cpu.h"
+#include "base/cpu.h"
 #include "lib/view/camera.h"
 #include "tool/plan/cullers.h"
 #include "tool/plan/run_names.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/cpu.h"
+#include "base/cpu.h"
 #include "tool/plan/command.h"
 #include "tool/plan/run_names.h"
 

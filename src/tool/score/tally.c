@@ -5,9 +5,9 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "base/vector.h"
 #include "lib/view/frustum.h"
-#include "lib/view/vector.h"
 
 static bool refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos pos)
 {

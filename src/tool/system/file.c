@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "tool/system/native.h"
 
 static bool same_id(cb_file_id a, cb_file_id b)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/native.h"

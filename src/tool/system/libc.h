@@ -25,7 +25,7 @@ char *cb_strsep(char **rest, const char *separators);
 #ifdef __MINGW32__
 #include <stdio.h>
 
-#include "lib/platform/compiler.h"
+#include "base/compiler.h"
 
 int cb_win32_fprintf(FILE *stream, const char *format, ...) CB_PRINTF(2, 3);
 #define fprintf cb_win32_fprintf

@@ -1,4 +1,4 @@
-/* The computer and its processors. The monotonic clock is cb_now_ns, in lib/platform/clock.h. */
+/* The computer and its processors. The monotonic clock is cb_now_ns, in base/clock.h. */
 #ifndef CB_SYSTEM_MACHINE_H
 #define CB_SYSTEM_MACHINE_H
 

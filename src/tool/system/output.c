@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/native.h"

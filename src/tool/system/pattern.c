@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file_name.h"
 
 /* If "[:NAME:]" starts at *at, moves past it and adds whether it holds `c` to *found. */

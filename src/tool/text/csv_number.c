@@ -1,8 +1,8 @@
 /* Numbers as spreadsheets show them: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5. */
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "tool/text/csv_row.h"
 #include "tool/text/text.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/text/text.h"
 
 static bool append(cb_csv_row *row, const char *text, size_t length)

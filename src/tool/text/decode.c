@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/text/text.h"
 
 typedef struct encoding {

@@ -8,7 +8,7 @@
 #include <cJSON.h>
 #include <stdio.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 #define CB_MAX_JSON_DEPTH 64
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 void *cb_pool_adopt(cb_pool *pool, void *block)
 {

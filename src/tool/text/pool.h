@@ -2,7 +2,7 @@
 #ifndef CB_TEXT_POOL_H
 #define CB_TEXT_POOL_H
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 typedef struct cb_pool {
     void **blocks;

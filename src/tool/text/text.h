@@ -2,7 +2,7 @@
 #ifndef CB_TEXT_TEXT_H
 #define CB_TEXT_TEXT_H
 
-#include "lib/platform/words.h"
+#include "base/words.h"
 
 /* Turns UTF-8, UTF-16 or UTF-32 (with or without a byte order mark) or Windows-1252, which holds
  * Latin-1, into a UTF-8 string whose lines end in \n alone. The caller frees *text. Bytes that are

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "tool/build_info.h"
 
 #if CB_HAVE_ARCHIVES

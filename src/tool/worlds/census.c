@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 /* The faces of a large box are a few chunks, each shared by many positions. A small table by hash
  * saves going through their blocks again. */

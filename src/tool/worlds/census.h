@@ -2,7 +2,7 @@
 #ifndef CB_WORLDS_CENSUS_H
 #define CB_WORLDS_CENSUS_H
 
-#include "lib/scene/world/world.h"
+#include "lib/world/world.h"
 
 typedef struct cb_name_count {
     char *name;

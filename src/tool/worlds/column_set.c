@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 enum { WIDTH = CB_REGION_WIDTH, SHIFT = 5 };
 

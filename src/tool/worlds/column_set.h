@@ -2,7 +2,7 @@
 #ifndef CB_WORLDS_COLUMN_SET_H
 #define CB_WORLDS_COLUMN_SET_H
 
-#include "lib/scene/chunk_map.h"
+#include "base/chunk_map.h"
 
 #define CB_REGION_WIDTH 32 /* columns */
 

@@ -1,7 +1,7 @@
-/* The hash that names, chunks and worlds carry in the tool. See lib/scene/world/blocks.h. */
+/* The hash that names, chunks and worlds carry in the tool. See lib/world/blocks.h. */
 #include <xxhash.h>
 
-#include "lib/scene/world/blocks.h"
+#include "lib/world/blocks.h"
 
 uint64_t cb_content_hash(const void *bytes, size_t size, uint64_t seed)
 {

@@ -3,7 +3,7 @@
 #ifndef CB_WORLDS_DIGEST_H
 #define CB_WORLDS_DIGEST_H
 
-#include "lib/scene/world/world.h"
+#include "lib/world/world.h"
 #include "tool/worlds/column_set.h"
 
 typedef struct cb_digest {

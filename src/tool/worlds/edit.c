@@ -1,7 +1,7 @@
 #include "tool/worlds/edit.h"
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 /* A box meets a chunk in one of 64 ways: on each axis it may cut the low end, the high end, both
  * or neither. The last result of each way is remembered, so a huge box builds few chunks. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "tool/system/file_name.h"
 #include "tool/system/reader.h"
 #include "tool/worlds/minecraft/dimensions.h"

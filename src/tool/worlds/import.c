@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/build_info.h"
 #include "tool/system/file_name.h"
 #include "tool/system/reader.h"

@@ -3,8 +3,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 /* Past this, the rest is measured before any more memory is taken for it. */
 #define UNMEASURED_SIZE ((size_t)1 << 25)

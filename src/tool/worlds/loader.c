@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file.h"
 #include "tool/text/text.h"
 

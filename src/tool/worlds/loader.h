@@ -2,7 +2,7 @@
 #ifndef CB_WORLDS_LOADER_H
 #define CB_WORLDS_LOADER_H
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/worlds/digest.h"
 #include "tool/worlds/edit.h"
 #include "tool/worlds/options.h"

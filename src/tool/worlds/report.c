@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/text/csv.h"
 
 enum { NAMES_SHOWN = 8, MUCH_PCT = 10 };

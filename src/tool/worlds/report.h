@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/worlds/census.h"
 
 #define CB_DAMAGE_NOTES 10

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/scene/world/blocks.h"
+#include "base/array.h"
+#include "lib/world/blocks.h"
 #include "tool/system/file_name.h"
 #include "tool/text/csv.h"
 #include "tool/text/json.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 
 static const char *keep(cb_tree *tree, char *name)
 {

@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "base/array.h"
+#include "base/cpu.h"
 #include "lib/cull/beam/grid/kernels.h"
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 

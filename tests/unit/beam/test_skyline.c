@@ -1,10 +1,10 @@
 /* The skyline's kernels, and the stacks that they read. */
 #include <string.h>
 
+#include "base/array.h"
+#include "base/cpu.h"
 #include "lib/cull/beam/scene.h"
 #include "lib/cull/beam/skyline/kernels.h"
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 

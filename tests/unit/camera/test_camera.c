@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/trig.h"
+#include "base/trig.h"
 #include "lib/view/camera.h"
 #include "lib/view/frustum.h"
 #include "support/unit.h"

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/vector.h"
 #include "lib/view/camera.h"
 #include "lib/view/frustum.h"
-#include "lib/view/vector.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 

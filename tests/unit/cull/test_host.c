@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "lib/cull/culler.h"
 #include "lib/view/camera.h"
+#include "lib/world/culler.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "landscape.h"
-#include "lib/cull/culler.h"
-#include "lib/scene/world/snapshot.h"
+#include "lib/world/culler.h"
+#include "lib/world/snapshot.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"
 

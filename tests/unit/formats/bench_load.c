@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "lib/platform/clock.h"
+#include "base/clock.h"
 #include "tool/system/file.h"
 #include "tool/system/reader.h"
 #include "tool/worlds/import.h"

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/gate/interval.h"
 #include "tool/results/stats.h"
 #include "tool/system/random.h"

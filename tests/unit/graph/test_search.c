@@ -2,12 +2,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/cull/culler.h"
+#include "base/array.h"
 #include "lib/cull/graph/layers.h"
 #include "lib/cull/graph/search.h"
-#include "lib/platform/array.h"
-#include "lib/scene/world/snapshot.h"
 #include "lib/view/camera.h"
+#include "lib/world/culler.h"
+#include "lib/world/snapshot.h"
 #include "support/unit.h"
 #include "tool/score/truth/truth.h"
 #include "tool/system/random.h"

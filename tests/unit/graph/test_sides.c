@@ -1,8 +1,8 @@
 /* The bit-parallel floods and their short cuts, against floods that take one block at a time. */
 #include <string.h>
 
+#include "base/pos.h"
 #include "lib/cull/graph/ways.h"
-#include "lib/scene/pos.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "lib/mesh/mesh.h"
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "lib/world/mesh/mesh.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 #include "tool/worlds/edit.h"

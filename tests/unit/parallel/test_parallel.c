@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/cull/culler.h"
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "base/vector.h"
 #include "lib/view/shadow.h"
-#include "lib/view/vector.h"
+#include "lib/world/culler.h"
 #include "support/unit.h"
 #include "unit/parallel/views.h"
 #include "unit/truth/reference.h"

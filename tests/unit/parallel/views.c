@@ -1,7 +1,7 @@
 #include "unit/parallel/views.h"
 
+#include "base/vector.h"
 #include "lib/view/camera.h"
-#include "lib/view/vector.h"
 #include "support/unit.h"
 
 void random_direction(cb_random *random, double direction[3])

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
-#include "lib/platform/error.h"
-#include "lib/scene/world/snapshot.h"
+#include "base/array.h"
+#include "base/cpu.h"
+#include "base/error.h"
+#include "lib/world/snapshot.h"
 #include "support/unit.h"
 #include "unit/property/probes.h"
 

@@ -1,7 +1,7 @@
 /* Cameras in the places where cullers go wrong, and edits in front of them. */
 #include <math.h>
 
-#include "lib/platform/trig.h"
+#include "base/trig.h"
 #include "unit/property/scenario.h"
 
 /* Eyes on this grid can move to the edge of the coordinates without rounding. */

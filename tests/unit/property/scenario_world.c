@@ -1,6 +1,6 @@
 /* Worlds in which much is hidden and much is only just seen. Each draw from the generator is a
  * statement of its own, since C leaves the order of operands to the compiler. */
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "unit/property/scenario.h"
 
 static void add(scenario *self, cb_block_box box, cb_block block)

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "lib/cull/registry.h"
-#include "lib/platform/array.h"
 #include "support/unit.h"
 #include "unit/property/scenario.h"
 

@@ -2,7 +2,7 @@
 #ifndef CB_TESTS_VARIANTS_H
 #define CB_TESTS_VARIANTS_H
 
-#include "lib/cull/culler.h"
+#include "lib/world/culler.h"
 
 #define MAX_SPECS 256
 #define SPEC_SIZE 1024

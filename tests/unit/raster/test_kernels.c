@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/cpu.h"
 #include "lib/cull/raster/kernels.h"
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
 #include "lib/view/camera.h"
 #include "support/unit.h"
 #include "tool/system/random.h"

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/cull/culler.h"
-#include "lib/platform/array.h"
-#include "lib/platform/cpu.h"
+#include "base/array.h"
+#include "base/cpu.h"
 #include "lib/view/camera.h"
+#include "lib/world/culler.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 #include "tool/worlds/edit.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "lib/view/camera.h"
 #include "lib/view/frustum.h"
 #include "tool/plan/range.h"

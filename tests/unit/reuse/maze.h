@@ -3,7 +3,7 @@
 #ifndef CB_TESTS_MAZE_H
 #define CB_TESTS_MAZE_H
 
-#include "lib/scene/world/world.h"
+#include "lib/world/world.h"
 #include "tool/system/random.h"
 
 #define MAZE_DISTANCE 5

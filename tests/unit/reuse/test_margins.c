@@ -3,8 +3,8 @@
  * within a few blocks of the eyes, and a long range. */
 #include <math.h>
 
-#include "lib/cull/culler.h"
 #include "lib/view/frustum.h"
+#include "lib/world/culler.h"
 #include "maze.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"

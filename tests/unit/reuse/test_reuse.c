@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "lib/cull/beam/reuse/motion.h"
-#include "lib/cull/culler.h"
-#include "lib/platform/array.h"
 #include "lib/view/frustum.h"
+#include "lib/world/culler.h"
 #include "maze.h"
 #include "support/unit.h"
 #include "tool/score/truth/truth.h"

@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "base/array.h"
 #include "lib/cull/registry.h"
-#include "lib/platform/array.h"
 #include "rig.h"
 #include "support/unit.h"
 #include "tool/score/truth/truth.h"

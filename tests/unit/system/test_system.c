@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "support/unit.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"

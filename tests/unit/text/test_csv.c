@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "support/unit.h"
 
 static const cb_csv_column columns[] = {{"a", NULL, true}, {"b", NULL, true}};

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "support/unit.h"
 
 static cJSON *parse(const char *text, cb_error *error)

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 #include "tool/text/text.h"

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/platform/clock.h"
+#include "base/clock.h"
 #include "lib/view/camera.h"
 #include "tool/paths/path.h"
 #include "tool/worlds/import.h"

@@ -1,9 +1,9 @@
 /* The beam culler's table. docs/beam.md gives the method and why it drops nothing visible. */
+#include "base/error.h"
+#include "lib/cull/beam/parallel/parallel.h"
 #include "lib/cull/beam/reuse/reuse.h"
-#include "lib/cull/parallel/parallel.h"
 #include "lib/cull/registry.h"
 #include "lib/cull/store_history.h"
-#include "lib/platform/error.h"
 #include "lib/view/camera.h"
 
 #define DEBUG_WIDTH_PX 480

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
+#include "base/array.h"
+#include "base/bits.h"
 
 #define THIN_WALL_BLOCKS 64 /* a wall four blocks high across a chunk */
 

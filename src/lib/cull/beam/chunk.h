@@ -2,7 +2,7 @@
 #ifndef CB_CULL_BEAM_CHUNK_H
 #define CB_CULL_BEAM_CHUNK_H
 
-#include "lib/cull/parallel/cells.h"
+#include "lib/cull/beam/parallel/cells.h"
 
 /* Where a chunk's surface lies, in blocks from its corner. */
 typedef struct cb_beam_outline {

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "lib/view/camera.h"
 
 void cb_beam_start_blocks(const cb_beam_rays *rays, bool with_eyes, int32_t min[3], int32_t max[3])

@@ -1,6 +1,6 @@
 #include "lib/cull/beam/scene.h"
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 /* Marks a chunk with no faces and no opaque blocks, since NULL means solid rock. */
 static const char NOTHING;

@@ -1,7 +1,7 @@
 /* Keeps every candidate: the least that any culler must do. */
+#include "base/error.h"
 #include "lib/cull/registry.h"
 #include "lib/cull/store.h"
-#include "lib/platform/error.h"
 
 static void *create(const cb_culler_setup *setup, cb_error *error)
 {

@@ -1,8 +1,8 @@
 #include "lib/cull/graph/atlas.h"
 
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/bits.h"
+#include "base/error.h"
 #include "lib/view/camera.h"
 
 /* What is kept of a chunk. One with nothing opaque keeps nothing. */

@@ -3,9 +3,9 @@
  * that joined sides let through. That is an estimate, so this culler is lossy. */
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "lib/cull/graph/atlas.h"
 #include "lib/cull/registry.h"
-#include "lib/platform/array.h"
 
 static const cb_option options[] = {
     {.key = "threshold",

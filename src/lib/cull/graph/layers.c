@@ -3,8 +3,8 @@
  * for each axis holds the chunks entered along it, so a chunk entered by several sides uses all. */
 #include "lib/cull/graph/layers.h"
 
-#include "lib/platform/array.h"
-#include "lib/platform/compiler.h"
+#include "base/array.h"
+#include "base/compiler.h"
 
 #define COLUMN 0x0101010101010101U
 #define ROW 0xffU

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
+#include "base/array.h"
+#include "base/bits.h"
 #include "lib/view/camera.h"
 
 bool cb_search_init(cb_search *frame, const cb_atlas *atlas, int32_t max_distance)

@@ -1,6 +1,6 @@
 #include "lib/cull/graph/sides.h"
 
-#include "lib/platform/bits.h"
+#include "base/bits.h"
 
 #define FIRST_COLUMN 0x0001000100010001U
 #define LAST_COLUMN 0x8000800080008000U

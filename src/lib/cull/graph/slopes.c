@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
+#include "base/array.h"
+#include "base/bits.h"
 
 #define STEEPEST 1e15F /* its square is still a float */
 

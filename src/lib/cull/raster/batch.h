@@ -3,8 +3,8 @@
 #ifndef CB_CULL_RASTER_BATCH_H
 #define CB_CULL_RASTER_BATCH_H
 
+#include "base/bits.h"
 #include "lib/cull/raster/frame.h"
-#include "lib/platform/bits.h"
 
 #define CB_RASTER_WORD_CUBES 64
 

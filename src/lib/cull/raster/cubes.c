@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/bits.h"
-#include "lib/scene/world/snapshot.h"
+#include "base/bits.h"
 
 typedef struct pyramid {
     uint16_t rows[CB_RASTER_LEVELS][CB_CHUNK_ROWS];
@@ -78,7 +77,7 @@ bool cb_raster_chunk_create(cb_heap *heap, const cb_raster_settings *settings,
         return true;
     cb_raster_chunk header = {
         .has_entity = snapshot->has_entity,
-        .buried = settings->visible_faces && !cb_snapshot_drawable(snapshot) &&
+        .buried = settings->visible_faces && !snapshot->has_faces && !snapshot->has_entity &&
                   snapshot->opaque_count == CB_CHUNK_BLOCKS,
     };
     cb_raster_slab slabs[CB_RASTER_MAX_SLABS];

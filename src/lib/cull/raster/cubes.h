@@ -2,8 +2,8 @@
 #ifndef CB_CULL_RASTER_CUBES_H
 #define CB_CULL_RASTER_CUBES_H
 
+#include "base/heap.h"
 #include "lib/cull/raster/slabs.h"
-#include "lib/platform/heap.h"
 
 /* A level with n cubes a side has n * n rows of 16 bits, four to a word. Row y * n + z holds cube x
  * in bit x. */

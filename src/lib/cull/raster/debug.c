@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "lib/cull/raster/batch.h"
-#include "lib/platform/array.h"
 
 /* Empties a batch of boxes that are counted from the chunk's lowest block. */
 static void list_boxes(cb_raster_debug *debug, cb_raster_boxes *boxes, cb_chunk_pos chunk,

@@ -6,9 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/bits.h"
 #include "lib/cull/raster/batch.h"
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
 
 #define BANDS 256
 #define BANDS_PER_CHUNK 1.0F

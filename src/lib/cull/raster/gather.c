@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/bits.h"
 #include "lib/cull/raster/frame.h"
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
 #include "lib/view/camera.h"
 
 static size_t chunks_within(int32_t reach, size_t chunk_count, int32_t max_distance)

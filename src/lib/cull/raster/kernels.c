@@ -1,8 +1,8 @@
 #include "lib/cull/raster/kernels.h"
 
-#include "lib/config.h"
-#include "lib/platform/compiler.h"
-#include "lib/platform/cpu.h"
+#include "base/compiler.h"
+#include "base/config.h"
+#include "base/cpu.h"
 
 /* The vector kernels are written with GNU C's vector types, so MSVC gets the plain ones. */
 const cb_raster_kernels *cb_raster_kernels_for(cb_isa isa)

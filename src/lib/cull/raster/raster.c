@@ -2,11 +2,11 @@
  * https://enikofox.com/posts/software-rendered-occlusion-culling-in-block-game/ */
 #include <math.h>
 
+#include "base/array.h"
+#include "base/error.h"
+#include "base/hosted.h"
 #include "lib/cull/raster/debug.h"
 #include "lib/cull/registry.h"
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
-#include "lib/platform/hosted.h"
 
 enum { GATHER, DRAW, TEST, STAGE_COUNT };
 static const char *const STAGES[STAGE_COUNT + 1] = {"gather", "draw", "test"};

@@ -1,6 +1,6 @@
 #include "lib/cull/raster/settings.h"
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 enum {
     CHEAP_TRANSFORM,

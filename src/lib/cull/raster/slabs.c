@@ -4,7 +4,7 @@
  * the open has met a visible face by the time it is inside. */
 #include "lib/cull/raster/slabs.h"
 
-#include "lib/platform/bits.h"
+#include "base/bits.h"
 
 #define LEAST_JOINED_CUBE 4
 #define THIN_BLOCKS 2

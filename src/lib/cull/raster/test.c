@@ -1,6 +1,6 @@
 /* Step 4: tests the candidates against the finished depth buffer. */
+#include "base/array.h"
 #include "lib/cull/raster/batch.h"
-#include "lib/platform/array.h"
 
 /* The bounds of a superchunk's pending members. */
 typedef struct group {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/paths/gen/explore.h"
 
 #define STARTS 40

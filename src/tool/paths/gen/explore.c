@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/trig.h"
+#include "base/array.h"
+#include "base/trig.h"
 
 #define MAX_NODES 16000
 #define MAX_QUEUED ((size_t)MAX_NODES * CB_MAX_MOVES + 1)

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/trig.h"
+#include "base/array.h"
+#include "base/trig.h"
 #include "tool/paths/convention.h"
 #include "tool/paths/gen/route.h"
 

@@ -2,7 +2,7 @@
  * mouse. Speeds and the jump are about those of Minecraft. */
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/paths/gen/route.h"
 
 #define SAMPLES_A_BLOCK 12 /* of the route */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/trig.h"
+#include "base/array.h"
+#include "base/trig.h"
 #include "tool/paths/convention.h"
 
 /* Segments keep this far from blocks. The curve strays from them by at most an eighth of a block,

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 #define SMALL_WORLD 24 /* blocks of radius, within which a chunk is too coarse a measure */
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 static void measure(cb_queue_node *node, cb_chunk_pos centre)
 {

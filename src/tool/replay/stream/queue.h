@@ -2,7 +2,7 @@
 #ifndef CB_REPLAY_STREAM_QUEUE_H
 #define CB_REPLAY_STREAM_QUEUE_H
 
-#include "lib/scene/pos.h"
+#include "base/pos.h"
 
 /* Part of the caller's own record, which must not move while it is queued. */
 typedef struct cb_queue_node {

@@ -2,8 +2,8 @@
 #ifndef CB_REPLAY_STREAM_REBUILD_H
 #define CB_REPLAY_STREAM_REBUILD_H
 
-#include "lib/cull/culler.h"
-#include "lib/mesh/mesh.h"
+#include "lib/world/culler.h"
+#include "lib/world/mesh/mesh.h"
 #include "tool/replay/thread_pool.h"
 
 typedef struct cb_rebuild {

@@ -8,9 +8,9 @@
 
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "tool/plan/range.h"
 #include "tool/replay/stream/queue.h"
 #include "tool/replay/stream/rebuild.h"

@@ -9,7 +9,7 @@
 #ifndef CB_REPLAY_STREAM_STREAM_H
 #define CB_REPLAY_STREAM_STREAM_H
 
-#include "lib/cull/culler.h"
+#include "lib/world/culler.h"
 #include "tool/plan/settings.h"
 #include "tool/worlds/edit.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/text/text.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"

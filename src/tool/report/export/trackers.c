@@ -2,7 +2,7 @@
  * that a run lacks is left out. */
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/report/export/export.h"
 #include "tool/results/stats.h"
 #include "tool/text/json.h"

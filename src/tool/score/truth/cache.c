@@ -9,7 +9,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"

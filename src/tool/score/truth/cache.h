@@ -3,7 +3,7 @@
 #ifndef CB_SCORE_TRUTH_CACHE_H
 #define CB_SCORE_TRUTH_CACHE_H
 
-#include "lib/scene/world/world.h"
+#include "lib/world/world.h"
 #include "tool/score/truth/screen.h"
 
 typedef struct cb_cache_key {

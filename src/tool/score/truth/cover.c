@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "base/vector.h"
 #include "lib/view/camera.h"
-#include "lib/view/vector.h"
 
 /* Relative. A line's value is off by some 1e-15 of its terms, and so is a ray's crossing. */
 #define ROUNDING 1e-12

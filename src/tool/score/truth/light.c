@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 #define CHUNK_CELL 4.0 /* blocks across a cell of the grid of chunks */
 #define FACE_CELL 1.0  /* and of a chunk's grid of faces */

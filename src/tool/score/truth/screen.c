@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "base/vector.h"
 #include "lib/view/camera.h"
-#include "lib/view/vector.h"
 
 /* Far more than projection can be off by, at the narrowest view and the largest screen. */
 #define SLACK_PX 0.02

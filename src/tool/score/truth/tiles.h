@@ -7,7 +7,7 @@
 #ifndef CB_SCORE_TRUTH_TILES_H
 #define CB_SCORE_TRUTH_TILES_H
 
-#include "lib/scene/world/world.h"
+#include "lib/world/world.h"
 #include "tool/score/truth/light.h"
 
 typedef struct cb_sweep {

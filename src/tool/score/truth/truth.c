@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "lib/view/camera.h"
 #include "tool/plan/range.h"
 #include "tool/replay/thread_pool.h"

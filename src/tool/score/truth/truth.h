@@ -5,7 +5,7 @@
 #ifndef CB_SCORE_TRUTH_TRUTH_H
 #define CB_SCORE_TRUTH_TRUTH_H
 
-#include "lib/scene/world/world.h"
+#include "lib/world/world.h"
 #include "tool/score/truth/screen.h"
 
 typedef struct cb_truth cb_truth;

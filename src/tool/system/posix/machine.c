@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/words.h"
+#include "base/array.h"
+#include "base/words.h"
 
 #define NS_PER_SECOND 1000000000U
 

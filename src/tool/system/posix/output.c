@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file_name.h"
 #include "tool/system/native.h"
 

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/native.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS does not declare it */

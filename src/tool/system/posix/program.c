@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #endif
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file.h"
 #include "tool/system/native.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "lib/platform/clock.h"
+#include "base/clock.h"
 
 #define NS_PER_SECOND 1000000000U
 #define STACK_BYTES ((size_t)8 << 20)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/words.h"
+#include "base/array.h"
+#include "base/words.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/words.h"
+#include "base/array.h"
+#include "base/words.h"
 #include "tool/system/windows/win32.h"
 
 #define NS_PER_MS 1000000U

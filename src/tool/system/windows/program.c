@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file.h"
 #include "tool/system/native.h"
 #include "tool/system/windows/win32.h"

@@ -3,8 +3,8 @@
 #include <process.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
+#include "base/array.h"
+#include "base/clock.h"
 #include "tool/system/windows/win32.h"
 
 #define NS_PER_MS 1000000U

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/libc.h"
 
 bool cb_win32_fail(void)

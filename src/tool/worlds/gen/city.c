@@ -1,6 +1,6 @@
 /* A city as maps import one: outlines of buildings at any angle, with walls one block thick and no
  * roofs. Such a wall is a staircase of blocks, which no single plane shows to be closed. */
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/worlds/gen/column.h"
 
 #define GROUND 16 /* the y above the street */

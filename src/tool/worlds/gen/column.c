@@ -1,6 +1,6 @@
 #include "tool/worlds/gen/column.h"
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 
 void cb_column_fill(cb_column *column, int32_t x, int32_t y, int32_t z, int32_t size_x,
                     int32_t size_y, int32_t size_z, cb_block block)

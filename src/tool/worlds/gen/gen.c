@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/worlds/gen/column.h"
 
 #define CHECKERBOARD_HEIGHT 64

@@ -1,7 +1,7 @@
 /* Hills and mountains. Noise is sampled every four blocks and interpolated between. */
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/worlds/gen/column.h"
 #include "tool/worlds/gen/noise.h"
 

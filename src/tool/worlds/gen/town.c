@@ -1,6 +1,6 @@
 /* Streets of houses whose walls and floors are one block thick. They hide a great deal, but fill no
  * large cube, which is what makes a town hard for many cullers. */
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/worlds/gen/column.h"
 
 #define GROUND 19 /* the y above the street */

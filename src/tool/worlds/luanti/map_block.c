@@ -5,7 +5,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/worlds/inflate.h"
 #include "tool/worlds/luanti/node_classes.h"
 

@@ -1,7 +1,7 @@
 /* The nodes of Minetest Game by drawtype: normal, airlike, and the rest. Each list is sorted. */
 #include "tool/worlds/luanti/node_classes.h"
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/worlds/loader.h"
 
 // clang-format off

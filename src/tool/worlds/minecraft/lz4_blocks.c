@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/reader.h"
 #include "tool/worlds/loader.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/error.h"
+#include "base/error.h"
 #include "tool/worlds/inflate.h"
 
 /* Of a number, or of one item of a string or an array. */

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/system/file_name.h"
 #include "tool/system/machine.h"
 #include "tool/worlds/inflate.h"

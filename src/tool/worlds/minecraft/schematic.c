@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/worlds/canvas.h"
 #include "tool/worlds/minecraft/states.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
 #include "tool/text/text.h"
 #include "tool/worlds/minecraft/states.h"
 

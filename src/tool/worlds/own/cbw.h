@@ -2,7 +2,7 @@
 #ifndef CB_WORLDS_OWN_CBW_H
 #define CB_WORLDS_OWN_CBW_H
 
-#include "lib/scene/world/world.h"
+#include "lib/world/world.h"
 #include "tool/system/file.h"
 
 #define CB_MAX_CBW_FILE ((size_t)1 << 30) /* bytes */

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/error.h"
+#include "base/array.h"
+#include "base/error.h"
 #include "tool/system/reader.h"
 #include "tool/worlds/own/cbw.h"
 #include "tool/worlds/own/cbw_layout.h"

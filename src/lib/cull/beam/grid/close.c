@@ -1,8 +1,8 @@
 /* Closing beams at one plane. */
 #include <assert.h>
 
+#include "base/bits.h"
 #include "lib/cull/beam/grid/grid.h"
-#include "lib/platform/bits.h"
 
 typedef struct plane_view {
     cb_beam_ruler u, v;

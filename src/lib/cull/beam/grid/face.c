@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/platform/bits.h"
+#include "base/bits.h"
 #include "lib/view/camera.h"
 
 /* Each side of the frustum moves outward by this much slope, which is far more than rounding. */

@@ -9,9 +9,9 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "lib/cull/beam/grid/kernels.h"
 #include "lib/cull/beam/pass.h"
-#include "lib/platform/array.h"
 
 #define CB_BEAM_MAX_RESOLUTION 512 /* R; a row is then 32 tiles */
 

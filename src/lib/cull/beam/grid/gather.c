@@ -1,6 +1,6 @@
 /* Finding the chunks of a layer that open beams pass through. */
+#include "base/bits.h"
 #include "lib/cull/beam/grid/grid.h"
-#include "lib/platform/bits.h"
 
 #define MAX_ROW_BYTES (2 * CB_BEAM_MAX_RESOLUTION / 8)
 #define MAX_GROUPS (2 * CB_MAX_DISTANCE / CB_BEAM_GROUP + 4)

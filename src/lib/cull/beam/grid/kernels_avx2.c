@@ -1,9 +1,9 @@
 #include <immintrin.h>
 #include <string.h>
 
+#include "base/bits.h"
+#include "base/compiler.h"
 #include "lib/cull/beam/grid/kernels.h"
-#include "lib/platform/bits.h"
-#include "lib/platform/compiler.h"
 
 static __m256i load(const void *from)
 {

@@ -1,9 +1,9 @@
 #include <arm_neon.h>
 #include <string.h>
 
+#include "base/bits.h"
 #include "lib/cull/beam/grid/kernels.h"
 #include "lib/cull/beam/grid/lanes_slices.h"
-#include "lib/platform/bits.h"
 
 /* Three rounds of zipping transpose 8x8 words. */
 static void transpose(uint16x8_t rows[8])

@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "lib/config.h"
+#include "base/bits.h"
+#include "base/config.h"
+#include "base/cpu.h"
 #include "lib/cull/beam/grid/kernels.h"
 #include "lib/cull/beam/grid/lanes_slices.h"
-#include "lib/platform/bits.h"
-#include "lib/platform/cpu.h"
 
 #define EIGHT(...)                                                                                 \
     {                                                                                              \

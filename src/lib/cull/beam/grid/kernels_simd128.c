@@ -1,9 +1,9 @@
 #include <string.h>
 #include <wasm_simd128.h>
 
+#include "base/bits.h"
 #include "lib/cull/beam/grid/kernels.h"
 #include "lib/cull/beam/grid/lanes_slices.h"
-#include "lib/platform/bits.h"
 
 /* Three rounds of this transpose 8x8 words. */
 static void interleave(v128_t out[8], const v128_t in[8])

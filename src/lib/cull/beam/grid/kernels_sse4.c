@@ -1,9 +1,9 @@
 #include <smmintrin.h>
 #include <string.h>
 
+#include "base/bits.h"
 #include "lib/cull/beam/grid/kernels.h"
 #include "lib/cull/beam/grid/lanes_slices.h"
-#include "lib/platform/bits.h"
 
 static __m128i load(const void *from)
 {

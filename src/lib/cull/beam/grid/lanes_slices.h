@@ -1,8 +1,8 @@
 /* The slice kernel, in plain C that compilers turn into vectors of whatever width a file allows. */
 #include <string.h>
 
+#include "base/compiler.h"
 #include "lib/cull/beam/grid/slices.h"
-#include "lib/platform/compiler.h"
 
 typedef uint16_t cube[16][16];
 

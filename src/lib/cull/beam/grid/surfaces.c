@@ -1,6 +1,6 @@
 /* Keeping the chunks whose surface an open beam reaches. */
+#include "base/bits.h"
 #include "lib/cull/beam/grid/grid.h"
-#include "lib/platform/bits.h"
 
 #define BAND 8 /* rows of beams that are tried together, before any is tried alone */
 

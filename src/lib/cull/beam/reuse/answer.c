@@ -2,14 +2,14 @@
 
 #include <math.h>
 
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/vector.h"
 #include "lib/cull/store_history.h"
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
 #include "lib/scene/scene.h"
 #include "lib/view/camera.h"
 #include "lib/view/chunk_list.h"
 #include "lib/view/frustum.h"
-#include "lib/view/vector.h"
 
 /* Past this many changes in range, a new sweep is cheaper than testing each. */
 #define MOST_TESTED_CHANGES 48

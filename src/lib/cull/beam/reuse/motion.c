@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "lib/platform/array.h"
+#include "base/array.h"
+#include "base/vector.h"
 #include "lib/view/camera.h"
-#include "lib/view/vector.h"
 
 /* A region's greatest size, in blocks. Height costs the most, since near the horizon a little of it
  * uncovers much ground. */

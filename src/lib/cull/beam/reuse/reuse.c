@@ -3,10 +3,10 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/clock.h"
 #include "lib/cull/beam/reuse/motion.h"
 #include "lib/cull/store_history.h"
-#include "lib/platform/array.h"
-#include "lib/platform/clock.h"
 #include "lib/view/camera.h"
 
 #define LEAST_FRAMES 2 /* that a region must promise, to be worth its wider sweep */

@@ -2,8 +2,8 @@
  * and follows the few wedges that matter through the layer again. */
 #include <math.h>
 
+#include "base/array.h"
 #include "lib/cull/beam/skyline/skyline.h"
-#include "lib/platform/array.h"
 
 /* A wedge at the first resolution, on its way through a layer. */
 typedef struct wedge_walk {

@@ -1,7 +1,7 @@
 /* Which chunks of a layer have surface above the skyline. */
+#include "base/array.h"
+#include "base/compiler.h"
 #include "lib/cull/beam/skyline/skyline.h"
-#include "lib/platform/array.h"
-#include "lib/platform/compiler.h"
 
 /* Chunks go through each step in batches, with no branch that depends on the data, so that the
  * waits for several overlap. */

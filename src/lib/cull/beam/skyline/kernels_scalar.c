@@ -1,8 +1,8 @@
 #include <assert.h>
 
-#include "lib/config.h"
+#include "base/config.h"
+#include "base/cpu.h"
 #include "lib/cull/beam/skyline/kernels.h"
-#include "lib/platform/cpu.h"
 
 static void widen_row(int16_t *restrict heights, const uint8_t *restrict bytes, int16_t base)
 {

@@ -1,8 +1,8 @@
 /* widen and join, in plain C that compilers turn into vectors of whatever width a file allows. The
  * including file defines widen_row. */
+#include "base/array.h"
+#include "base/compiler.h"
 #include "lib/cull/beam/skyline/kernels.h"
-#include "lib/platform/array.h"
-#include "lib/platform/compiler.h"
 
 static inline void widen_rows(cb_skyline_runs out, const cb_run_row *rows, int count, int step,
                               int16_t base)

@@ -1,8 +1,8 @@
 /* Where the skyline's rays start, and which of them the frustum holds. */
 #include <math.h>
 
+#include "base/array.h"
 #include "lib/cull/beam/skyline/skyline.h"
-#include "lib/platform/array.h"
 #include "lib/view/camera.h"
 
 /* Each side of the frustum moves outward by this much, which covers the rounding of floats. */

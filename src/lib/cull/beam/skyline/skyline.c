@@ -4,8 +4,8 @@
 #include <assert.h>
 #include <string.h>
 
-#include "lib/platform/array.h"
-#include "lib/platform/compiler.h"
+#include "base/array.h"
+#include "base/compiler.h"
 
 #define MOST_DOUBLINGS 5
 #define MOST_PATCHES ((2 * CB_MAX_DISTANCE + 7) / 8 + 3)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/array.h"
+#include "base/bits.h"
 #include "lib/cull/store_history.h"
-#include "lib/platform/array.h"
-#include "lib/platform/bits.h"
 
 #define STRIP_BYTES (sizeof(cb_run_row) * 16 * 8)
 #define WINDOW_GAPS 4

@@ -1,0 +1,33 @@
+/* A hash map from chunk coordinates to pointers that are not NULL. All zeroes is an empty map. */
+#ifndef CB_BASE_CHUNK_MAP_H
+#define CB_BASE_CHUNK_MAP_H
+
+#include "base/heap.h"
+#include "base/pos.h"
+
+typedef struct cb_map_entry {
+    cb_chunk_pos pos;
+    void *value; /* NULL in a free slot */
+} cb_map_entry;
+
+typedef struct cb_map {
+    cb_map_entry *slots;
+    size_t capacity, count;
+    cb_heap *heap; /* NULL for malloc */
+} cb_map;
+
+/* NULL if absent. */
+void *cb_map_get(const cb_map *map, cb_chunk_pos pos);
+/* Adds or replaces. False when out of memory, which replacing never is. */
+bool cb_map_put(cb_map *map, cb_chunk_pos pos, void *value);
+/* Makes room for `count` entries in all, so that adding them allocates nothing. */
+bool cb_map_reserve(cb_map *map, size_t count);
+/* Returns what was there, or NULL. */
+void *cb_map_remove(cb_map *map, cb_chunk_pos pos);
+/* Visits every entry, in no useful order, from *cursor = 0. NULL at the end. */
+const cb_map_entry *cb_map_next(const cb_map *map, size_t *cursor);
+/* Both leave the values alone. */
+bool cb_map_copy(cb_map *copy, const cb_map *map);
+void cb_map_free(cb_map *map);
+
+#endif

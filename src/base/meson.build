@@ -1,0 +1,17 @@
+base_sources = files(
+  'array.c', 'chunk_map.c', 'clock.c', 'cpu.c', 'error.c', 'heap.c', 'hosted.c', 'number.c', 'pos.c',
+  'trig.c', 'words.c',
+)
+
+config = configuration_data()
+config.set_quoted('CB_VERSION', meson.project_version())
+config.set10('CB_HAVE_HOSTED', get_option('hosted'))
+family_isas = {
+  'x86_64': ['sse4', 'avx2', 'avx512'],
+  'aarch64': ['neon'],
+  'wasm32': ['simd128'],
+}.get(host_machine.cpu_family(), [])
+foreach isa : ['sse4', 'avx2', 'avx512', 'neon', 'simd128']
+  config.set10('CB_HAVE_' + isa.to_upper(), isa in family_isas)
+endforeach
+configure_file(output: 'config.h', configuration: config)

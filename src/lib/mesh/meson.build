@@ -1,1 +1,0 @@
-core_sources += files('binary.c', 'blockwise.c', 'mesh.c')

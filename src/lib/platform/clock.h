@@ -1,9 +1,0 @@
-#ifndef CB_PLATFORM_CLOCK_H
-#define CB_PLATFORM_CLOCK_H
-
-#include <stdint.h>
-
-/* Monotonic wall time. */
-uint64_t cb_now_ns(void);
-
-#endif

@@ -1,0 +1,438 @@
+#include "tool/pictures/explain.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "lib/view/camera.h"
+#include "lib/view/frustum.h"
+#include "lib/world/culler.h"
+#include "lib/world/snapshot.h"
+#include "tool/pictures/lines.h"
+
+#define MAX_BLOCKERS_NAMED 3
+#define CONTINUED "            " /* as wide as a row's title */
+
+/* A chunk whose opaque faces stop rays on their way to the one in question. */
+typedef struct blocker {
+    cb_chunk_pos chunk;
+    size_t pixel_count;
+    cb_pixel pixel; /* the first of them */
+    cb_hit hit;     /* at that pixel */
+} blocker;
+
+/* The pixels that pass some test. */
+typedef struct pixel_set {
+    size_t count;
+    cb_pixel first;
+} pixel_set;
+
+typedef struct explanation {
+    const cb_picture *picture;
+    const cb_camera *camera;
+    cb_chunk_pos chunk;
+    FILE *out;
+    cb_snapshot snapshot;
+    int32_t chunks_away; /* along the axis on which it is furthest */
+    bool candidate, visible;
+    size_t link_count, dropped_by; /* dropped_by is link_count if the chunk was kept */
+
+    cb_box box;         /* from the eye */
+    pixel_set box_area; /* whose rays enter the chunk's box */
+    pixel_set box_seen; /* and do so before anything stops them */
+    pixel_set covered;  /* that would show the chunk if it were alone */
+    pixel_set seen;     /* that do show it */
+    blocker *blockers;
+    size_t blocker_count, blocker_capacity;
+} explanation;
+
+static void add_pixel(pixel_set *set, cb_pixel pixel)
+{
+    if (set->count++ == 0)
+        set->first = pixel;
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Infinity if the pixel's ray misses the box, which is given from the eye. */
+static double depth_of_box(const cb_camera *camera, const cb_box *box, cb_pixel pixel)
+{
+    return cb_pixel_enter_box(camera, pixel, box).depth;
+}
+
+static void block_of_hit(const cb_camera *camera, const cb_hit *hit, int32_t block[3])
+{
+    block[0] = camera->chunk.x * CB_CHUNK_SIZE + hit->block[0];
+    block[1] = camera->chunk.y * CB_CHUNK_SIZE + hit->block[1];
+    block[2] = camera->chunk.z * CB_CHUNK_SIZE + hit->block[2];
+}
+
+/* ---- Gathering the facts ---- */
+
+static bool holds(const cb_cull_result *result, cb_chunk_pos pos)
+{
+    for (size_t i = 0; i < result->count; i++)
+        if (cb_pos_equal(result->chunks[i], pos))
+            return true;
+    return false;
+}
+
+static void locate(explanation *self, const cb_chain_prefix *prefixes)
+{
+    const cb_chunk_pos pos = self->chunk, home = self->camera->chunk;
+    const cb_neighbourhood around = cb_world_neighbourhood(self->picture->step->world, pos);
+    if (around.centre)
+        cb_snapshot_take(&self->snapshot, &around);
+    self->chunks_away =
+        CB_MAX(abs(pos.x - home.x), CB_MAX(abs(pos.y - home.y), abs(pos.z - home.z)));
+    cb_frustum frustum;
+    cb_frustum_init(&frustum, self->camera);
+    self->candidate = cb_snapshot_drawable(&self->snapshot) && cb_frustum_has_chunk(&frustum, pos);
+
+    double eye[3], corner[3];
+    cb_camera_local_eye(self->camera, eye);
+    cb_chunk_corner(self->camera, pos, corner);
+    for (int a = 0; a < 3; a++) {
+        self->box.min[a] = corner[a] - eye[a];
+        self->box.max[a] = self->box.min[a] + CB_CHUNK_SIZE;
+    }
+
+    /* The whole chain's answer decides. The prefixes only say which link is behind it. */
+    self->link_count = cb_culler_describe(self->picture->culler)->link_count;
+    if (holds(self->picture->step->result, pos))
+        self->dropped_by = self->link_count;
+    while (self->dropped_by + 1 < self->link_count && holds(prefixes[self->dropped_by].result, pos))
+        self->dropped_by++;
+}
+
+static bool add_blocker(explanation *self, const cb_hit *hit, cb_pixel pixel)
+{
+    int32_t block[3];
+    block_of_hit(self->camera, hit, block);
+    const cb_chunk_pos chunk = {cb_chunk_of(block[0]), cb_chunk_of(block[1]),
+                                cb_chunk_of(block[2])};
+    size_t i = 0;
+    while (i < self->blocker_count && !cb_pos_equal(self->blockers[i].chunk, chunk))
+        i++;
+    if (i == self->blocker_count) {
+        if (!CB_RESERVE(self->blockers, self->blocker_capacity, i + 1))
+            return false;
+        self->blockers[self->blocker_count++] = (blocker){chunk, 0, pixel, *hit};
+    }
+    self->blockers[i].pixel_count++;
+    return true;
+}
+
+static int compare_blockers(const void *a, const void *b)
+{
+    const blocker *first = a, *second = b;
+    if (first->pixel_count != second->pixel_count)
+        return first->pixel_count > second->pixel_count ? -1 : 1;
+    return cb_pos_compare(&first->chunk, &second->chunk);
+}
+
+/* `stop` is the face that ends the pixel's ray, and `own_depth` that of the chunk's nearest. */
+static bool classify_pixel(explanation *self, cb_pixel pixel, const cb_hit *stop, float own_depth)
+{
+    const float box_depth = (float)depth_of_box(self->camera, &self->box, pixel);
+    if (isfinite(box_depth)) {
+        add_pixel(&self->box_area, pixel);
+        if (box_depth <= stop->depth)
+            add_pixel(&self->box_seen, pixel);
+    }
+    const float depth = self->snapshot.has_entity ? box_depth : own_depth;
+    if (isinf(depth))
+        return true;
+    add_pixel(&self->covered, pixel);
+    if (depth > stop->depth)
+        return add_blocker(self, stop, pixel);
+    add_pixel(&self->seen, pixel);
+    return true;
+}
+
+/* Traces the frame, then the chunk alone, and compares them pixel by pixel. */
+static bool trace(explanation *self, cb_error *error)
+{
+    cb_truth *truth = self->picture->truth;
+    const cb_world *world = self->picture->step->world;
+    const cb_camera *camera = self->camera;
+    const size_t count = (size_t)camera->width_px * camera->height_px;
+    cb_hit *stops = calloc(3 * count, sizeof *stops);
+    if (!stops)
+        return cb_fail_memory(error);
+    cb_hit *opaque = stops + count, *clear = opaque + count;
+    const cb_pos_list alone = {&self->chunk, 1, 1};
+    cb_truth_result truly;
+    bool ok = cb_truth_trace(truth, world, camera, NULL, stops, NULL, error) &&
+              cb_truth_trace(truth, world, camera, &alone, opaque, clear, error) &&
+              cb_truth_cast(truth, world, camera, &truly, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        const cb_pixel pixel = {(int32_t)(i % camera->width_px), (int32_t)(i / camera->width_px)};
+        ok = classify_pixel(self, pixel, &stops[i], fminf(opaque[i].depth, clear[i].depth)) ||
+             cb_fail_memory(error);
+    }
+    free(stops);
+
+    /* Depths in single precision can tie where the ray caster's do not, so its answer decides. */
+    for (size_t i = 0; ok && i < truly.chunks.count; i++) {
+        if (cb_pos_equal(truly.chunks.items[i], self->chunk)) {
+            self->visible = true;
+            self->seen = (pixel_set){CB_MAX(self->seen.count, 1), truly.pixels[i]};
+        }
+    }
+    if (self->blocker_count > 0)
+        qsort(self->blockers, self->blocker_count, sizeof *self->blockers, compare_blockers);
+    return ok;
+}
+
+/* ---- Printing them ---- */
+
+static const char *verdict_of(const explanation *self)
+{
+    const bool kept = self->dropped_by == self->link_count;
+    if (self->chunks_away > self->camera->distance)
+        return "not drawn: out of range";
+    if (!cb_snapshot_drawable(&self->snapshot))
+        return "not drawn: it has no visible face";
+    if (!self->candidate)
+        return kept ? "kept, though outside the frustum" : "dropped: outside the frustum";
+    if (self->visible)
+        return kept ? "kept, and visible" : "wrongly dropped: it is visible";
+    return kept ? "kept, though hidden" : "dropped, and hidden";
+}
+
+static void print_contents(const explanation *self)
+{
+    const cb_snapshot *own = &self->snapshot;
+    const cb_chunk_pos pos = self->chunk;
+    fprintf(self->out, "  blocks    %d,%d,%d to %d,%d,%d: ", (int)pos.x * 16, (int)pos.y * 16,
+            (int)pos.z * 16, (int)pos.x * 16 + 15, (int)pos.y * 16 + 15, (int)pos.z * 16 + 15);
+    if (own->opaque_count + own->clear_count == 0)
+        fputs(self->picture->streamed ? "air, or not streamed in yet" : "all air", self->out);
+    else
+        fprintf(self->out, "%d opaque, %d clear%s", own->opaque_count, own->clear_count,
+                own->has_faces ? "" : ", with every face buried");
+    fputs(own->has_entity ? "; an entity, so its whole box counts\n" : "\n", self->out);
+
+    const cb_chunk_pos home = self->camera->chunk;
+    fprintf(self->out, "  range     %d chunk%s from the eye's chunk %d,%d,%d; the distance is %d\n",
+            (int)self->chunks_away, plural((size_t)self->chunks_away), (int)home.x, (int)home.y,
+            (int)home.z, (int)self->camera->distance);
+}
+
+/* Names the plane that the box is furthest outside of, or is least inside. */
+static const char *side_outside(const explanation *self)
+{
+    static const char *const names[CB_FRUSTUM_PLANES] = {"left of the screen",
+                                                         "right of the screen", "below the screen",
+                                                         "above the screen", "behind the eye"};
+    cb_volume frustum;
+    cb_volume_of_camera(&frustum, self->camera);
+    const char *name = NULL;
+    double least = INFINITY;
+    for (int i = CB_FRUSTUM_PLANES - 1; i >= 0; i--) {
+        const double *normal = frustum.planes[i].normal;
+        double inside = -frustum.planes[i].offset;
+        for (int a = 0; a < 3; a++)
+            inside += normal[a] * (normal[a] > 0 ? self->box.max[a] : self->box.min[a]);
+        if (i == CB_FRUSTUM_PLANES - 1 && inside < 0)
+            return names[i];
+        if (inside <= least) {
+            least = inside;
+            name = names[i];
+        }
+    }
+    return name;
+}
+
+static void print_frustum(const explanation *self)
+{
+    if (self->candidate)
+        fprintf(self->out, "  frustum   inside, so it is a candidate; its box covers %zu pixel%s\n",
+                self->box_area.count, plural(self->box_area.count));
+    else
+        fprintf(self->out, "  frustum   outside, %s, so it is not a candidate\n",
+                side_outside(self));
+}
+
+static void print_links(const explanation *self)
+{
+    const cb_culler_info *info = cb_culler_describe(self->picture->culler);
+    fputs("  culler    ", self->out);
+    for (size_t i = 0; i < self->link_count; i++) {
+        const char *fate = i == self->dropped_by ? "dropped it" : "was spared the test";
+        fprintf(self->out, "%s%s", i ? "; " : "", info->links[i].table.name);
+        if (self->link_count > 1)
+            fprintf(self->out, " (link %zu)", i + 1);
+        fprintf(self->out, "%s %s", info->links[i].traits.lossy ? ", which is lossy," : "",
+                i < self->dropped_by ? "kept it" : fate);
+    }
+    fputc('\n', self->out);
+}
+
+static void print_blocker(const explanation *self, const blocker *one)
+{
+    const cb_world *world = self->picture->step->world;
+    int32_t block[3];
+    block_of_hit(self->camera, &one->hit, block);
+    fprintf(self->out, CONTINUED "chunk %d,%d,%d hides %zu, such as pixel %d,%d with ",
+            (int)one->chunk.x, (int)one->chunk.y, (int)one->chunk.z, one->pixel_count,
+            (int)one->pixel.x, (int)one->pixel.y);
+    const cb_block kind = cb_world_block_at(world, block[0], block[1], block[2]);
+    /* The name comes from a file, and must not reach a terminal as an escape sequence. */
+    for (const char *at = world->blocks.kinds[kind].name; *at; at++)
+        fputc((unsigned char)*at < ' ' || *at == 0x7f ? '?' : *at, self->out);
+    fprintf(self->out, " at %d,%d,%d\n", (int)block[0], (int)block[1], (int)block[2]);
+}
+
+static void print_truth(const explanation *self)
+{
+    FILE *out = self->out;
+    const size_t covered = self->covered.count;
+    if (self->visible) {
+        fprintf(out, "  truth     visible in %zu pixel%s, first at %d,%d\n", self->seen.count,
+                plural(self->seen.count), (int)self->seen.first.x, (int)self->seen.first.y);
+        return;
+    }
+    if (covered == 0)
+        fputs("  truth     hidden: no face that is turned to the eye covers a pixel's centre\n",
+              out);
+    else
+        fprintf(out, "  truth     hidden: alone it would show in %zu pixel%s\n", covered,
+                plural(covered));
+    for (size_t i = 0; i < CB_MIN(self->blocker_count, MAX_BLOCKERS_NAMED); i++)
+        print_blocker(self, &self->blockers[i]);
+    if (self->blocker_count > MAX_BLOCKERS_NAMED)
+        fprintf(out, CONTINUED "the rest are behind %zu more\n",
+                self->blocker_count - MAX_BLOCKERS_NAMED);
+    if (self->box_seen.count > 0)
+        fprintf(
+            out,
+            "  box       shows in %zu pixel%s, first at %d,%d, so a test of the whole box would "
+            "keep it\n",
+            self->box_seen.count, plural(self->box_seen.count), (int)self->box_seen.first.x,
+            (int)self->box_seen.first.y);
+}
+
+static void print_eye(const explanation *self)
+{
+    const double *eye = self->camera->eye;
+    if (cb_world_class_at(self->picture->step->world, (int32_t)floor(eye[0]),
+                          (int32_t)floor(eye[1]), (int32_t)floor(eye[2])) == CB_OPAQUE)
+        fputs("  eye       inside an opaque block, from where buried faces hide nothing\n",
+              self->out);
+}
+
+/* Says where the culler's own depth buffer leaves the box open. Sets *open to those pixels. */
+static void print_buffer(const explanation *self, const char *owner, const cb_culler_debug *debug,
+                         pixel_set *open)
+{
+    const cb_camera *camera = self->camera;
+    if (!debug->depth || debug->width_px < 1 || debug->height_px < 1 || self->box_area.count == 0)
+        return;
+    for (cb_pixel pixel = {0, 0}; pixel.y < camera->height_px; pixel.y++) {
+        for (pixel.x = 0; pixel.x < camera->width_px; pixel.x++) {
+            const double depth = depth_of_box(camera, &self->box, pixel);
+            if (isfinite(depth) && (float)depth <= cb_debug_depth_at(debug, camera, pixel))
+                add_pixel(open, pixel);
+        }
+    }
+    fprintf(self->out, "  buffer    %s's %dx%d depth buffer ", owner, (int)debug->width_px,
+            (int)debug->height_px);
+    if (open->count == 0)
+        fputs("hides all of the box\n", self->out);
+    else
+        fprintf(self->out, "leaves %zu of the box's pixels open, first at %d,%d\n", open->count,
+                (int)open->first.x, (int)open->first.y);
+}
+
+/* Names the culler's nearest occluder in front of the chunk at a pixel, if it has one. */
+static void print_occluder(const explanation *self, const char *owner, const cb_culler_debug *debug,
+                           cb_pixel pixel)
+{
+    double least = depth_of_box(self->camera, &self->box, pixel);
+    const cb_debug_occluder *nearest = NULL;
+    for (size_t i = 0; i < debug->occluder_count; i++) {
+        cb_box box = debug->occluders[i].box;
+        for (int a = 0; a < 3; a++) {
+            box.min[a] -= self->camera->eye[a];
+            box.max[a] -= self->camera->eye[a];
+        }
+        const double depth = depth_of_box(self->camera, &box, pixel);
+        if (depth < least) {
+            least = depth;
+            nearest = &debug->occluders[i];
+        }
+    }
+    if (!nearest)
+        return;
+    const double *min = nearest->box.min, *max = nearest->box.max;
+    fprintf(self->out,
+            "  occluder  at pixel %d,%d, %s drew %.10g,%.10g,%.10g to %.10g,%.10g,%.10g in front "
+            "of it (level %d)\n",
+            (int)pixel.x, (int)pixel.y, owner, min[0], min[1], min[2], max[0], max[1], max[2],
+            (int)nearest->level);
+}
+
+/* From the link that dropped the chunk, or else from the last link that has any. */
+static bool print_debug_buffers(const explanation *self, const cb_chain_prefix *prefixes,
+                                pixel_set *open, cb_error *error)
+{
+    const cb_culler_link *links = cb_culler_describe(self->picture->culler)->links;
+    const bool kept = self->dropped_by == self->link_count;
+    size_t link = kept ? self->link_count - 1 : self->dropped_by;
+    while (kept && link > 0 && !links[link].table.debug)
+        link--;
+    if (!links[link].table.debug)
+        return true;
+    cb_culler_debug debug;
+    if (!cb_culler_get_debug(prefixes[link].culler, &debug, error))
+        return false;
+    print_buffer(self, links[link].table.name, &debug, open);
+    if (!kept && self->covered.count > 0)
+        print_occluder(self, links[link].table.name, &debug,
+                       self->visible ? self->seen.first : self->covered.first);
+    return true;
+}
+
+static bool print_reasons(const explanation *self, const cb_chain_prefix *prefixes,
+                          cb_chunk_mark *mark, cb_error *error)
+{
+    mark->verdict = verdict_of(self);
+    fprintf(self->out, "chunk %d,%d,%d in frame %zu: %s\n", (int)self->chunk.x, (int)self->chunk.y,
+            (int)self->chunk.z, self->picture->step->frame, mark->verdict);
+    print_contents(self);
+    if (self->chunks_away > self->camera->distance || !cb_snapshot_drawable(&self->snapshot))
+        return true;
+    print_frustum(self);
+    print_links(self);
+    if (!self->candidate)
+        return true;
+    print_eye(self);
+    print_truth(self);
+    pixel_set open = {0};
+    if (!print_debug_buffers(self, prefixes, &open, error))
+        return false;
+
+    /* The pixel that accounts for the chunk being seen, or else for its being kept. */
+    const pixel_set *gap = self->box_seen.count > 0 ? &self->box_seen : &open;
+    mark->has_pixel = self->visible || (self->dropped_by == self->link_count && gap->count > 0);
+    mark->pixel = self->visible ? self->seen.first : gap->first;
+    return true;
+}
+
+bool cb_chunk_explain(const cb_picture *picture, const cb_chain_prefix *prefixes,
+                      cb_chunk_mark *mark, FILE *out, cb_error *error)
+{
+    explanation self = {
+        .picture = picture, .camera = &picture->step->camera, .chunk = mark->chunk, .out = out};
+    mark->has_pixel = false;
+    locate(&self, prefixes);
+    const bool ok =
+        (!self.candidate || trace(&self, error)) && print_reasons(&self, prefixes, mark, error);
+    free(self.blockers);
+    return ok;
+}
