@@ -3,9 +3,9 @@
 
 # shellcheck disable=SC2034
 {
-    compile_packages=(gcc libc6-dev meson ninja-build pkg-config libcjson-dev libxxhash-dev
-        zlib1g-dev liblz4-dev libsqlite3-dev libzstd-dev libpng-dev libzip-dev libleveldb-dev
-        libepoxy-dev libsdl2-dev)
+    required_packages=(gcc libc6-dev meson ninja-build pkg-config libcjson-dev libxxhash-dev)
+    compile_packages=("${required_packages[@]}" zlib1g-dev liblz4-dev libsqlite3-dev libzstd-dev
+        libpng-dev libzip-dev libleveldb-dev libepoxy-dev libsdl2-dev)
     build_packages=("${compile_packages[@]}" libegl1 libegl-mesa0 libgl1-mesa-dri python3-matplotlib
         libjs-chart.js)
     test_packages=("${build_packages[@]}" g++ libcmocka-dev cmark-gfm python3-pytest
@@ -28,17 +28,21 @@ agrees() {
     read -rp "$1 [Y/n] " answer && [[ $answer =~ ^([Yy]([Ee][Ss])?)?$ ]]
 }
 
+is_installed() {
+    [[ $(dpkg-query -W -f '${Status} ' "$1" 2>/dev/null) == *"ok installed"* ]]
+}
+
 # Installs those of the Debian packages named that are missing, after asking if there is a terminal.
-# Without apt, it lists them.
+# Without apt, it lists them. If some cannot be installed, it installs the rest, and fails unless
+# OPTIONAL is set and cullbench builds without them.
 need_packages() {
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
         echo "This needs your system's equivalents of these Debian packages: $*" >&2
         return
     fi
-    local package missing=() as_root=()
+    local package missing=() failed=() status=0 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     for package in "$@"; do
-        [[ $(dpkg-query -W -f '${Status} ' "$package" 2>/dev/null) == *"ok installed"* ]] ||
-            missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     if [[ -t 0 && -t 2 ]] && ! agrees "Missing packages: ${missing[*]}"$'\n'"Install them?"; then
@@ -46,16 +50,27 @@ need_packages() {
         return 0
     fi
     echo "Installing with apt-get: ${missing[*]}" >&2
-    if ((EUID != 0)); then
-        as_root=(sudo)
-        if ! command -v sudo >/dev/null; then
-            echo "That takes root, and there is no sudo. Install them, then run this again." >&2
-            return 1
-        fi
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    local install=("${apt[@]}" install -y --no-install-recommends)
+    if ! "${apt[@]}" --version >/dev/null; then
+        echo "That takes root, which sudo did not give." >&2
+        failed=("${missing[@]}")
+    else
+        "${apt[@]}" update || true # One broken source does not spoil the others.
+        "${install[@]}" "${missing[@]}" >/dev/null && return 0
+        for package in "${missing[@]}"; do
+            "${install[@]}" "$package" >/dev/null 2>&1 || failed+=("$package")
+        done
     fi
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
-        --no-install-recommends "${missing[@]}" >/dev/null
+    for package in "${failed[@]}"; do
+        [[ -n ${OPTIONAL:-} && " ${required_packages[*]} " != *" $package "* ]] || status=1
+    done
+    if ((status)); then
+        echo "Cannot install: ${failed[*]}. Install them, then run this again." >&2
+    elif ((${#failed[@]})); then
+        echo "Going on without these optional packages: ${failed[*]}" >&2
+    fi
+    return $status
 }
 
 # build FOLDER [MESON_OPTION...] builds $TARGETS, or everything. Configuring afresh finds packages

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -44,26 +45,59 @@ def test_the_manual_has_every_option_of_every_command(cullbench, root, binary):
             assert option in section
 
 
+def mock_apt(folder, unavailable="nothing"):
+    """An environment in which only `present` is installed, and apt-get logs what it installs."""
+    mocks = {
+        "dpkg-query": '[ "$4" = present ] && echo "install ok installed"',
+        "apt-get": f'case " $* " in *" {unavailable} "*) exit 100;; esac; echo "$@" >>"$APT_LOG"',
+        "sudo": 'exec "$@"',
+    }
+    for name, body in mocks.items():
+        write_program(folder / name, body)
+    return {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}", "APT_LOG": f"{folder}/apt.log"}
+
+
+def write_program(file, body):
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(f"#!/bin/sh\n{body}\n")
+    file.chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("unavailable", "code", "message"),
+    [
+        ("libleveldb-dev", 0, "without these optional packages: libleveldb-dev\n"),
+        ("update", 0, "Building in build"),
+        ("libcjson-dev", 1, "Cannot install: libcjson-dev. "),
+    ],
+)
+def test_the_demo_needs_only_the_required_packages(root, tmp_path, unavailable, code, message):
+    env = mock_apt(tmp_path, unavailable)
+    for name in ["meson", "ninja", "build/cullbench"]:
+        write_program(tmp_path / name, 'echo "$1"')
+    (tmp_path / "scripts").mkdir()
+    for name in ["demo", "prepare.sh"]:
+        shutil.copy(root / "scripts" / name, tmp_path / "scripts")
+    options = {"env": env, "stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+    done = subprocess.run([tmp_path / "scripts/demo"], check=False, **options)
+    assert done.returncode == code
+    assert message in done.stderr
+    assert ("compare" in done.stdout) == (code == 0)
+    assert " libzip-dev" in (tmp_path / "apt.log").read_text()
+
+
 @pytest.mark.parametrize(
     ("typed", "installs"),
     [(None, True), (b"\n", True), (b"y\n", True), (b"n\n", False), (b"\x04", False)],
 )
 def test_packages_are_installed_on_a_terminal_only_if_agreed(root, tmp_path, typed, installs):
-    mocks = {
-        "dpkg-query": '[ "$4" = present ] && echo "install ok installed"',
-        "apt-get": 'echo "$@" >>apt.log',
-        "sudo": 'exec "$@"',
-    }
-    for name, body in mocks.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / name).chmod(0o755)
     script = 'set -euo pipefail; source "$1/scripts/prepare.sh"; need_packages present absent'
     keyboard, terminal = os.openpty()
     os.write(keyboard, typed or b"")
     subprocess.run(
         ["bash", "-c", script, "bash", root],
         cwd=tmp_path,
-        env={**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"},
+        env=mock_apt(tmp_path),
         stdin=subprocess.DEVNULL if typed is None else terminal,
         stderr=terminal,
         check=True,
