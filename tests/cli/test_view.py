@@ -177,3 +177,17 @@ def test_slips_are_refused_before_the_window_opens(cullbench, has_window):
         cullbench("view", "wall.json", "-o", "wall.json", env=env, code=2)
         done = cullbench("view", "wall.json", "-o", "absent/a.csv", env=env, code=1)
         assert "absent/a.csv" in done.stderr
+
+
+@pytest.mark.parametrize(("always_software", "looks"), [("", True), ("0", True), ("true", False)])
+def test_a_software_display_does_not_hide_a_gpu(
+    cullbench, root, tmp_path, display, always_software, looks
+):
+    spy = tmp_path / "spy.so"
+    source = root / "tests/data/draw/egl_spy.c"
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", spy], check=True)
+    env = {**display, "LD_PRELOAD": str(spy), "LIBGL_ALWAYS_SOFTWARE": always_software}
+    scene = root / "tests/data/replay/wall.json"
+    done = cullbench("run", scene, "--draw", "--screen", "64x48", "--repeat", "1", env=env)
+    assert ("looked for a GPU" in done.stderr) == looks
+    assert "llvmpipe" in done.stdout

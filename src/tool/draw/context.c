@@ -109,11 +109,21 @@ static bool open_hidden_window(cb_error *error)
     return open_sdl("cullbench", 16, 16, false, error);
 }
 
+static void make_window_current(bool current)
+{
+    SDL_GL_MakeCurrent(window, current ? window_context : NULL);
+}
+
 #else
 
 static bool open_hidden_window(cb_error *error)
 {
     return cb_fail(error, CB_ERR_UNSUPPORTED, "this build lacks SDL2, from libsdl2-dev");
+}
+
+static void make_window_current(bool current)
+{
+    (void)current;
 }
 
 #endif
@@ -148,23 +158,39 @@ static bool egl_has(const char *extension)
     return epoxy_has_egl_extension(EGL_NO_DISPLAY, extension);
 }
 
-static bool open_egl(cb_error *error)
+/* Whether the user has told Mesa to leave the GPU alone, in a spelling that it takes for yes. */
+static bool software_is_wanted(void)
 {
-    if (!epoxy_has_egl())
-        return cb_fail(error, CB_ERR_UNSUPPORTED, "libEGL is not installed");
-    /* Devices come first, and Mesa lists its software device after the real ones. Where Mesa is
-     * installed beside a vendor's own driver, its surfaceless platform would miss that GPU. */
+    const char *value = getenv("LIBGL_ALWAYS_SOFTWARE");
+    return value && *value && strchr("1tTyY", *value);
+}
+
+/* Asks each device in turn. Where Mesa is installed beside a vendor's own driver, its surfaceless
+ * platform would miss that GPU. */
+static bool open_egl_gpu(void)
+{
     EGLDeviceEXT devices[16];
     EGLint count = 0;
-    if (egl_has("EGL_EXT_platform_device") && egl_has("EGL_EXT_device_enumeration") &&
-        !getenv("LIBGL_ALWAYS_SOFTWARE"))
+    if (!software_is_wanted() && epoxy_has_egl() && egl_has("EGL_EXT_platform_device") &&
+        egl_has("EGL_EXT_device_enumeration"))
         eglQueryDevicesEXT(CB_COUNT_OF(devices), devices, &count);
     for (EGLint i = 0; i < count; i++) {
         const char *extensions = eglQueryDeviceStringEXT(devices[i], EGL_EXTENSIONS);
-        if (!epoxy_extension_in_string(extensions, "EGL_MESA_device_software") &&
-            open_egl_platform(EGL_PLATFORM_DEVICE_EXT, devices[i]))
+        if (epoxy_extension_in_string(extensions, "EGL_MESA_device_software") ||
+            !open_egl_platform(EGL_PLATFORM_DEVICE_EXT, devices[i]))
+            continue;
+        /* Mesa draws in software on a device that it has no driver for. */
+        if (!cb_renderer_is_software(cb_context_renderer()))
             return true;
+        eglMakeCurrent(eglGetCurrentDisplay(), EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     }
+    return false;
+}
+
+static bool open_egl_surfaceless(cb_error *error)
+{
+    if (!epoxy_has_egl())
+        return cb_fail(error, CB_ERR_UNSUPPORTED, "libEGL is not installed");
     return (egl_has("EGL_MESA_platform_surfaceless") &&
             open_egl_platform(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY)) ||
            cb_fail(error, CB_ERR_UNSUPPORTED, "no EGL driver offers it without a display");
@@ -172,8 +198,13 @@ static bool open_egl(cb_error *error)
 
 #else
 
+static bool open_egl_gpu(void)
+{
+    return false;
+}
+
 /* Leaves the error that SDL gave. */
-static bool open_egl(cb_error *error)
+static bool open_egl_surfaceless(cb_error *error)
 {
     (void)error;
     return false;
@@ -183,10 +214,23 @@ static bool open_egl(cb_error *error)
 
 /* ---- Either ---- */
 
+static bool open_best(cb_error *error)
+{
+    if (!has_display() || !open_hidden_window(error))
+        return open_egl_gpu() || open_egl_surfaceless(error);
+    /* A virtual display, such as Xvfb, draws in software even on a machine that has a GPU. */
+    if (cb_renderer_is_software(cb_context_renderer())) {
+        make_window_current(false);
+        if (!open_egl_gpu())
+            make_window_current(true);
+    }
+    return true;
+}
+
 bool cb_context_open(cb_error *error)
 {
     cb_error cause;
-    if (!is_open && !(has_display() && open_hidden_window(&cause)) && !open_egl(&cause))
+    if (!is_open && !open_best(&cause))
         return cb_fail(error, cause.status, "drawing needs OpenGL %d.%d, and %s. " ADVICE, GL_MAJOR,
                        GL_MINOR, cause.message);
     is_open = true;

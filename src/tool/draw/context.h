@@ -5,8 +5,8 @@
 
 #include "cullbench.h"
 
-/* Makes a context current, unless one is already: through a hidden SDL window where there is a
- * display, and otherwise through EGL. The error says what to install. */
+/* Makes a context current, unless one is already. It takes the display's GPU, or else the first
+ * that EGL lists, or else a software renderer. The error says what to install. */
 bool cb_context_open(cb_error *error);
 
 /* The same with a window that is shown, for a process that has no context yet. Only in a build

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 
-#define ENCODER_THREADS 64
+#define ENCODER_THREADS 256
 
 /* The lists of commands that a frame fills, each with room for every entry. */
 enum { OLD_OPAQUE, NEW_OPAQUE, ALL_CLEAR, COMMAND_LISTS };
@@ -19,7 +19,11 @@ struct cb_gpu_cull {
     GLuint encoder;
     /* `seen` has two marks for each slot, one for even frames and one for odd. A mark holds the
      * number of the last such frame in which the slot's unit passed, so none is ever cleared. */
-    cb_gl_buffer entries, seen, commands, counts;
+    cb_gl_buffer entries, seen, commands;
+    cb_gl_buffer counts; /* of each list's commands, then of each work group's share of them */
+    /* A driver may move a buffer that is read back into the CPU's memory, which would slow every
+     * later test. So `seen` is copied here, and this is read. */
+    cb_gl_buffer seen_copy;
     uint32_t frame;
     uint32_t *words; /* scratch, for uploading and reading back */
     size_t word_capacity;
@@ -57,15 +61,20 @@ const char cb_gpu_cull_glsl[] = CB_GLSL_DEFINE(CB_QUAD_GROUPS) CB_GLSL(
     void pass(uint entry) { set_mark(mark_of(entry)); }
 );
 
-/* One work group fills one list. Each thread takes a run of entries, counts its commands, and
- * writes them after those of the threads before it, which keeps the order front to back. */
+/* A thread takes one entry of one list. The commands must stay in order from front to back, so the
+ * shader runs twice: first each work group counts its commands, and then it writes them after those
+ * of the groups before it. */
 static const char encoder_shader[] =
     CB_GLSL_DEFINE(ENCODER_THREADS) CB_GLSL_DEFINE(CB_COMMANDS_PER_MESH) CB_GLSL(
     layout(local_size_x = ENCODER_THREADS) in;
     layout(location = 0) uniform uint first_list;
+    layout(location = 1) uniform bool writing;
     layout(std430, binding = CB_BIND_COMMANDS) writeonly buffer Commands { uint commands[]; };
-    layout(std430, binding = CB_BIND_COUNTS) writeonly buffer Counts { uint counts[]; };
-    shared uint totals[ENCODER_THREADS];
+    layout(std430, binding = CB_BIND_COUNTS) buffer Counts {
+        uint counts[3];
+        uint group_counts[];
+    };
+    shared uvec2 sums[ENCODER_THREADS];
 
     bool is_in(uint list, uint entry)
     {
@@ -100,28 +109,39 @@ static const char encoder_shader[] =
         return at;
     }
 
-    uint encode_run(uint list, uint at, bool write)
+    /* Leaves in sums[i] the total of the values of threads 0 to i (Hillis and Steele, 1986). */
+    void add_up(uint thread, uvec2 value)
     {
-        uint run = (entry_count + ENCODER_THREADS - 1u) / ENCODER_THREADS;
-        uint end = min((gl_LocalInvocationIndex + 1u) * run, entry_count);
-        for (uint entry = gl_LocalInvocationIndex * run; entry < end; entry++)
-            if (is_in(list, entry))
-                at = encode(list, entry, at, write);
-        return at;
+        sums[thread] = value;
+        barrier();
+        for (uint reach = 1u; reach < ENCODER_THREADS; reach *= 2u) {
+            value += thread >= reach ? sums[thread - reach] : uvec2(0u);
+            barrier();
+            sums[thread] = value;
+            barrier();
+        }
     }
 
     void main()
     {
-        uint list = first_list + gl_WorkGroupID.x;
+        uint list = first_list + gl_WorkGroupID.y;
+        uint first_group = list * gl_NumWorkGroups.x;
         uint thread = gl_LocalInvocationIndex;
-        totals[thread] = encode_run(list, 0u, false);
-        barrier();
-        uint earlier = 0u;
-        for (uint i = 0u; i < thread; i++)
-            earlier += totals[i];
-        encode_run(list, list * CB_COMMANDS_PER_MESH * entry_count + earlier, true);
-        if (thread == ENCODER_THREADS - 1u)
-            counts[list] = earlier + totals[thread];
+        uint entry = gl_GlobalInvocationID.x;
+        uint own = 0u, in_earlier_groups = 0u;
+        if (entry < entry_count && is_in(list, entry))
+            own = encode(list, entry, 0u, false);
+        for (uint group = thread; writing && group < gl_WorkGroupID.x; group += ENCODER_THREADS)
+            in_earlier_groups += group_counts[first_group + group];
+        add_up(thread, uvec2(own, in_earlier_groups));
+
+        uint end = sums[ENCODER_THREADS - 1].y + sums[thread].x;
+        if (!writing && thread == ENCODER_THREADS - 1u)
+            group_counts[first_group + gl_WorkGroupID.x] = end;
+        if (writing && own > 0u)
+            encode(list, entry, list * CB_COMMANDS_PER_MESH * entry_count + end - own, true);
+        if (writing && entry == entry_count - 1u)
+            counts[list] = end;
     }
 );
 // clang-format on
@@ -133,7 +153,6 @@ static bool start(cb_gpu_cull *cull, const cb_option_value *values, cb_error *er
                        "culling on the GPU needs GL_ARB_indirect_parameters, which this OpenGL "
                        "driver lacks");
     cb_gpu_cull_reset(cull);
-    cb_gl_buffer_reserve(&cull->counts, COMMAND_LISTS * sizeof(uint32_t));
     const cb_shaders shaders = {.common = cb_gpu_cull_glsl, .compute = encoder_shader};
     return cb_gl_program(&cull->encoder, &shaders, error) &&
            (cull->method_state = cull->method->create(values, error)) != NULL;
@@ -160,6 +179,7 @@ void cb_gpu_cull_destroy(cb_gpu_cull *cull)
     glDeleteProgram(cull->encoder);
     cb_gl_buffer_free(&cull->entries);
     cb_gl_buffer_free(&cull->seen);
+    cb_gl_buffer_free(&cull->seen_copy);
     cb_gl_buffer_free(&cull->commands);
     cb_gl_buffer_free(&cull->counts);
     free(cull->words);
@@ -171,6 +191,11 @@ void cb_gpu_cull_reset(cb_gpu_cull *cull)
     /* New marks are 0, and frame 1 is never drawn, so the first frame finds that none passed. */
     cb_gl_buffer_free(&cull->seen);
     cull->frame = 1;
+}
+
+static size_t encoder_groups(size_t entry_count)
+{
+    return (entry_count + ENCODER_THREADS - 1) / ENCODER_THREADS;
 }
 
 static bool upload_entries(cb_gpu_cull *cull, const cb_meshes *meshes, const cb_draw_list *list)
@@ -189,6 +214,8 @@ static bool upload_entries(cb_gpu_cull *cull, const cb_meshes *meshes, const cb_
     cb_gl_buffer_reserve(&cull->seen, 2 * sizeof(uint32_t) * meshes->slot_end);
     cb_gl_buffer_reserve(&cull->commands, sizeof(cb_draw_command) * COMMAND_LISTS *
                                               CB_COMMANDS_PER_MESH * list->count);
+    cb_gl_buffer_reserve(&cull->counts,
+                         sizeof(uint32_t) * COMMAND_LISTS * (1 + encoder_groups(list->count)));
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, CB_BIND_ENTRIES, cull->entries.name);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, CB_BIND_SEEN, cull->seen.name);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, CB_BIND_COMMANDS, cull->commands.name);
@@ -198,12 +225,15 @@ static bool upload_entries(cb_gpu_cull *cull, const cb_meshes *meshes, const cb_
     return true;
 }
 
-static void encode_lists(const cb_gpu_cull *cull, GLuint first, GLuint count)
+static void encode_lists(const cb_gpu_cull *cull, GLuint first, GLuint count, size_t entry_count)
 {
-    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
     glUseProgram(cull->encoder);
     glUniform1ui(0, first);
-    glDispatchCompute(count, 1, 1);
+    for (int writing = 0; writing < 2; writing++) {
+        glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+        glUniform1i(1, writing);
+        glDispatchCompute((GLuint)encoder_groups(entry_count), count, 1);
+    }
     glMemoryBarrier(GL_COMMAND_BARRIER_BIT);
 }
 
@@ -224,10 +254,10 @@ bool cb_gpu_cull_draw(cb_gpu_cull *cull, const cb_pipeline *pipeline, const cb_m
         return true;
     if (!upload_entries(cull, meshes, list))
         return false;
-    encode_lists(cull, OLD_OPAQUE, 1);
+    encode_lists(cull, OLD_OPAQUE, 1, list->count);
     draw_commands(pipeline, OLD_OPAQUE, list->count);
     cull->method->test(cull->method_state, pipeline, list->count);
-    encode_lists(cull, NEW_OPAQUE, 2);
+    encode_lists(cull, NEW_OPAQUE, 2, list->count);
     draw_commands(pipeline, NEW_OPAQUE, list->count);
     draw_commands(pipeline, ALL_CLEAR, list->count);
     /* Mesa 22.3 would go on reading a count from it, in multi-draws that take none. */
@@ -242,8 +272,11 @@ bool cb_gpu_cull_read_culled(cb_gpu_cull *cull, const cb_draw_list *list, cb_pos
         return true;
     if (!CB_RESERVE(cull->words, cull->word_capacity, cull->seen.size / sizeof(uint32_t)))
         return false;
+    const GLsizeiptr size = (GLsizeiptr)cull->seen.size;
+    cb_gl_buffer_reserve(&cull->seen_copy, cull->seen.size);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    glGetNamedBufferSubData(cull->seen.name, 0, (GLsizeiptr)cull->seen.size, cull->words);
+    glCopyNamedBufferSubData(cull->seen.name, cull->seen_copy.name, 0, 0, size);
+    glGetNamedBufferSubData(cull->seen_copy.name, 0, size, cull->words);
     for (size_t i = 0; i < list->count; i++) {
         const uint32_t *marks = &cull->words[2 * (size_t)list->entries[i].leader];
         const bool drawn = CB_MAX(marks[0], marks[1]) >= cull->frame - 1;

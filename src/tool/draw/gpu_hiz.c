@@ -185,6 +185,8 @@ static void test(void *state, const cb_pipeline *pipeline, size_t count)
 {
     hiz *self = state;
     fit_pyramid(self, pipeline);
+    /* The depth is still attached to the framebuffer, so reading it is undefined without this. */
+    glTextureBarrier();
     build_pyramid(self, pipeline->depth);
     glUseProgram(self->tester);
     glBindTextureUnit(CB_TEXTURE_DEPTH, self->pyramid);

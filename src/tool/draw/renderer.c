@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "lib/view/frustum.h"
+#include "tool/draw/ballast.h"
 #include "tool/draw/context.h"
 #include "tool/draw/exact_pixel.h"
 #include "tool/draw/gpu_cull.h"
@@ -15,6 +16,8 @@ struct cb_renderer {
     cb_unit unit;
     bool shadows, software;
     bool warm; /* it has drawn something in this pass */
+    cb_ballast ballast;
+    uint64_t idle_since_ns;
     cb_meshes meshes;
     cb_pipeline pipeline;
     cb_draw_list list;
@@ -52,6 +55,7 @@ static void close_renderer(cb_renderer *renderer)
     if (!renderer)
         return;
     cb_gpu_cull_destroy(renderer->gpu_cull);
+    cb_ballast_free(&renderer->ballast);
     cb_meshes_free(&renderer->meshes);
     cb_pipeline_free(&renderer->pipeline);
     cb_draw_list_free(&renderer->list);
@@ -75,6 +79,7 @@ static cb_renderer *open_renderer(const cb_renderer_setup *setup, cb_error *erro
     renderer->software = cb_renderer_is_software(cb_context_renderer());
     glGenQueries(2, renderer->timers);
     if (cb_pipeline_init(&renderer->pipeline, setup->shadows, error) &&
+        (renderer->software || cb_ballast_init(&renderer->ballast, error)) &&
         cb_renderer_set_culler(renderer, setup->culler, error))
         return renderer;
     close_renderer(renderer);
@@ -198,9 +203,12 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
     if (!cb_pipeline_resize(&renderer->pipeline, request->camera->width_px,
                             request->camera->height_px, error))
         return false;
+    const uint64_t ballast_ns =
+        cb_ballast_ns(cb_now_ns() - renderer->idle_since_ns, !renderer->warm);
     if (!warm_up(renderer, request))
         return cb_fail_memory(error);
     glFinish(); /* uploads are not this frame's work */
+    cb_ballast_run(&renderer->ballast, ballast_ns);
 
     const uint64_t start_ns = cb_now_ns();
     glQueryCounter(renderer->timers[0], GL_TIMESTAMP);
@@ -211,6 +219,8 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
     glQueryCounter(renderer->timers[1], GL_TIMESTAMP);
     glFinish();
     *result = (cb_draw_result){.wall_ns = cb_now_ns() - start_ns};
+
+    renderer->idle_since_ns = cb_now_ns();
 
     GLuint64 times_ns[2] = {0};
     for (int i = 0; i < 2; i++)

@@ -1,8 +1,10 @@
 /* The renderer against a plain walk through the blocks, and what it says of culled frames. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "lib/view/camera.h"
 #include "support/unit.h"
+#include "tool/draw/ballast.h"
 #include "tool/draw/context.h"
 #include "tool/draw/draw_list.h"
 #include "tool/draw/exact_pixel.h"
@@ -502,6 +504,39 @@ TEST(an_orthographic_camera_is_drawn_and_culled)
     }
 }
 
+/* Every chunk has a clear block, and alpha counts those, so a command that is lost or repeated
+ * changes the picture. */
+TEST(gpu_cullers_write_the_commands_of_several_work_groups)
+{
+    rig *self = new_rig();
+    for (int i = 0; i < 9 * 9 * 9; i++) {
+        const int32_t x = 16 * (i % 9) - 60, y = 16 * (i / 9 % 9) - 60, z = 16 * (i / 81) - 60;
+        fill(self, STONE, (cb_block_box){{x, y, z}, {x + 3, y + 3, z + 3}});
+        fill(self, GLASS, (cb_block_box){{x + 4, y + 4, z + 4}, {x + 11, y + 11, z + 11}});
+    }
+    start(self, "gpu-hiz", CB_UNIT_16, false);
+    for (int frame = 0; frame < 8; frame++) {
+        aim(self, (cb_pose){.x = 0.5, .y = 0.5, .z = 0.5, .yaw = 50 * frame, .pitch = 20});
+        const cb_pixel_counts counts = draw(self, self->all.items, self->all.count);
+        assert_int_equal(counts.wrong + counts.cracks, 0);
+    }
+    free_rig(self);
+}
+
+TEST(ballast_keeps_the_device_busy_for_most_of_the_time)
+{
+    assert_int_equal(cb_ballast_ns(1000000, false), 4000000);
+    assert_int_equal(cb_ballast_ns(UINT64_MAX, false), 10000000);
+    assert_int_equal(cb_ballast_ns(UINT64_MAX, true), 250000000);
+    cb_ballast ballast = {0};
+    require(cb_ballast_init(&ballast, &error));
+    const uint64_t start_ns = cb_now_ns();
+    cb_ballast_run(&ballast, 50000000);
+    assert_true(cb_now_ns() - start_ns >= 50000000);
+    assert_true(cb_gl_check(&error));
+    cb_ballast_free(&ballast);
+}
+
 TEST(software_renderers_are_known_by_name)
 {
     assert_true(cb_renderer_is_software("llvmpipe (LLVM 15.0.6, 256 bits)"));
@@ -530,6 +565,8 @@ int main(void)
         cmocka_unit_test(gpu_cullers_drop_the_hidden_late_and_bring_it_back_at_once),
         cmocka_unit_test(gpu_cullers_see_through_a_gap_in_the_last_pixel),
         cmocka_unit_test(an_orthographic_camera_is_drawn_and_culled),
+        cmocka_unit_test(gpu_cullers_write_the_commands_of_several_work_groups),
+        cmocka_unit_test(ballast_keeps_the_device_busy_for_most_of_the_time),
         cmocka_unit_test(software_renderers_are_known_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
