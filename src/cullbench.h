@@ -131,20 +131,21 @@ typedef struct cb_lens {
     int32_t distance; /* chunks this far from the eye's chunk, on every axis, are in range */
 } cb_lens;
 
-/* Filled in by the functions below. The comments describe a plain camera. Other kinds are marked by
- * signs that a plain one never has, so read those through the accessors:
- *
- *   tan_half_x < 0   Orthographic. The two tangents' sizes are half the screen, in blocks.
- *   tan_half_y < 0   Oblique. `right` is the near plane's normal; near_plane is measured along it.
- */
+/* A camera's kind is a set of these bits, and a plain one has none. */
+enum { CB_CAMERA_OBLIQUE = 1, CB_CAMERA_ORTHOGRAPHIC = 2 };
+
+/* Filled in by the functions below. */
 typedef struct cb_camera {
     double eye[3];
     double right[3], up[3], forward[3]; /* unit vectors; right = forward x up */
-    double tan_half_x, tan_half_y;      /* the screen's edges, as slopes from forward */
-    double near_plane;                  /* in blocks along forward */
+    /* The screen's edges: slopes from forward, or if orthographic, blocks from the eye. */
+    double tan_half_x, tan_half_y;
+    double near_plane; /* p is drawn when near_normal . (p - eye) >= near_plane */
     int32_t width_px, height_px;
     int32_t distance;
-    cb_chunk_pos chunk; /* the chunk that holds the eye */
+    cb_chunk_pos chunk;    /* the chunk that holds the eye */
+    double near_normal[3]; /* a unit vector: forward, unless the camera is oblique */
+    uint32_t kind;
 } cb_camera;
 
 /* The near plane is at 0.05. */
@@ -176,40 +177,6 @@ typedef enum cb_clip_depth {
 CB_API bool cb_camera_from_matrices(cb_camera *camera, const double view[16],
                                     const double projection[16], cb_clip_depth clip_depth,
                                     const cb_lens *lens, cb_error *error);
-
-/* A camera's kind is a set of these bits, and a plain one has none. */
-enum { CB_CAMERA_OBLIQUE = 1, CB_CAMERA_ORTHOGRAPHIC = 2 };
-
-static inline uint32_t cb_camera_kind(const cb_camera *camera)
-{
-    return (camera->tan_half_y < 0 ? 1U : 0U) | (camera->tan_half_x < 0 ? 2U : 0U);
-}
-
-/* The screen's edges: slopes from forward, or for an orthographic camera, blocks from the eye. */
-static inline double cb_camera_half_x(const cb_camera *camera)
-{
-    return camera->tan_half_x < 0 ? -camera->tan_half_x : camera->tan_half_x;
-}
-
-static inline double cb_camera_half_y(const cb_camera *camera)
-{
-    return camera->tan_half_y < 0 ? -camera->tan_half_y : camera->tan_half_y;
-}
-
-/* A unit vector n. Point p is past the near plane when n . (p - eye) >= camera->near_plane. */
-static inline const double *cb_camera_near_normal(const cb_camera *camera)
-{
-    return camera->tan_half_y < 0 ? camera->right : camera->forward;
-}
-
-static inline void cb_camera_right(const cb_camera *camera, double right[3])
-{
-    const double *f = camera->forward, *u = camera->up;
-    for (int a = 0; a < 3; a++) {
-        const int b = (a + 1) % 3, c = (a + 2) % 3;
-        right[a] = camera->tan_half_y < 0 ? f[b] * u[c] - f[c] * u[b] : camera->right[a];
-    }
-}
 
 /* ---- Scenes ----
  *
@@ -560,7 +527,7 @@ typedef struct cb_culler_debug {
     size_t occluder_count;
 } cb_culler_debug;
 
-#define CB_TABLE_VERSION 1
+#define CB_TABLE_VERSION 2
 
 typedef struct cb_culler_table {
     uint32_t size;    /* sizeof(cb_culler_table); later releases only add members at the end */

@@ -8,7 +8,7 @@ libcullbench = library('cullbench', unhashed_source,
   objects: core.extract_all_objects(recursive: true), # zig's linker for macOS has no link_whole
   dependencies: core_deps,
   version: meson.project_version(),
-  kwargs: host_machine.system() == 'windows' ? {'name_prefix': '', 'soversion': ''} : {},
+  kwargs: host_machine.system() == 'windows' ? {'name_prefix': '', 'soversion': ''} : {'soversion': '1'},
   install: true,
 )
 is_dll = host_machine.system() == 'windows' and get_option('default_library') == 'shared'

@@ -32,6 +32,8 @@ namespace Cullbench
         public double TanHalfX, TanHalfY, NearPlane;
         public int WidthPx, HeightPx, Distance;
         public ChunkPos Chunk;
+        public Double3 NearNormal;
+        public uint Kind;
 
         public static Camera FromPose(Pose pose, Lens lens)
         {

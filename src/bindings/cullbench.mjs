@@ -29,7 +29,7 @@ const STRUCTS = {
   box: "f64 min 3, f64 max 3",
   pose: "f64 x, f64 y, f64 z, f64 yaw, f64 pitch, f64 roll",
   lens: "f64 fov, i32 width_px, i32 height_px, i32 distance",
-  camera: "f64 eye 3, f64 right 3, f64 up 3, f64 forward 3, f64 tan_half_x, f64 tan_half_y, f64 near_plane, i32 width_px, i32 height_px, i32 distance, chunk_pos chunk",
+  camera: "f64 eye 3, f64 right 3, f64 up 3, f64 forward 3, f64 tan_half_x, f64 tan_half_y, f64 near_plane, i32 width_px, i32 height_px, i32 distance, chunk_pos chunk, f64 near_normal 3, i32 kind",
   scene_setup: "i32 size, i32 max_distance, ptr spec, ptr allocate, ptr release, ptr user",
   chunk_rows: "i32 size, chunk_pos pos, ptr opaque, ptr drawn, ptr borders 6, f32 overhang, bool has_entity",
   chunk_blocks: "i32 size, chunk_pos pos, ptr blocks, ptr borders 6, ptr classes, ptr overhangs, i32 id_count, i32 id_bytes, i32 strides 3, bool has_entity",

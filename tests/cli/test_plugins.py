@@ -90,7 +90,8 @@ def test_a_larger_table_from_a_later_release_loads(cullbench, cases, faulty):
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        ("table->version = 2", "version 2; this build loads version 1"),
+        ("table->version = 99", "version 99; this build loads 1 to"),
+        ("table->version = 1, table->camera_kinds = 1", "rebuild it with this cullbench.h"),
         ("table->size = 16", "size is 16 bytes"),
         ("table = NULL", "returned no table"),
         ("table->cull = NULL", "has no cull"),

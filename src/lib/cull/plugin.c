@@ -82,14 +82,18 @@ static bool read_table(void *symbol, cb_culler_table *table, cb_error *error)
     const cb_culler_table *theirs = entry();
     if (!theirs)
         return cb_fail(error, CB_ERR_INPUT, "cullbench_plugin returned no table");
-    if (theirs->version != CB_TABLE_VERSION)
-        return cb_fail(error, CB_ERR_INPUT, "its table is version %u; this build loads version %d",
+    if (theirs->version < 1 || theirs->version > CB_TABLE_VERSION)
+        return cb_fail(error, CB_ERR_INPUT, "its table is version %u; this build loads 1 to %d",
                        (unsigned)theirs->version, CB_TABLE_VERSION);
     if (theirs->size < LEAST_TABLE_SIZE)
         return cb_fail(error, CB_ERR_INPUT, "its table's size is %u bytes; expected at least %zu",
                        (unsigned)theirs->size, LEAST_TABLE_SIZE);
     *table = (cb_culler_table){0};
     memcpy(table, theirs, CB_MIN(theirs->size, sizeof *table));
+    if (table->version == 1 && (table->camera_kinds || table->cull_casters))
+        return cb_fail(error, CB_ERR_INPUT,
+                       "its table is version 1, whose header reads only plain cameras rightly, but "
+                       "it has camera_kinds or a shadow pass; rebuild it with this cullbench.h");
     return check_table(table, error);
 }
 

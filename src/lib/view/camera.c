@@ -63,7 +63,7 @@ bool cb_camera_from_pose(cb_camera *camera, const cb_pose *pose, const cb_lens *
     const double right[3] = {-cos_yaw, 0, -sin_yaw};
     const double up[3] = {-sin_yaw * sin_pitch, cos_pitch, cos_yaw * sin_pitch};
     for (int axis = 0; axis < 3; axis++) {
-        camera->forward[axis] = forward[axis];
+        camera->forward[axis] = camera->near_normal[axis] = forward[axis];
         camera->right[axis] = right[axis] * cos_roll - up[axis] * sin_roll;
         camera->up[axis] = up[axis] * cos_roll + right[axis] * sin_roll;
     }
@@ -80,7 +80,8 @@ bool cb_camera_orthographic(cb_camera *camera, const cb_pose *pose, const cb_len
     if (!cb_camera_from_pose(camera, pose, &any_fov, error) || !cb_ortho_size_check(height, error))
         return false;
     camera->tan_half_y = height / 2;
-    camera->tan_half_x = -height / 2 * lens->width_px / lens->height_px;
+    camera->tan_half_x = height / 2 * lens->width_px / lens->height_px;
+    camera->kind = CB_CAMERA_ORTHOGRAPHIC;
     return true;
 }
 
@@ -99,9 +100,9 @@ bool cb_camera_tilt_near_plane(cb_camera *camera, const double normal[3], double
                        "on the side that is not drawn",
                        distance, CB_MIN_NEAR_PLANE);
     }
-    memcpy(camera->right, normal, sizeof camera->right);
+    memcpy(camera->near_normal, normal, sizeof camera->near_normal);
     camera->near_plane = distance;
-    camera->tan_half_y = -cb_camera_half_y(camera);
+    camera->kind |= CB_CAMERA_OBLIQUE;
     return true;
 }
 
@@ -128,11 +129,9 @@ void cb_camera_local_eye(const cb_camera *camera, double eye[3])
 /* Adds the step from the middle of the screen to a point of it. */
 static void add_screen_step(const cb_camera *camera, double x, double y, double sum[3])
 {
-    double right[3];
-    cb_camera_right(camera, right);
     for (int axis = 0; axis < 3; axis++)
-        sum[axis] = sum[axis] + x * cb_camera_half_x(camera) * right[axis] +
-                    y * cb_camera_half_y(camera) * camera->up[axis];
+        sum[axis] = sum[axis] + x * camera->tan_half_x * camera->right[axis] +
+                    y * camera->tan_half_y * camera->up[axis];
 }
 
 void cb_camera_ray(const cb_camera *camera, double x, double y, double direction[3])
@@ -151,7 +150,7 @@ void cb_camera_ray_origin(const cb_camera *camera, double x, double y, double or
 
 void cb_camera_near_blocks(const cb_camera *camera, int32_t min[3], int32_t max[3])
 {
-    assert(cb_camera_kind(camera) == 0);
+    assert(camera->kind == 0);
     const double margin = 1e-9; /* for rounding, and for a start exactly on a face */
     double eye[3];
     cb_camera_local_eye(camera, eye);

@@ -25,7 +25,7 @@ bool cb_camera_tilt_near_plane(cb_camera *camera, const double normal[3], double
 
 static inline bool cb_camera_is_orthographic(const cb_camera *camera)
 {
-    return cb_camera_kind(camera) & CB_CAMERA_ORTHOGRAPHIC;
+    return camera->kind & CB_CAMERA_ORTHOGRAPHIC;
 }
 
 /* The eye from the lowest corner of its own chunk: exact, and in [0, 16]. Working from here and

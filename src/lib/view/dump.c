@@ -161,7 +161,7 @@ void cb_dump_camera(cb_dump *dump, const cb_camera *camera, double seconds)
     if (!is_usable(dump))
         return;
     const size_t count = dump->camera_count;
-    if (cb_camera_kind(camera) != 0)
+    if (camera->kind != 0)
         cb_error_set(&dump->error, CB_ERR_UNSUPPORTED,
                      "camera %zu is oblique or orthographic; a dump holds plain cameras", count);
     else if (!isfinite(seconds) || (count > 0 && seconds < dump->cameras[count - 1].seconds))

@@ -104,7 +104,7 @@ const cb_cull_result *cb_view_run(cb_view *view, const cb_camera *camera, uint64
 {
     const cb_culler_info *info = &view->scene->info;
     assert(camera->distance >= 0 && camera->distance <= view->scene->max_distance);
-    assert(cb_view_check_kind(view, cb_camera_kind(camera), NULL));
+    assert(cb_view_check_kind(view, camera->kind, NULL));
     const uint64_t start_ns = info->background ? cb_now_ns() : 0;
     view->camera = *camera;
     view->has_frame = true;
@@ -133,7 +133,7 @@ bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **c
 {
     *chunks = NULL;
     *count = 0;
-    if (!cb_view_check_kind(view, cb_camera_kind(camera), error))
+    if (!cb_view_check_kind(view, camera->kind, error))
         return false;
     if (camera->distance < 0 || camera->distance > view->scene->max_distance)
         return cb_fail(error, CB_ERR_USAGE,

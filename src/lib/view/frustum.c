@@ -18,12 +18,10 @@
 
 void cb_volume_of_camera(cb_volume *volume, const cb_camera *camera)
 {
-    double right[3];
-    cb_camera_right(camera, right);
     const bool parallel = cb_camera_is_orthographic(camera);
     for (int i = 0; i < 4; i++) {
-        const double *across = i < 2 ? right : camera->up;
-        const double half = i < 2 ? cb_camera_half_x(camera) : cb_camera_half_y(camera);
+        const double *across = i < 2 ? camera->right : camera->up;
+        const double half = i < 2 ? camera->tan_half_x : camera->tan_half_y;
         const double slope = parallel ? 0 : half;
         const double inward = (i & 1 ? -1 : 1) / (1 + slope), ahead = slope / (1 + slope);
         for (int axis = 0; axis < 3; axis++)
@@ -31,7 +29,7 @@ void cb_volume_of_camera(cb_volume *volume, const cb_camera *camera)
         volume->planes[i].offset = parallel ? -half : 0;
     }
     for (int axis = 0; axis < 3; axis++) {
-        volume->planes[4].normal[axis] = cb_camera_near_normal(camera)[axis];
+        volume->planes[4].normal[axis] = camera->near_normal[axis];
         volume->eye[axis] = camera->eye[axis];
     }
     volume->planes[4].offset = camera->near_plane;

@@ -1,6 +1,7 @@
 /* A camera from an engine's matrices. Every element is either honoured or refused with its cause.
  * Element m[4 * column + row] is named by its index in messages. */
 #include <math.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
@@ -63,6 +64,7 @@ static bool read_view(cb_camera *camera, const double view[16], double ahead, cb
         camera->forward[axis] = ahead * rows[2][axis];
     }
     cb_normalise(camera->forward);
+    memcpy(camera->near_normal, camera->forward, sizeof camera->forward);
     cb_cross(camera->right, camera->forward, rows[1]);
     cb_normalise(camera->right);
     cb_cross(camera->up, camera->right, camera->forward);
@@ -201,7 +203,8 @@ static bool read_orthographic(cb_camera *camera, const double view[16], const do
     if (!cb_ortho_size_check(2 / fabs(p[0]), error) ||
         !cb_ortho_size_check(2 / fabs(p[5]), error) || !read_view(camera, view, ahead, error))
         return false;
-    camera->tan_half_x = -1 / fabs(p[0]);
+    camera->kind = CB_CAMERA_ORTHOGRAPHIC;
+    camera->tan_half_x = 1 / fabs(p[0]);
     camera->tan_half_y = 1 / fabs(p[5]);
 
     double eye[3] = {-p[12] / p[0], -p[13] / p[5], 0};

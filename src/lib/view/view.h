@@ -26,7 +26,7 @@ struct cb_view {
     uint64_t next_frame;
 };
 
-/* Fails unless every link can do cameras of this cb_camera_kind. */
+/* Fails unless every link can do cameras of this kind. */
 bool cb_view_check_kind(const cb_view *view, uint32_t kind, cb_error *error);
 
 /* cb_view_cull with a frame number, and with stages and counters in the order of cb_culler_info.

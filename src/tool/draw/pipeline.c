@@ -231,8 +231,8 @@ static void frustum_extent(const cb_camera *camera, const double axis[3], double
     range_extent(camera, camera->forward, depths);
     range_extent(camera, axis, extent);
     const double middle = cb_dot(axis, camera->forward);
-    const double spread = fabs(cb_dot(axis, camera->right)) * cb_camera_half_x(camera) +
-                          fabs(cb_dot(axis, camera->up)) * cb_camera_half_y(camera);
+    const double spread = fabs(cb_dot(axis, camera->right)) * camera->tan_half_x +
+                          fabs(cb_dot(axis, camera->up)) * camera->tan_half_y;
     const double at_eye = cb_camera_is_orthographic(camera) ? spread : 0;
     const double far_off = cb_camera_is_orthographic(camera) ? spread : spread * depths[1];
     extent[0] = fmax(extent[0], fmin(-at_eye, middle * depths[1] - far_off)) - 1;
@@ -264,8 +264,8 @@ static void aim_shadow_map(cb_view_uniforms *view, const cb_camera *camera, cons
 
 static void set_projection(float to_clip[16], const cb_camera *camera)
 {
-    set_row(to_clip, 0, camera->right, 1 / cb_camera_half_x(camera), 0);
-    set_row(to_clip, 1, camera->up, 1 / cb_camera_half_y(camera), 0);
+    set_row(to_clip, 0, camera->right, 1 / camera->tan_half_x, 0);
+    set_row(to_clip, 1, camera->up, 1 / camera->tan_half_y, 0);
     if (cb_camera_is_orthographic(camera)) {
         double depths[2];
         range_extent(camera, camera->forward, depths);
@@ -280,8 +280,8 @@ static void set_projection(float to_clip[16], const cb_camera *camera)
 
 static cb_view_uniforms view_of(const cb_camera *camera)
 {
-    assert(!(cb_camera_kind(camera) & CB_CAMERA_OBLIQUE));
-    const double half_x = cb_camera_half_x(camera), half_y = cb_camera_half_y(camera);
+    assert(!(camera->kind & CB_CAMERA_OBLIQUE));
+    const double half_x = camera->tan_half_x, half_y = camera->tan_half_y;
     double eye[3];
     cb_camera_local_eye(camera, eye);
     cb_view_uniforms view = {

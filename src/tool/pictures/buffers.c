@@ -93,7 +93,7 @@ static void paint_box_pixel(box_painter *self, cb_pixel pixel, float *nearest)
             from_edge = CB_MIN(from_edge, CB_MIN(at - self->box.min[a], self->box.max[a] - at));
     }
     const double from_edge_px = from_edge / ((self->screen.parallel ? 2 : 2 * depth) *
-                                             cb_camera_half_y(camera) / camera->height_px);
+                                             camera->tan_half_y / camera->height_px);
     const double light = cb_side_light(2 * axis + (ray.direction[axis] < 0));
     *cb_canvas_at(self->canvas, pixel.x, pixel.y) =
         cb_colour_scale(self->colour, light * (0.45 + 0.55 * CB_MIN(from_edge_px / 1.5, 1)));

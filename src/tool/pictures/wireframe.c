@@ -35,7 +35,7 @@ static void draw_quad(edge_painter *self, const double origin[3], const cb_quad 
     /* Far edges crowd together, so each is fainter. */
     cb_project_point(&self->screen, points[0], projected);
     const double widening = self->screen.parallel ? 1 : fabs(projected[2]) + 1;
-    const double block_px = camera->height_px / (2 * cb_camera_half_y(camera) * widening);
+    const double block_px = camera->height_px / (2 * camera->tan_half_y * widening);
     self->pen.opacity = CB_MIN(block_px / (self->filled ? 16 : 40), 0.6);
     if (self->filled)
         self->pen.colour = quad->opaque ? CB_BLACK : (cb_colour){10, 30, 70};

@@ -278,6 +278,7 @@ static void put_on_edge(cb_camera *camera, const double direction[3], cb_random 
     const double side_length = hypot(hypot(side[0], side[1]), side[2]);
     for (int a = 0; a < 3; a++) {
         camera->forward[a] = d[a] * cos(angle) - side[a] / side_length * sin(angle);
+        camera->near_normal[a] = camera->forward[a];
         camera->right[a] = d[a] * sin(angle) + side[a] / side_length * cos(angle);
     }
     for (int a = 0; a < 3; a++) {
@@ -297,6 +298,7 @@ static void put_on_bottom(cb_camera *camera, const double direction[3])
     memcpy(camera->right, level.right, sizeof level.right);
     memcpy(camera->up, level.up, sizeof level.up);
     memcpy(camera->forward, level.forward, sizeof level.forward);
+    memcpy(camera->near_normal, level.forward, sizeof level.forward);
     camera->tan_half_x = 100;
 }
 

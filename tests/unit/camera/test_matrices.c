@@ -108,7 +108,7 @@ TEST(matrices_of_every_kind_give_a_camera_of_that_kind_that_holds_what_they_draw
         const matrices given = random_matrices(&random, i % 4);
         cb_camera camera;
         require(read_camera(&given, &camera));
-        assert_int_equal(cb_camera_kind(&camera), i % 4);
+        assert_int_equal(camera.kind, i % 4);
         drawn[i % 4] += expect_same_view(&given, &camera, &random);
     }
     for (int kind = 0; kind < 4; kind++)
@@ -182,7 +182,7 @@ TEST(a_portal_seen_head_on_is_oblique)
     set_depth_row(&given, (double[4]){0, 0, given.projection[11], -40});
     cb_camera camera;
     require(read_camera(&given, &camera));
-    assert_int_equal(cb_camera_kind(&camera), CB_CAMERA_OBLIQUE);
+    assert_int_equal(camera.kind, CB_CAMERA_OBLIQUE);
     assert_true(fabs(camera.near_plane - 40) < 1e-9);
     assert_true(expect_same_view(&given, &camera, &random) > 0);
 }
@@ -198,10 +198,8 @@ TEST(a_near_plane_is_refused_unless_the_eye_is_behind_it)
     assert_false(cb_camera_set_near_plane(&camera, (double[3]){0}, (double[3]){0, 32, 0}, &error));
     assert_memory_equal(&camera, &plain, sizeof camera);
     require(cb_camera_set_near_plane(&camera, up, (double[3]){7, 32, 0}, &error));
-    double right[3];
-    cb_camera_right(&camera, right);
-    assert_true(camera.near_plane == 4 && cb_camera_near_normal(&camera)[1] == 1);
-    assert_true(cb_dot(right, plain.right) == 1 && cb_camera_half_y(&camera) == plain.tan_half_y);
+    assert_true(camera.near_plane == 4 && camera.near_normal[1] == 1);
+    assert_true(cb_dot(camera.right, plain.right) == 1 && camera.tan_half_y == plain.tan_half_y);
 }
 
 int main(void)

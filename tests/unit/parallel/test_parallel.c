@@ -124,7 +124,7 @@ static void cull_view(rig *self)
     size_t count;
     require(cb_culler_cull(self->culler, &self->camera, &chunks, &count, &error));
     take(self, chunks, count,
-         cb_camera_kind(&self->camera) & CB_CAMERA_ORTHOGRAPHIC ? self->camera.forward : NULL);
+         self->camera.kind & CB_CAMERA_ORTHOGRAPHIC ? self->camera.forward : NULL);
 }
 
 static void cull_casters(rig *self)

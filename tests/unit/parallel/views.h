@@ -7,7 +7,7 @@
 /* A unit vector. Most lie along an axis, a diagonal or the horizon, or only just off one. */
 void random_direction(cb_random *random, double direction[3]);
 
-/* The frame's camera, made into one of this cb_camera_kind. */
+/* The frame's camera, made into one of this kind. */
 cb_camera random_camera(const scenario *scene, int frame, uint32_t kind, cb_random *random);
 
 #endif

@@ -62,7 +62,7 @@ void cb_beam_pass_start(cb_beam_pass *pass, const cb_beam_rays *rays,
     for (int axis = 0; is_empty && axis < 3; axis++)
         pass->extent[axis] = (cb_beam_span){1, -1}; /* none, whichever way it is swept */
 
-    pass->is_oblique = cb_camera_kind(camera) & CB_CAMERA_OBLIQUE;
+    pass->is_oblique = camera->kind & CB_CAMERA_OBLIQUE;
     if (pass->is_oblique) {
         assert(rays->reach[0] + rays->reach[1] + rays->reach[2] == 0);
         pass->starts_in_rock = true;

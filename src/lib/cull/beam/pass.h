@@ -74,10 +74,8 @@ void cb_beam_start_blocks(const cb_beam_rays *rays, bool with_eyes, int32_t min[
 static inline void cb_beam_side_normal(const cb_beam_rays *rays, int side, double normal[3])
 {
     const cb_camera *camera = &rays->camera;
-    double right[3];
-    cb_camera_right(camera, right);
-    const double *across = side < 2 ? right : camera->up;
-    const double slope = side < 2 ? cb_camera_half_x(camera) : cb_camera_half_y(camera);
+    const double *across = side < 2 ? camera->right : camera->up;
+    const double slope = side < 2 ? camera->tan_half_x : camera->tan_half_y;
     const double inward = (side & 1 ? -1 : 1) / (1 + slope);
     for (int axis = 0; axis < 3; axis++)
         normal[axis] = rays->every_way

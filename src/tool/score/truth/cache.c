@@ -58,7 +58,7 @@ static uint8_t *put_pos(uint8_t *out, cb_chunk_pos pos)
 cb_cache_key cb_cache_key_of(const cb_world *world, const cb_pos_list *read,
                              const cb_camera *camera, const double *sun)
 {
-    uint8_t bytes[256];
+    uint8_t bytes[320];
     cb_cache_key sum = {0};
     for (size_t i = 0; i < read->count; i++) {
         const cb_chunk_pos pos = read->items[i];
@@ -72,8 +72,10 @@ cb_cache_key cb_cache_key_of(const cb_world *world, const cb_pos_list *read,
     end = put_reals(end, camera->right, 3);
     end = put_reals(end, camera->up, 3);
     end = put_reals(end, camera->forward, 3);
+    end = put_reals(end, camera->near_normal, 3);
     const double lens[] = {camera->tan_half_x, camera->tan_half_y, camera->near_plane,
-                           camera->width_px,   camera->height_px,  camera->distance};
+                           camera->width_px,   camera->height_px,  camera->distance,
+                           camera->kind};
     end = put_reals(end, lens, CB_COUNT_OF(lens));
     end = put_reals(end, sun, sun ? 3 : 0);
     const XXH128_hash_t hash = XXH3_128bits(bytes, (size_t)(end - bytes));

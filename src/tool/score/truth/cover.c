@@ -82,11 +82,11 @@ static void add_perspective_edges(cb_cover *cover)
         add_weight(&line, a, gap * inward);
         add_edge(cover, &line);
     }
-    if (cb_camera_kind(camera) == 0 && gap > camera->near_plane * screen->longest)
+    if (camera->kind == 0 && gap > camera->near_plane * screen->longest)
         return;
     linear start = {0};
     for (int a = 0; a < 3; a++)
-        add_weight(&start, a, gap * cb_camera_near_normal(camera)[a]);
+        add_weight(&start, a, gap * camera->near_normal[a]);
     add_weight(&start, axis, -camera->near_plane * toward);
     add_edge(cover, &start);
 }
@@ -113,7 +113,7 @@ static void add_parallel_edges(cb_cover *cover)
     linear start = {0};
     add_constant(&start, -camera->near_plane * fabs(camera->forward[cover->axis]));
     for (int a = 0; a < 3; a++) {
-        add_meeting(&start, cover, a, cover->screen->eye[a], cb_camera_near_normal(camera)[a]);
+        add_meeting(&start, cover, a, cover->screen->eye[a], camera->near_normal[a]);
         for (int high = 0; a != cover->axis && high < 2; high++) {
             linear line = {0};
             add_meeting(&line, cover, a, (high ? cover->max : cover->min)[a], high ? -1 : 1);

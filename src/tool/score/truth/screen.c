@@ -30,15 +30,15 @@ cb_ray cb_ray_of_pixel(const cb_camera *camera, cb_pixel pixel)
     place_on_screen(camera, pixel, &x, &y);
     cb_camera_ray(camera, x, y, ray.direction);
     cb_camera_local_eye(camera, ray.origin);
-    if (cb_camera_kind(camera) == 0)
+    if (camera->kind == 0)
         return ray;
 
     double aside[3];
     cb_camera_ray_origin(camera, x, y, aside);
     for (int a = 0; a < 3; a++)
         ray.origin[a] += aside[a];
-    if (cb_camera_kind(camera) & CB_CAMERA_OBLIQUE) {
-        const double *normal = cb_camera_near_normal(camera);
+    if (camera->kind & CB_CAMERA_OBLIQUE) {
+        const double *normal = camera->near_normal;
         const double rate = cb_dot(normal, ray.direction);
         ray.start = rate > 0 ? (camera->near_plane - cb_dot(normal, aside)) / rate : INFINITY;
     }
@@ -67,13 +67,13 @@ bool cb_ray_crosses(const cb_ray *ray, double depth, int axis, const int32_t min
 }
 
 /* A camera made from an engine's matrices is only nearly orthonormal, so this is a true inverse. */
-static void invert_rays(cb_screen *screen, const double right[3])
+static void invert_rays(cb_screen *screen)
 {
     const cb_camera *camera = screen->camera;
     double across[3], upward[3], ahead[3];
     cb_cross(across, camera->up, camera->forward);
-    cb_cross(upward, camera->forward, right);
-    cb_cross(ahead, right, camera->up);
+    cb_cross(upward, camera->forward, camera->right);
+    cb_cross(ahead, camera->right, camera->up);
     const double volume = cb_dot(ahead, camera->forward);
 
     const double half_x = camera->width_px / 2.0, half_y = camera->height_px / 2.0;
@@ -81,9 +81,9 @@ static void invert_rays(cb_screen *screen, const double right[3])
         const double depth = ahead[a] / volume;
         const double widening = screen->parallel ? 0 : depth;
         screen->project[a][0] =
-            across[a] / volume * half_x / cb_camera_half_x(camera) + widening * (half_x - 0.5);
+            across[a] / volume * half_x / camera->tan_half_x + widening * (half_x - 0.5);
         screen->project[a][1] =
-            -upward[a] / volume * half_y / cb_camera_half_y(camera) + widening * (half_y - 0.5);
+            -upward[a] / volume * half_y / camera->tan_half_y + widening * (half_y - 0.5);
         screen->project[a][2] = depth;
     }
 }
@@ -93,17 +93,16 @@ void cb_screen_init(cb_screen *screen, const cb_camera *camera)
     screen->camera = camera;
     screen->parallel = cb_camera_is_orthographic(camera);
     cb_camera_local_eye(camera, screen->eye);
-    double x, y, right[3];
+    double x, y;
     place_on_screen(camera, (cb_pixel){0, 0}, &x, &y);
     (screen->parallel ? cb_camera_ray_origin : cb_camera_ray)(camera, x, y, screen->first);
-    cb_camera_right(camera, right);
-    const double half_x = cb_camera_half_x(camera), half_y = cb_camera_half_y(camera);
+    const double half_x = camera->tan_half_x, half_y = camera->tan_half_y;
     for (int a = 0; a < 3; a++) {
-        screen->per_x[a] = right[a] * half_x * 2 / camera->width_px;
+        screen->per_x[a] = camera->right[a] * half_x * 2 / camera->width_px;
         screen->per_y[a] = -camera->up[a] * half_y * 2 / camera->height_px;
     }
     screen->longest = 1.01 * (1 + half_x + half_y);
-    invert_rays(screen, right);
+    invert_rays(screen);
 }
 
 typedef struct extent {
@@ -177,7 +176,7 @@ bool cb_screen_clip_to_box(const cb_screen *screen, const int32_t min[3], const 
     const int count = project_corners(screen, min, max, corners);
     const cb_camera *camera = screen->camera;
     /* Cutting well short of any ray's start leaves room for rounding. */
-    const double nearest = camera->near_plane / (cb_camera_kind(camera) ? 2 * screen->longest : 2);
+    const double nearest = camera->near_plane / (camera->kind ? 2 * screen->longest : 2);
     extent bounds = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
     for (int c = 0; c < count; c++) {
         if (screen->parallel)

@@ -42,7 +42,7 @@ void cb_beam_face_init(cb_beam_face *face, const cb_beam_rays *rays, int side, i
                             camera->tan_half_x * fabs(camera->right[axis]) +
                             camera->tan_half_y * fabs(camera->up[axis]);
     face->last_start = 1e-6 + rays->reach[axis];
-    if (!(cb_camera_kind(camera) & CB_CAMERA_OBLIQUE))
+    if (!(camera->kind & CB_CAMERA_OBLIQUE))
         face->last_start += camera->near_plane * CB_MAX(farthest, 0);
     for (int across = 0; across < 2; across++) {
         const int32_t centre = chunk[face->axes[across]];
@@ -196,10 +196,9 @@ void cb_beam_face_seed(const cb_beam_face *face, const cb_beam_rays *rays, cb_be
         sides[i] = facing(face, normal, 1, 0);
     }
     /* A ray that heads away from an oblique near plane never starts. */
-    sides[4] = facing(face, cb_camera_near_normal(&rays->camera), 1, 0);
+    sides[4] = facing(face, rays->camera.near_normal, 1, 0);
     spans[CB_BEAM_V] = (cb_beam_span){0, 2 * face->resolution - 1};
-    fill_polygon(face, sides, cb_camera_kind(&rays->camera) & CB_CAMERA_OBLIQUE ? 5 : 4, beams,
-                 spans);
+    fill_polygon(face, sides, rays->camera.kind & CB_CAMERA_OBLIQUE ? 5 : 4, beams, spans);
 }
 
 cb_beam_span cb_beam_face_unstarted(const cb_beam_face *face, const cb_camera *camera, double depth,
@@ -207,7 +206,7 @@ cb_beam_span cb_beam_face_unstarted(const cb_beam_face *face, const cb_camera *c
 {
     /* No direction is longer than 2, so a larger limit would change nothing. */
     const double limit = CB_MIN(camera->near_plane / (depth - face->eye_depth), 2);
-    const half_plane side = facing(face, cb_camera_near_normal(camera), -1, limit);
+    const half_plane side = facing(face, camera->near_normal, -1, limit);
     cb_beam_span spans[2] = {[CB_BEAM_V] = rows};
     fill_polygon(face, &side, 1, beams, spans);
     return spans[CB_BEAM_V];

@@ -1,6 +1,7 @@
 #include "lib/cull/beam/reuse/motion.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/vector.h"
@@ -118,6 +119,7 @@ static bool aim_cone(const cb_motion *motion, int first, int last, cb_camera *co
             forward[axis] += rays[i][axis];
     }
     normalise(forward);
+    memcpy(cone->near_normal, forward, sizeof cone->near_normal);
     const double lean = cb_dot(up, forward);
     for (int axis = 0; axis < 3; axis++)
         up[axis] -= lean * forward[axis];

@@ -316,7 +316,7 @@ void cb_reuse_cull(cb_reuse *reuse, const cb_cull_request *request, cb_cull_resu
     const cb_camera *camera = request->camera;
     const bool has_jobs = reuse->mode == CB_REUSE_AHEAD;
     const uint64_t start_ns = has_jobs ? request->now_ns() : 0;
-    const bool may_reuse = reuse->mode != CB_REUSE_OFF && cb_camera_kind(camera) == 0;
+    const bool may_reuse = reuse->mode != CB_REUSE_OFF && camera->kind == 0;
     if (has_jobs)
         collect_job(reuse, result);
     if (may_reuse)
@@ -340,6 +340,7 @@ void cb_reuse_cull_region(cb_reuse *reuse, const cb_box *eyes, cb_chunk_pos home
     const cb_camera any = {.right = {-1, 0, 0},
                            .up = {0, 1, 0},
                            .forward = {0, 0, 1},
+                           .near_normal = {0, 0, 1},
                            .tan_half_x = 1,
                            .tan_half_y = 1,
                            .width_px = 1,
