@@ -44,7 +44,7 @@ def regressions(results: Results) -> list[Choice]:
     return [
         Choice(run, finding["worst_frames"][0]["frame"], "map", f"{finding['metric']} got worse")
         for document in results.documents
-        for checked in document.get("check", {}).get("runs", [])
+        for checked in (document["check"] or {}).get("runs", [])
         if (run := runs.get((checked["scene"], checked["config"])))
         for finding in checked["findings"]
         if finding["verdict"] == "worse" and finding.get("worst_frames")
@@ -85,7 +85,7 @@ def draw(binary: Path | None, choice: Choice) -> bytes | str:
         command += ["--frame", str(choice.frame), "--view", choice.view, "-o", str(file)]
         if first := int(choice.run.frames[0]["frame"]):
             command += ["--from", str(first)]
-        done = subprocess.run(command, cwd=choice.run.file.parent, capture_output=True, check=False)
+        done = subprocess.run(command, capture_output=True, check=False)
         if done.returncode != 0 or not file.exists():
             return done.stderr.decode(errors="replace").strip()
         return file.read_bytes()

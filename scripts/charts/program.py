@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from charts.sheet import InputError
+from charts.sheet import ERROR_PREFIX, InputError
 
 STANDARD_OUTPUT = Path("-")
 
@@ -77,12 +77,11 @@ def write_file(file: Path, data: bytes, inputs: Sequence[Path]) -> None:
 
 
 def run(main: Callable[[], None]) -> None:
-    name = "cullbench: error"
     try:
         main()
     except InputError as error:
-        sys.exit(f"{name}: {error}")
+        sys.exit(f"{ERROR_PREFIX}{error}")
     except OSError as error:
-        sys.exit(f"{name}: {error.filename or 'output'}: {error.strerror}")
+        sys.exit(f"{ERROR_PREFIX}{error.filename or 'output'}: {error.strerror}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -3,6 +3,7 @@
 import json
 import math
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from charts import pooled
-from charts.sheet import InputError, decode, read_rows
+from charts.sheet import ERROR_PREFIX, InputError, decode, read_rows
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999999"]
@@ -94,9 +95,7 @@ class Run:
 
     def speedup(self, key: str = "speedup") -> dict[str, Any]:
         """As the program worked it out and worded it. Empty if it did not."""
-        stated = self.section(key)
-        worded = all(isinstance(stated.get(part), str) for part in ("text", "over"))
-        return stated if worded and is_number(stated.get("ratio")) else {}
+        return self.section(key)
 
     @property
     def renderer(self) -> str | None:
@@ -157,53 +156,38 @@ def runs_from_csv(file: Path, text: str) -> list[Run]:
     return list(runs.values())
 
 
-def run_from_json(file: Path, place: str, record: Any) -> Run:
-    kinds = {"scene": str, "config": str, "frames": list}
-    for key, kind in kinds.items():
-        if not isinstance(record, dict) or not isinstance(record.get(key), kind):
-            raise InputError(f'{place} has no "{key}"')
-    frames = []
-    for index, frame in enumerate(record["frames"]):
-        cells = frame.items() if isinstance(frame, dict) else ()
-        frames.append({key: value for key, value in cells if is_number(value)})
-        if not {"frame", "ms"} <= frames[-1].keys():
-            raise InputError(f'{place}.frames[{index}] needs numbers for "frame" and "ms"')
+def run_from_json(file: Path, record: dict[str, Any]) -> Run:
+    frames = [
+        {key: value for key, value in frame.items() if is_number(value)}
+        for frame in record["frames"]
+    ]
     if not frames:
-        raise InputError(f"{place} has no frames")
+        raise InputError(f"{file}: {record['scene']}, {record['config']} has no frames")
     return Run(record["scene"], record["config"], file, frames, record)
 
 
-def refuse_constant(name: str) -> None:
-    raise InputError(f"{name} is not a number")
+def ask_program(binary: Path | None, command: str, files: Sequence[Path]) -> dict[str, Any]:
+    """The JSON that a command of cullbench makes of these files."""
+    if not binary:
+        raise InputError("cullbench, which reads the JSON, was not found; see --cullbench")
+    words = [str(binary.resolve()), command, "--json", "-", "--", *map(str, files)]
+    done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode != 0:
+        raise InputError(done.stderr.decode(errors="replace").strip().removeprefix(ERROR_PREFIX))
+    document: dict[str, Any] = json.loads(done.stdout.decode(errors="replace"))
+    return document
 
 
-def read_file(file: Path, results: Results) -> list[Run]:
-    text = decode(file.read_bytes())
-    if not text.lstrip().startswith("{"):
-        return runs_from_csv(file, text)
-    try:
-        document = json.loads(text, parse_constant=refuse_constant)
-    except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}, column {error.colno}: {error.msg}") from error
-    if document.get("schema") != 1 or not isinstance(document.get("runs"), list):
-        raise InputError('expected "schema": 1 and "runs", as cullbench --json writes')
-    results.documents.append(document)
-    return [run_from_json(file, f"runs[{i}]", run) for i, run in enumerate(document["runs"])]
-
-
-def complete_speedups(runs: Sequence[Run], binary: Path) -> None:
-    """Older JSON has a speed-up without its ratio, which `cullbench merge` adds."""
-    if all("ratio" in run.section("speedup") for run in runs if run.section("speedup")):
-        return
-    file = runs[0].file.resolve()
-    if not file.is_file():
-        return  # a pipe cannot be read again
-    command = [str(binary.resolve()), "merge", str(file), "--json", "-"]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    merged = json.loads(done.stdout)["runs"] if done.returncode == 0 else []
-    speedups = {(record["scene"], record["config"]): record.get("speedup") for record in merged}
-    for run in runs:
-        run.record["speedup"] = speedups.get((run.scene, run.name))
+def read_json(file: Path, text: str, binary: Path | None) -> dict[str, Any]:
+    """As the program's own reader has it: checked, in today's form, and with every figure worked
+    out from the frames. The names of its inputs are then relative to the current folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = file
+        if not file.is_file() or file.parts[:2] == ("/", "dev"):  # a pipe cannot be read again
+            source = Path(folder) / file.name
+            source.write_text(text, encoding="utf-8")
+        document = ask_program(binary, "merge", [source])
+    return document | {"check": json.loads(text).get("check"), "file": str(file)}
 
 
 def read_results(files: Sequence[Path], binary: Path | None = None) -> Results:
@@ -211,15 +195,18 @@ def read_results(files: Sequence[Path], binary: Path | None = None) -> Results:
     results = Results()
     for file in files:
         try:
-            runs = read_file(file, results)
+            text = decode(file.read_bytes())
+            if not text.lstrip().startswith("{"):
+                results.runs += runs_from_csv(file, text)
+                continue
         except InputError as error:
             raise InputError(f"{file}: {error}") from error
-        if binary:
-            complete_speedups(runs, binary)
-        results.runs += runs
+        document = read_json(file, text, binary)
+        results.documents.append(document)
+        results.runs += [run_from_json(file, record) for record in document["runs"]]
     names = [(run.scene, run.name) for run in results.runs]
     for run, name in zip(results.runs, names, strict=True):
         run.ambiguous = names.count(name) > 1
-    if not results.runs and not any("check" in document for document in results.documents):
+    if not results.runs and not any(document["check"] for document in results.documents):
         raise InputError(f"{files[0]}: it holds no frames")
     return results

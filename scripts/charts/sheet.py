@@ -1,6 +1,5 @@
 """A results CSV, as cullbench wrote it or as a spreadsheet saved it again."""
 
-import codecs
 import csv
 import io
 import math
@@ -13,6 +12,7 @@ COUNTS = ("frame", "candidates", "drawn", "culled", "truly_visible", "false_cull
 QUADS = ("candidate_quads", "drawn_quads", "culled_quads", "hidden_quads", "hidden_culled_quads")
 CASTERS = ("caster_candidates", "casters", "needed_casters", "false_caster_culls")
 GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(\1\d{3})*")
+ERROR_PREFIX = "cullbench: error: "
 
 
 class InputError(Exception):
@@ -20,18 +20,15 @@ class InputError(Exception):
 
 
 def decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError("it is not text; save it as CSV")
+    # UTF-16 without a byte order mark can pass for UTF-8, but for its zeroes.
+    place = data.find(b"\0")
+    try:
+        if place < 0:
+            return data.decode("utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        place = error.start
+    line = data.count(b"\n", 0, place) + 1
+    raise InputError(f'line {line}: it is not UTF-8; save it as UTF-8 ("CSV UTF-8" in Excel)')
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

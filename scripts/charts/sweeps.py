@@ -23,7 +23,7 @@ def swept_values(run: Run) -> tuple[str, dict[str, str]]:
     stated = run.section("sweep")
     if isinstance(stated.get("values"), dict):
         return str(stated.get("of")), {key: str(value) for key, value in stated["values"].items()}
-    # A CSV, or JSON from before "sweep" was a key, has them only at the end of the name.
+    # Results that do not state them still have them at the end of the name.
     match = re.fullmatch(f"(.+?)((?:{PAIR})+)", run.name)
     if not match or (run.record and run.record.get("series") != "sweep"):
         return run.name, {}

@@ -16,9 +16,10 @@ import pytest
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 from charts import pictures  # noqa: E402
-from charts.results import read_results  # noqa: E402
+from charts.results import Results, Run, read_results  # noqa: E402
 from charts.sweeps import find_sweep  # noqa: E402
 
+BINARY = Path(os.environ.get("CULLBENCH", SCRIPTS.parent / "build" / "cullbench")).resolve()
 SMALL = ["--frames", "0:4", "--screen", "160x90", "--repeat", "2"]
 HOSTILE = "=</script><img src=x onerror=alert(1)> $a^$ & {{data}} é"
 
@@ -34,24 +35,28 @@ def results(cullbench, root, tmp_path):
 
 
 def script(name, *args, cwd, code=0):
-    command = [sys.executable, SCRIPTS / name, *args]
+    command = [sys.executable, SCRIPTS / name, "--cullbench", BINARY, *args]
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
     assert done.returncode == code, done.stderr
     assert "Traceback" not in done.stderr
     return done
 
 
+def read(*files):
+    return read_results(files, BINARY)
+
+
 def digest(file):
     return [
         (run.scene, run.config, run.values("ms"), run.pooled_figures, {*run.stages})
-        for run in read_results([file]).runs
+        for run in read(file).runs
     ]
 
 
 def test_csv_and_json_give_the_figures_of_the_summary(results):
     assert digest(results / "r.csv") == digest(results / "r.json")
     records = json.loads((results / "r.json").read_text())["runs"]
-    for run, record in zip(read_results([results / "r.csv"]).runs, records, strict=True):
+    for run, record in zip(read(results / "r.csv").runs, records, strict=True):
         assert len(run.pooled_figures) == 11
         assert run.pooled_figures == pytest.approx(
             {name: record["summary"][name] for name in run.pooled_figures}
@@ -63,7 +68,7 @@ def test_csv_and_json_give_the_figures_of_the_summary(results):
 
 @pytest.mark.parametrize(
     ("delimiter", "mark", "encoding"),
-    [(";", ",", "cp1252"), ("\t", ".", "utf-16"), (",", ",", "utf-8-sig"), (",", ".", "utf-8")],
+    [(";", ",", "utf-8"), ("\t", ".", "utf-8-sig"), (",", ",", "utf-8-sig"), (",", ".", "utf-8")],
 )
 def test_a_csv_from_a_spreadsheet_reads_the_same(results, delimiter, mark, encoding):
     header, *rows = csv.reader(io.StringIO((results / "r.csv").read_text()))
@@ -78,6 +83,15 @@ def test_a_csv_from_a_spreadsheet_reads_the_same(results, delimiter, mark, encod
     with open(results / "sheet.csv", "w", newline="", encoding=encoding) as file:
         csv.writer(file, delimiter=delimiter).writerows(table)
     assert digest(results / "sheet.csv") == digest(results / "r.csv")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_text_that_is_not_utf_8_is_refused_with_how_to_save_it(tmp_path, encoding):
+    (tmp_path / "r.csv").write_text("scene,config,frame,ms\ncafé,b,0,1\n", encoding=encoding)
+    said = script("report", "r.csv", cwd=tmp_path, code=1).stderr
+    assert (
+        f"r.csv: line {2 if encoding == 'cp1252' else 1}: " in said and "save it as UTF-8" in said
+    )
 
 
 def test_plot_draws_every_panel_with_units(results):
@@ -100,38 +114,35 @@ def page_data(file):
 
 
 @pytest.mark.posix
-def test_figures_are_shown_as_the_file_states_them(cullbench, results):
-    """These follow from no frame, so a script that worked out its own would show others."""
+def test_the_plot_and_the_page_show_the_figures_of_the_table(cullbench, results):
+    """The file's summary is left as it was, so a script that trusted it would show other times."""
 
-    def misstate(runs):
-        runs[1]["summary"].update(ms_mean=7.77, quad_efficiency_pct=12.5, worst_frame=17)
-        runs[1]["speedup"].update(ratio=1 / 18, text="~18x slower", within_noise=True)
-        runs[1].update(renderer="pipe", software_renderer=True)
-        runs[1]["summary"]["means"]["frame_ms"] = 55.5
+    def retime(runs):
+        for frame in runs[0]["frames"]:
+            frame["ms"] = 0.5
         for frame in runs[1]["frames"]:
-            frame["frame_ms"] = 1
+            frame["ms"] = 38 if frame["frame"] == 17 else 8
 
-    edit_runs(results / "r.json", misstate)
-    cullbench("plot", "--kind", "ladder", "--kind", "frame", "r.json", "-o", "a b.svg")
-    drawn = (results / "a b.svg").read_text()
-    assert "7.77 ms, ~18x slower" in drawn and "noise could explain" in drawn
-    assert "55.5 ms" in drawn and "on pipe, a software" in drawn
+    edit_runs(results / "r.json", retime)
+    assert re.search(r"9\.00 .*18x slower", cullbench("merge", "r.json").stdout)
+    cullbench("plot", "--kind", "ladder", "r.json", "-o", "a b.svg")
+    assert re.search("9.00 ms, ~?18x slower", (results / "a b.svg").read_text())
     cullbench("report", "--title", "-x", "r.json", "--pictures", "0")
     assert "<h1>-x</h1>" in (results / "r.html").read_text()
     run = page_data(results / "r.html")["runs"][1]
-    shown = [run[key] for key in ("ms_mean", "quad_efficiency_pct", "worst_frame", "speedup_text")]
-    assert shown == [7.77, 12.5, 17, "~18x slower"]
+    assert (run["ms_mean"], run["worst_frame"]) == (9, 17) and "18x slower" in run["speedup_text"]
 
 
 @pytest.mark.posix
-def test_results_from_the_first_release_plot_with_the_programs_speed_up(cullbench, root, tmp_path):
-    old = root / "tests" / "data" / "charts" / "sweep-0.1.0.json"
+@pytest.mark.parametrize(("release", "counted"), [("0.1.0", "chunks"), ("0.2.0", "quads")])
+def test_results_of_every_release_plot(cullbench, root, tmp_path, release, counted):
+    old = root / "tests" / "data" / "charts" / f"sweep-{release}.json"
     first, second = (run["summary"]["ms_mean"] for run in json.loads(old.read_text())["runs"])
     cullbench("report", old, "--pictures", "0", "-o", "old.html")
     data = page_data(tmp_path / "old.html")
     assert data["runs"][1]["speedup"] == pytest.approx(first / second)
     assert data["scenes"][0]["sweep"]["key"] == "quality"
-    assert data["scenes"][0]["efficiency"] == ["efficiency_pct", "chunks"]
+    assert data["scenes"][0]["efficiency"][1] == counted
     done = cullbench("plot", old, "--kind", "sweep", "--kind", "efficiency", "-o", "-", text=False)
     assert done.stdout.startswith(b"\x89PNG")
 
@@ -142,17 +153,21 @@ def test_a_sweep_is_a_line_for_each_culler_over_its_numeric_key(cullbench, root,
     cullers = ["--culler", "frustum", "--culler", "graph"]
     outputs = ["--json", "s.json", "--csv", "s.csv"]
     cullbench("compare", root / "scenes" / "town.json", *SMALL, *cullers, *sweeps, *outputs)
-    sweep = find_sweep(read_results([tmp_path / file]).runs)
+    sweep = find_sweep(read(tmp_path / file).runs)
     assert (sweep.key, sweep.logarithmic, len(sweep.lines)) == ("distance", True, 4)
     line = sweep.lines["graph isa=scalar"]
     assert [x for x, _ in line] == [1, 2, 8]
     assert all(f"distance={x:g}" in run.name for x, run in line)
 
 
+def test_a_sweep_is_found_in_a_csv_that_has_no_columns_for_it(root):
+    assert find_sweep(read(root / "tests/data/charts/sweep-0.2.0.csv").runs).key == "quality"
+
+
 def test_other_comparisons_are_not_taken_for_sweeps(cullbench, root, tmp_path):
     words = ["--ablate", "--distance", "1", "--csv", "a.csv"]
     cullbench("compare", root / "scenes" / "town.json", *SMALL, *words)
-    assert find_sweep(read_results([tmp_path / "a.csv"]).runs) is None
+    assert find_sweep(read(tmp_path / "a.csv").runs) is None
 
 
 def test_a_report_shows_no_picture_twice(tmp_path):
@@ -161,11 +176,10 @@ def test_a_report_shows_no_picture_twice(tmp_path):
             {"frame": i, "ms": 1 + (i == slowest), "visible_hash": f"{config} {i % 500}"}
             for i in range(600)
         ]
-        return {"scene": "s", "config": config, "frames": frames}
+        return Run("s", config, tmp_path, frames, {"frames": frames})
 
     runs = [run("a", 7), run("b", 7), run("c", 9), run("d", 300)]
-    (tmp_path / "r.json").write_text(json.dumps({"schema": 1, "runs": runs}))
-    chosen = pictures.choose(read_results([tmp_path / "r.json"]), 6)
+    chosen = pictures.choose(Results(runs), 6)
     assert [(each.run.name, each.frame, each.also) for each in chosen] == [
         ("a", 7, ["b"]),
         ("d", 300, []),
@@ -202,8 +216,8 @@ def test_the_commands_say_what_they_lack(cullbench, binary, tmp_path):
         ("scene,config,frame,ms\na,b,0\n", "line 2: it has no ms"),
         ("scene,config,frame,ms\n", "no frames"),
         ("x,y,z\n1,2,3\n", "no header"),
-        ('{"schema": 1, "runs": [', "line 1, column 24"),
-        ('{"schema": 1, "runs": [{"scene": "a", "config": "b", "frames": [{}]}]}', "frames[0]"),
+        ('{"schema": 1, "runs": [', "line 1"),
+        ('{"schema": 1, "runs": [{"config": "b"}]}', "scene"),
     ],
 )
 def test_bad_results_get_a_message_and_no_page(tmp_path, text, message):
@@ -235,7 +249,7 @@ def browser():
         yield driver
 
 
-def test_the_report_shows_sorts_hovers_and_zooms(cullbench, binary, results, browser):
+def test_the_report_shows_sorts_hovers_and_zooms(cullbench, results, browser):
     from selenium.webdriver import ActionChains
 
     baseline = json.loads((results / "r.json").read_text())
@@ -245,10 +259,11 @@ def test_the_report_shows_sorts_hovers_and_zooms(cullbench, binary, results, bro
     cullbench("check", "base.json", "r.json", "--gates", "culling", "--json", "c.json", code=3)
 
     def make_uneven(runs):
-        runs[0]["summary"].update(ms_mean=1, ms_p50=0.01, slow_frames_pct=5, slow_ms_pct=99)
+        for frame in runs[0]["frames"]:
+            frame["ms"] = 0.01 if frame["frame"] >= 3 else 9.91
 
     edit_runs(results / "c.json", make_uneven)
-    script("report", "c.json", "--cullbench", binary, "--pictures", "2", cwd=results)
+    script("report", "c.json", "--pictures", "2", cwd=results)
     browser.get((results / "c.html").as_uri())
 
     def texts(selector):
@@ -262,8 +277,8 @@ def test_the_report_shows_sorts_hovers_and_zooms(cullbench, binary, results, bro
     assert evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 2
     assert evaluate("Object.keys(Chart.instances).length") == 5
     assert "Efficiency" in texts("dt") and "Efficiency by quads against mean time" in texts("h3")[4]
-    assert "5.0% of its frames take 99.0% of its time" in texts(".uneven")[0]
-    assert evaluate("Chart.instances[4].data.datasets[0].data[0].x") == 1
+    assert "10.0% of its frames take 99.1% of its time" in texts(".uneven")[0]
+    assert evaluate("Chart.instances[4].data.datasets[0].data[0].x") == pytest.approx(1)
 
     culled = browser.find_element("css selector", "#runs th:nth-child(8)")
     for descending in (False, True):
