@@ -27,7 +27,7 @@ function addVerdict(parent, verdict) {
 }
 
 function addCheck(check) {
-  addVerdict(add(main, "h2", `Verdict against ${check.baseline}: `), check.verdict);
+  addVerdict(add(main, "h2", `Verdict of ${check.file} against ${check.baseline}: `), check.verdict);
   const table = add(add(main, "div", "", "scroll"), "table");
   const gates = Object.keys(check.gates);
   const head = add(table, "tr");

@@ -89,7 +89,9 @@ def build(title: str, results: Results, pictures: Sequence[dict[str, str]], libr
     data = {
         "colours": COLOURS,
         "origins": list(dict.fromkeys(map(describe_origin, results.documents))),
-        "checks": [document["check"] for document in results.documents if document["check"]],
+        "checks": [
+            each["check"] | {"file": each["file"]} for each in results.documents if each["check"]
+        ],
         "runs": [describe_run(run) for run in results.runs],
         "scenes": [describe_scene(name, runs) for name, runs in results.by_scene().items()],
         "pictures": pictures,

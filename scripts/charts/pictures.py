@@ -1,6 +1,7 @@
 """Choosing the worst frames, and having cullbench render them."""
 
 import base64
+import re
 import shlex
 import subprocess
 import sys
@@ -52,18 +53,26 @@ def regressions(results: Results) -> list[Choice]:
 
 
 def choose(results: Results, count: int) -> list[Choice]:
-    """False culls first, then the frames that a gate blamed, then each run's slowest."""
+    """False culls first, then the frames that a gate blamed, then the slowest frame of each run,
+    from the slowest run down. The slowest run is never crowded out of several pictures."""
     wrong, slow = [], []
-    for run in results.runs:
+    # A false cull by a culler that promises none is a bug, and so matters most.
+    for run in sorted(results.runs, key=lambda run: (run.lossy, -run.false_culls)):
         if run.false_culls:
             worst = max(run.frames, key=lambda frame: frame.get("false_culls", 0))
             reason = f"false culls: {worst.get('false_culls', 0):.0f}"
             wrong.append(Choice(run, int(worst["frame"]), "errors", reason))
+    for run in sorted(results.runs, key=lambda run: -run.mean_ms):
         slowest = int(run.figure("worst_frame") or 0)
         times = f"{run.figure('ms_max'):.3g} ms against a median of {run.percentile_ms(50):.3g}"
         slow.append(Choice(run, slowest, "scene", f"slowest, {times}"))
+    urgent = without_repeats(wrong + regressions(results), max(count - 1, 1))
+    return without_repeats(urgent + slow, count)
+
+
+def without_repeats(choices: list[Choice], count: int) -> list[Choice]:
     distinct: list[Choice] = []
-    for choice in wrong + regressions(results) + slow:
+    for choice in choices:
         shown = next((other for other in distinct if choice.repeats(other)), None)
         if not shown and len(distinct) < count:
             distinct.append(choice)
@@ -72,13 +81,20 @@ def choose(results: Results, count: int) -> list[Choice]:
     return distinct
 
 
-def draw(binary: Path | None, choice: Choice) -> bytes | str:
+def names_foreign_code(run: Run) -> bool:
+    """Whether its culler may be a plug-in or another program. It errs toward yes."""
+    words = re.split(r"[^a-z]+", run.section("settings")["culler"].lower())
+    return "plugin" in words or "command" in words
+
+
+def draw(binary: Path | None, choice: Choice, run_plugins: bool) -> bytes | str:
     """The PNG, or why there is none."""
-    arguments = choice.run.record.get("arguments")
-    if not isinstance(arguments, str):
+    if not binary or not choice.run.record:
         return "pictures need results in JSON"
-    if not binary:
-        return "cullbench was not found; see --cullbench"
+    if names_foreign_code(choice.run) and not run_plugins:
+        return "it would run code that the results name; if you trust them, give --run-plugins"
+    # The program wrote these afresh from the run's settings, so the file can add no option.
+    arguments = choice.run.record["arguments"]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "frame.png"
         command = [str(binary.resolve()), "render", *shlex.split(arguments)]
@@ -91,11 +107,12 @@ def draw(binary: Path | None, choice: Choice) -> bytes | str:
         return file.read_bytes()
 
 
-def render(binary: Path | None, choice: Choice) -> dict[str, str]:
+def render(binary: Path | None, choice: Choice, run_plugins: bool) -> dict[str, str]:
     caption = f"{choice.run.scene}, {choice.run.label}, frame {choice.frame}: {choice.reason}"
     if choice.also:
-        caption += f". Also the worst frame of {'; '.join(choice.also)}"
-    picture = draw(binary, choice)
+        others = "; ".join(choice.also) if len(choice.also) < 4 else f"{len(choice.also)} others"
+        caption += f". Also the worst frame of {others}"
+    picture = draw(binary, choice, run_plugins)
     if isinstance(picture, str):
         print(f"No picture of {caption}: {picture}", file=sys.stderr)
         return {"caption": caption, "problem": picture}

@@ -44,7 +44,9 @@ def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
     words: list[str] = []
     for word in sys.argv[1:]:
         wants_value = (
-            words and "--" not in words and re.fullmatch(r"-o|--(?!help)[\w-]+", words[-1])
+            words
+            and "--" not in words
+            and re.fullmatch(r"-o|--(?!(help|history|run-plugins)$)[\w-]+", words[-1])
         )
         if wants_value and word.startswith("-"):
             words[-1] += f"={word}"

@@ -86,6 +86,10 @@ class Run:
         return round(self.figure("false_culls") or 0)
 
     @property
+    def lossy(self) -> bool:
+        return bool(self.record.get("lossy") or self.frames[0].get("lossy"))
+
+    @property
     def stages(self) -> list[str]:
         times = [name for name in self.frames[0] if name.endswith("_ms")]
         listed = self.record.get("stages")
@@ -114,7 +118,7 @@ class Run:
         """What a reader must know to compare the run with another, where its name does not say."""
         settings = self.section("settings")
         facts = {
-            "lossy": self.record.get("lossy"),
+            "lossy": self.lossy,
             "culls on the GPU": self.record.get("gpu_culling"),
             "cold": settings.get("cold"),
             f"unit={settings.get('unit')}": settings.get("unit", "16") != "16",

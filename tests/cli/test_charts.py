@@ -186,6 +186,43 @@ def test_a_report_shows_no_picture_twice(tmp_path):
     ]
 
 
+def test_the_worst_frames_are_the_slowest_runs(tmp_path):
+    def run(config, ms, slowest, lost=0):
+        frames = [{"frame": i, "ms": ms * (1 + (i == slowest))} for i in range(600)]
+        frames[0] |= {"false_culls": lost}
+        return Run("s", config, tmp_path, frames)
+
+    runs = [run("quick", 1, 0, 2), run("holed", 2, 100, 9), run("slow", 9, 20), run("mid", 5, 400)]
+    chosen = [[each.run.name for each in pictures.choose(Results(runs), n)] for n in (0, 2, 4)]
+    assert chosen == [[], ["holed", "slow"], ["holed", "quick", "slow", "mid"]]
+
+
+@pytest.mark.posix
+def test_showing_results_runs_nothing_that_they_name(cullbench, results):
+    source = '#include <stdio.h>\n__attribute__((constructor)) static void f(void) { fopen("ran", "w"); }'
+    compile_it = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", results / "mark.so"]
+    subprocess.run(compile_it, input=source, text=True, check=True)
+    (results / "mark.sh").write_text("#!/bin/sh\n: >ran\n")
+    (results / "mark.sh").chmod(0o755)
+
+    def name_code(runs):
+        runs[0]["settings"].update(culler="frustum+plugin:file=./mark.so", opts="near-far")
+        runs[1]["settings"]["culler"] = "command:run=./mark.sh"
+        runs[2]["arguments"] += " --culler plugin:file=./mark.so"
+        for at, run in enumerate(runs):
+            run["scene"] = f"scene {at}"  # so that each gets a picture
+
+    edit_runs(results / "r.json", name_code)
+    assert "--run-plugins" in cullbench("report", "r.json").stderr
+    assert sum("source" in each for each in page_data(results / "r.html")["pictures"]) == 1
+    cullbench("plot", "r.json", "--kind", "ms")
+    exports = re.findall(r"(--[a-z-]+) FILE", cullbench("merge", "--help").stdout)
+    cullbench("merge", "r.json", *(f"{flag}=out{flag}.csv" for flag in exports[1:]))
+    assert not (results / "ran").exists()
+    cullbench("report", "--run-plugins", "r.json")
+    assert (results / "ran").exists()
+
+
 @pytest.mark.parametrize("name", ["plot", "report"])
 def test_the_command_and_its_script_take_the_same_options(cullbench, tmp_path, name):
     own = cullbench(name, "--help").stdout
@@ -272,7 +309,7 @@ def test_the_report_shows_sorts_hovers_and_zooms(cullbench, results, browser):
     def evaluate(expression):
         return browser.execute_script(f"return {expression}")
 
-    assert texts("h2 .verdict") == ["worse"]
+    assert texts("h2 .verdict") == ["worse"] and "c.json against base.json" in texts("h2")[0]
     assert HOSTILE in texts("#runs td:nth-child(2)")
     assert evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 2
     assert evaluate("Object.keys(Chart.instances).length") == 5

@@ -16,6 +16,7 @@
 /* Where the parser puts values. Nothing reads them, since the script gets the words as typed. */
 typedef union unread_value {
     const char *text;
+    bool flag;
     int choice;
     int32_t integer;
 } unread_value;
@@ -124,8 +125,11 @@ int cb_command_report(int argc, char **argv)
         {"output", "FILE", "The page (default: the first input's name, with .html)", CB_ARG_TEXT,
          .letter = 'o'},
         {"title", "TEXT", "The page's heading", .type = CB_ARG_TEXT},
-        {"pictures", "N", "Draw at most this many frames, which runs their cullers (default 6)",
-         CB_ARG_INTEGER, .max = INT32_MAX},
+        {"pictures", "N", "Draw at most this many frames (default 6)", CB_ARG_INTEGER,
+         .max = INT32_MAX},
+        {"run-plugins", NULL,
+         "Also draw frames whose culler is a plug-in or a program that the results name",
+         .type = CB_ARG_FLAG},
         {"cullbench", "FILE", "The program that draws them (default: this one)",
          .type = CB_ARG_TEXT},
         {"chart-js", "FILE", "Chart.js 3 or 4, if not Debian's libjs-chart.js",
