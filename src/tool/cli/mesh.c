@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
 #include "tool/cli/options.h"
+#include "tool/replay/own_clock.h"
 #include "tool/report/obj.h"
 #include "tool/results/stats.h"
 #include "tool/system/file.h"
@@ -81,10 +81,10 @@ static void count_quads(meshing *job, cb_mesher mesher, mesher_figures *figures)
 
 static double time_pass(meshing *job, cb_mesher mesher)
 {
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     for (size_t i = 0; i < job->chunks.count; i++)
         cb_mesh_chunk(job->world, job->chunks.items[i], mesher, job->scratch);
-    return (double)(cb_now_ns() - start_ns) / 1e6;
+    return (double)(cb_own_ns() - start_ns) / 1e6;
 }
 
 /* The meshers take turns, so a machine that changes speed affects them alike. */

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "tool/plan/cullers.h"
+#include "tool/replay/own_clock.h"
 
 static const cb_drawer *drawer;
 
@@ -106,12 +106,12 @@ bool cb_drawing_update(cb_drawing *drawing, cb_step *step, bool starts_pass, cb_
 {
     if (drawing->sink_failed)
         return cb_fail(error, drawing->sink_error.status, "%s", drawing->sink_error.message);
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     for (size_t i = 0; i < step->changes->count; i++)
         if (!follow_chunk(drawing, step->world, step->changes->items[i], error))
             return false;
     if (!starts_pass && step->changes->count > 0)
-        step->update.update_ns += cb_now_ns() - start_ns;
+        step->update.update_ns += cb_own_ns() - start_ns;
     return true;
 }
 

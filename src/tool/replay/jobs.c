@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "tool/replay/caches.h"
+#include "tool/replay/own_clock.h"
 #include "tool/replay/thread_pool.h"
-#include "tool/system/machine.h"
 
 #define HOUR_NS 3600000000000U
 
@@ -26,9 +26,9 @@ struct cb_jobs {
 static void run_job(cb_task *task)
 {
     cb_jobs *jobs = (cb_jobs *)task;
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     cb_job_run(jobs->job);
-    jobs->took_ns = cb_now_ns() - start_ns;
+    jobs->took_ns = cb_own_ns() - start_ns;
 }
 
 cb_jobs *cb_jobs_create(cb_view *view, const cb_settings *settings, cb_error *error)
@@ -92,7 +92,7 @@ bool cb_jobs_before_frame(cb_jobs *jobs, double seconds, bool cold, uint64_t *jo
 
 uint64_t cb_jobs_take(cb_jobs *jobs)
 {
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     cb_job *job = jobs->job ? NULL : cb_view_take_job(jobs->view);
     if (job) {
         jobs->job = job;
@@ -101,5 +101,5 @@ uint64_t cb_jobs_take(cb_jobs *jobs)
         if (jobs->pool)
             cb_thread_pool_submit(jobs->pool, &jobs->task);
     }
-    return cb_now_ns() - start_ns;
+    return cb_own_ns() - start_ns;
 }

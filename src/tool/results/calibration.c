@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "base/clock.h"
+#include "tool/replay/own_clock.h"
 #include "tool/results/stats.h"
 #include "tool/system/random.h"
 
@@ -108,10 +108,10 @@ double cb_calibration_ms(void)
     for (size_t kind = 0; kind < kind_count; kind++) {
         double ms[ROUNDS];
         for (size_t i = 0; i < ROUNDS; i++) {
-            const uint64_t start_ns = cb_now_ns();
+            const uint64_t start_ns = cb_own_ns();
             const volatile uint32_t result = kinds[kind](space, &random);
             (void)result;
-            ms[i] = (double)(cb_now_ns() - start_ns) / 1e6;
+            ms[i] = (double)(cb_own_ns() - start_ns) / 1e6;
         }
         product *= cb_median(ms, ROUNDS);
     }

@@ -26,8 +26,19 @@ int32_t cb_cpu_current(void);
  * errno is ENOTSUP if the system pins nothing (macOS), and otherwise EINVAL. */
 bool cb_cpu_pin(int32_t cpu);
 
-/* Processor time that this thread has used. Windows counts it in steps of about 16 ms. */
-uint64_t cb_thread_time_ns(void);
+/* What the system has counted for one thread, from an arbitrary start. */
+typedef struct cb_thread_usage {
+    uint64_t ran_ns;         /* on a processor */
+    uint64_t process_ran_ns; /* the same for all the process's threads together */
+    bool is_precise;         /* those two are finer than the scheduler's tick */
+    bool counts_waits;       /* the rest is filled in, as it is only on Linux */
+    uint64_t waits;          /* how often it gave up the processor to sleep or wait */
+    uint64_t switches;       /* how often it left the processor for any reason */
+    uint64_t queued_ns;      /* ready to run, while something else ran */
+} cb_thread_usage;
+
+/* Brings the calling thread's figures up to date. Start from all zeroes. */
+void cb_thread_usage_update(cb_thread_usage *usage);
 void cb_sleep_ns(uint64_t duration_ns);
 
 #endif

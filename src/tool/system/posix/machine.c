@@ -59,9 +59,17 @@ bool cb_cpu_pin(int32_t cpu)
     return false;
 }
 
+/* macOS counts a process's switches, but does not tell its waits from the rest. */
+static void count_waits(cb_thread_usage *usage)
+{
+    (void)usage;
+}
+
 #else
 
+#include <fcntl.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 static void read_cpu_name(char *name, size_t size)
 {
@@ -113,6 +121,28 @@ bool cb_cpu_pin(int32_t cpu)
     return sched_setaffinity(0, sizeof only, &only) == 0;
 }
 
+static void count_waits(cb_thread_usage *usage)
+{
+    struct rusage counts;
+    usage->counts_waits = getrusage(RUSAGE_THREAD, &counts) == 0;
+    if (!usage->counts_waits)
+        return;
+    usage->waits = (uint64_t)counts.ru_nvcsw;
+    /* The time in the queue grows only with a switch, and costs more to read. */
+    const uint64_t switches = usage->waits + (uint64_t)counts.ru_nivcsw;
+    if (switches == usage->switches)
+        return;
+    usage->switches = switches;
+    const int file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    char text[80] = ""; /* "RAN QUEUED SLICES" */
+    const char *second = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    if (second)
+        usage->queued_ns = strtoull(second, NULL, 10);
+    close(file);
+}
+
 #endif
 
 cb_machine cb_machine_describe(void)
@@ -127,11 +157,24 @@ cb_machine cb_machine_describe(void)
     return machine;
 }
 
-uint64_t cb_thread_time_ns(void)
+static uint64_t read_clock(clockid_t clock)
 {
     struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    clock_gettime(clock, &used);
     return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+}
+
+void cb_thread_usage_update(cb_thread_usage *usage)
+{
+    /* A clock that counts ticks seldom moves between two readings, and then by a millisecond. */
+    if (!usage->is_precise) {
+        const uint64_t first_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+        const uint64_t step_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - first_ns;
+        usage->is_precise = step_ns > 0 && step_ns < NS_PER_SECOND / 10000;
+    }
+    count_waits(usage);
+    usage->process_ran_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    usage->ran_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void cb_sleep_ns(uint64_t duration_ns)

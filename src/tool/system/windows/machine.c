@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/words.h"
 #include "tool/system/windows/win32.h"
 
 #define NS_PER_MS 1000000U
-#define NS_PER_TICK 100U
 
 cb_machine cb_machine_describe(void)
 {
@@ -67,18 +67,37 @@ bool cb_cpu_pin(int32_t cpu)
            SetProcessAffinityMask(GetCurrentProcess(), (DWORD_PTR)1 << cpu);
 }
 
-static uint64_t to_ns(FILETIME time)
+/* GetThreadTimes moves in steps of 16 ms. A thread's cycles are exact, and on x86 they are those of
+ * the time-stamp counter, whose rate is constant and is measured here. 0 on other processors. */
+static double ns_per_cycle(void)
 {
-    return ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * NS_PER_TICK;
+    static _Thread_local double rate;
+#ifdef __x86_64__
+    for (int try = 0; try < 10 && rate == 0; try++) {
+        uint64_t ns[2], cycles[2], blur = 0;
+        for (int i = 0; i < 2; i++) {
+            Sleep(i * 10);
+            cycles[i] = __builtin_ia32_rdtsc();
+            ns[i] = cb_now_ns();
+            blur += __builtin_ia32_rdtsc() - cycles[i];
+        }
+        /* An interruption between the readings of the two clocks would spoil the rate. */
+        if (blur < (cycles[1] - cycles[0]) / 200)
+            rate = (double)(ns[1] - ns[0]) / (double)(cycles[1] - cycles[0]);
+    }
+#endif
+    return rate;
 }
 
-uint64_t cb_thread_time_ns(void)
+void cb_thread_usage_update(cb_thread_usage *usage)
 {
-    FILETIME unused;
-    FILETIME kernel = {0};
-    FILETIME user = {0};
-    GetThreadTimes(GetCurrentThread(), &unused, &unused, &kernel, &user);
-    return to_ns(kernel) + to_ns(user);
+    ULONG64 process = 0, thread = 0;
+    usage->is_precise = QueryThreadCycleTime(GetCurrentThread(), &thread) && thread > 0 &&
+                        QueryProcessCycleTime(GetCurrentProcess(), &process) && ns_per_cycle() > 0;
+    if (!usage->is_precise)
+        return;
+    usage->process_ran_ns = (uint64_t)((double)process * ns_per_cycle());
+    usage->ran_ns = (uint64_t)((double)thread * ns_per_cycle());
 }
 
 void cb_sleep_ns(uint64_t duration_ns)
