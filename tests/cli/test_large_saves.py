@@ -116,10 +116,9 @@ def test_a_baseline_of_the_whole_save_still_matches(cullbench, tmp_path):
         return "the world has changed" in " ".join(done.stdout.split())
 
     assert not changed("old.json")
-    assert not changed("old.json", "new.json")
+    assert "same --load" in cullbench("check", "old.json", "new.json", code=1).stderr
     replace_region(tmp_path, 4)
     assert changed("old.json")
-    assert changed("old.json", "new.json")
     assert not changed("new.json")
     replace_region(tmp_path, 1)
     assert changed("new.json")

@@ -26,7 +26,6 @@
 #include "base/clock.h"
 #include "tool/gate/metrics.h"
 #include "tool/gate/time_change.h"
-#include "tool/plan/scenario.h"
 #include "tool/results/stats.h"
 #include "tool/system/machine.h"
 
@@ -117,11 +116,7 @@ static bool await_worker(comparison *c, side *s, cb_error *error)
     cb_worker_inputs inputs;
     if (!cb_worker_await(&s->worker, &inputs, error))
         return false;
-    /* The first release hashes the whole of a large save. */
-    cb_settings whole = run->settings;
-    whole.source.import.load = NULL;
-    if (inputs.frame_count != run->frame_count ||
-        !cb_scenario_same_world(&run->settings, run->world_hash, &whole, inputs.world_hash) ||
+    if (inputs.frame_count != run->frame_count || inputs.world_hash != run->world_hash ||
         inputs.path_hash != run->path_hash)
         return cb_fail(error, CB_ERR_UNSUPPORTED,
                        "%s: reads or generates a different world or path", s->worker.build->name);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "tool/gate/rules.h"
-#include "tool/plan/scenario.h"
+#include "tool/text/text.h"
 
 #define INCOMPARABLE(check, metric, ...) \
     cb_finding_add(check, CB_GATE_INPUTS, metric, CB_VERDICT_INCOMPARABLE, __VA_ARGS__)
@@ -28,6 +28,12 @@ static void compare_hashes(const cb_pair *pair, const char *what, uint64_t befor
         INCOMPARABLE(pair->check, what,
                      "the %s has changed: its hash was %016" PRIx64 " and is %016" PRIx64, what,
                      before, after);
+}
+
+static bool is_of_a_part(const cb_run *run)
+{
+    const char *load = run->settings.source.import.load;
+    return load && cb_text_same(load, "reach");
 }
 
 static void compare_settings(const cb_pair *pair)
@@ -78,8 +84,12 @@ bool cb_check_inputs(const cb_pair *pair)
 {
     const size_t findings = pair->check->count;
     const cb_run *before = pair->before, *after = pair->after;
-    if (!cb_scenario_same_world(&before->settings, before->world_hash, &after->settings,
-                                after->world_hash))
+    if (before->world_hash != after->world_hash && is_of_a_part(before) != is_of_a_part(after))
+        INCOMPARABLE(
+            pair->check, "world",
+            "one run has the hash of a whole save and the other of the part that it "
+            "reaches; make both with the same --load, or renew the baseline with --update");
+    else
         compare_hashes(pair, "world", before->world_hash, after->world_hash);
     compare_hashes(pair, "path", pair->before->path_hash, pair->after->path_hash);
     compare_settings(pair);

@@ -43,6 +43,15 @@ static size_t reference_of(const cb_run *run, const cb_run *models, size_t count
     return models[0].order;
 }
 
+cb_settings cb_settings_to_repeat(const cb_run *run)
+{
+    /* A run that names no `load` has the hash of its whole world. */
+    cb_settings settings = run->settings;
+    if (!settings.source.import.load)
+        settings.source.import.load = "all";
+    return settings;
+}
+
 bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb_results *results,
                     cb_error *error)
 {
@@ -50,7 +59,7 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
     cb_planned_run *jobs = cb_pool_array(&pool, count, sizeof *jobs);
     for (size_t i = 0; jobs && i < count; i++) {
         const cb_run *model = &models[i];
-        jobs[i] = (cb_planned_run){.settings = model->settings,
+        jobs[i] = (cb_planned_run){.settings = cb_settings_to_repeat(model),
                                    .series = model->series,
                                    .order = model->order,
                                    .sweep = model->sweep,
@@ -62,8 +71,12 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
     /* The warm-up is the pass that is scored, so there is always another that must agree with it.
      */
     const cb_runner runner = {.repeat = how->passes, .warmup = 1, .progress = how->progress};
+    const size_t first = results->count;
     const bool ok =
         cb_pool_check(&pool, error) && cb_runner_run(&runner, jobs, count, results, error);
+    for (size_t i = 0; ok && i < count; i++)
+        if (!models[i].settings.source.import.load)
+            results->runs[first + i].settings.source.import.load = NULL;
     cb_pool_free(&pool);
     return ok;
 }
@@ -101,8 +114,6 @@ bool cb_repeat_samples(const cb_run *model, cb_results *results, cb_error *error
         job->settings.label = labels[part];
         job->settings.frames = (cb_frame_range){most->frame, most->frame + 1};
         job->settings.truth = true;
-        /* No hash is compared here, so a large save need not be decoded whole a second time. */
-        job->settings.source.import.from_results = false;
     }
     return cb_runner_run(&(cb_runner){.repeat = 1}, jobs, count, results, error);
 }

@@ -10,6 +10,8 @@ typedef struct cb_repeat {
     void (*progress)(const char *task, size_t done, size_t total); /* may be NULL */
 } cb_repeat;
 
+cb_settings cb_settings_to_repeat(const cb_run *run);
+
 /* Adds a run like each of `models` to the results. What a model took from its scene, such as the
  * distance, comes from the scene as it is now. */
 bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb_results *results,

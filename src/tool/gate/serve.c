@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "tool/gate/repeat.h"
 #include "tool/results/measurement.h"
 #include "tool/text/text.h"
 
@@ -84,7 +85,7 @@ static bool answer(server *s, const char *request, cb_error *error)
 static bool serve_run(const cb_run *run, const char *scene_file, const char *culler, FILE *requests,
                       FILE *answers, cb_error *error)
 {
-    cb_settings settings = run->settings;
+    cb_settings settings = cb_settings_to_repeat(run);
     settings.truth = false;
     if (scene_file)
         settings.source.scene = scene_file;

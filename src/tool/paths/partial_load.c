@@ -23,8 +23,7 @@ bool cb_partial_open(cb_partial_load *load, const char *file, const cb_import_op
 {
     static const char *const names[] = {"all", "reach"};
     size_t index = 0;
-    *load = (cb_partial_load){.file = file,
-                              .mode = options->from_results ? CB_LOAD_AS_STORED : CB_LOAD_AUTO};
+    *load = (cb_partial_load){.file = file, .mode = CB_LOAD_AUTO};
     if (options->load) {
         if (!cb_choose("value", options->load, names, 2, CB_ERR_USAGE, &index, error))
             return cb_fail_in(error, "--load");
@@ -119,7 +118,7 @@ bool cb_partial_read(cb_partial_load *load, const cb_column_set *wanted, cb_erro
     /* Only the whole can tell a path that has strayed from a save that gives no blocks. */
     if (cb_import_world(load->import)->chunks.count == 0)
         return cb_import_read(load->import, NULL, error);
-    if (load->mode != CB_LOAD_AS_STORED && wanted->count < load->stored.count)
+    if (wanted->count < load->stored.count)
         cb_import_report_note(cb_import_report_so_far(load->import),
                               "the path reaches %" PRIu64 " of %" PRIu64
                               " columns, and the rest are left out; --load all loads them",

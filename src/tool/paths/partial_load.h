@@ -9,10 +9,9 @@
 #define CB_SMALL_SAVE_COLUMNS 4096
 
 typedef enum cb_load_mode {
-    CB_LOAD_AUTO,      /* a large save in part, where that changes no frame */
-    CB_LOAD_ALL,       /* --load all */
-    CB_LOAD_REACH,     /* --load reach */
-    CB_LOAD_AS_STORED, /* as AUTO, to repeat a run whose hash was of the whole world */
+    CB_LOAD_AUTO,  /* a large save in part, where that changes no frame */
+    CB_LOAD_ALL,   /* --load all */
+    CB_LOAD_REACH, /* --load reach */
 } cb_load_mode;
 
 /* A world that is being loaded for a path. All zeroes may be closed. */

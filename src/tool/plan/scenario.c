@@ -155,11 +155,11 @@ static bool finish_world(const loading *job)
     if (load->in_part && !read_reach(job))
         return false;
     scene->is_part = load->in_part;
-    if (load->in_part && load->mode != CB_LOAD_AS_STORED) {
+    if (load->in_part) {
         scene->stored = load->stored;
         load->stored = (cb_column_set){0};
-    } else if (!cb_import_hash_whole(load->import, &scene->world_hash, job->error)) {
-        return false;
+    } else {
+        scene->world_hash = cb_world_hash(cb_import_world(load->import));
     }
     scene->world = cb_import_finish(load->import, &scene->report, job->error);
     return scene->world != NULL;
@@ -415,42 +415,11 @@ bool cb_scenario_world_hash(const cb_scenario *scene, cb_settings *settings, uin
         return true;
     }
     cb_column_set reach = {0};
-    cb_digest digest = {0};
     const bool ok = add_reach(scene, settings, &scene->stored, &reach, error);
-    cb_digest_add_world(&digest, scene->world, &reach);
+    *hash = cb_world_part_hash(scene->world, &reach);
     cb_column_set_free(&reach);
-    *hash = cb_digest_hash(&digest);
     *load = "reach";
     return ok;
-}
-
-static bool is_of_reach(const cb_settings *settings)
-{
-    return settings->source.import.load && cb_text_same(settings->source.import.load, "reach");
-}
-
-static bool gives_hash(const cb_settings *settings, const char *load, uint64_t expected)
-{
-    cb_settings own = *settings;
-    own.source.import.load = load;
-    own.source.import.from_results = true;
-    cb_scenario scene;
-    cb_error error;
-    uint64_t hash = 0;
-    const bool ok = cb_scenario_load_for(&scene, (const cb_settings *[]){&own}, 1, &error) &&
-                    cb_scenario_world_hash(&scene, &own, &hash, &error);
-    cb_scenario_free(&scene);
-    return ok && hash == expected;
-}
-
-bool cb_scenario_same_world(const cb_settings *a, uint64_t a_hash, const cb_settings *b,
-                            uint64_t b_hash)
-{
-    if (a_hash == b_hash || is_of_reach(a) == is_of_reach(b))
-        return a_hash == b_hash;
-    const cb_settings *part = is_of_reach(a) ? a : b;
-    return gives_hash(part, "reach", part == a ? a_hash : b_hash) &&
-           gives_hash(part, NULL, part == a ? b_hash : a_hash);
 }
 
 cb_lens cb_scenario_lens(const cb_scenario *scene, const cb_settings *settings)

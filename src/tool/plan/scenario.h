@@ -37,10 +37,6 @@ void cb_scenario_free(cb_scenario *scene);
  * `load` option, so that a stored run says so. */
 bool cb_scenario_world_hash(const cb_scenario *scene, cb_settings *settings, uint64_t *hash,
                             cb_error *error);
-/* Whether two runs' hashes are of the same world. If just one covers the whole of it, the save that
- * the other names is read, to see whether it gives both. */
-bool cb_scenario_same_world(const cb_settings *a, uint64_t a_hash, const cb_settings *b,
-                            uint64_t b_hash);
 
 /* The scene's lens with the settings' overrides. */
 cb_lens cb_scenario_lens(const cb_scenario *scene, const cb_settings *settings);

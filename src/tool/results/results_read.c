@@ -167,7 +167,6 @@ static void read_source(reader *self, const cJSON *inputs, cb_source *source)
     source->scene = get_text(self, inputs, "scene", OPTIONAL);
     source->world = get_text(self, inputs, "world", source->scene ? OPTIONAL : REQUIRED);
     source->path = get_text(self, inputs, "path", OPTIONAL);
-    source->import.from_results = true;
     for (size_t i = 0; i < CB_IMPORT_OPTION_COUNT; i++) {
         const char *key = cb_option_key(cb_import_option_list[i].name, self->pool);
         if (cb_import_option_list[i].value_name)

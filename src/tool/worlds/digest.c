@@ -1,24 +1,17 @@
 #include "tool/worlds/digest.h"
 
-void cb_digest_add(cb_digest *digest, cb_chunk_pos pos, const cb_chunk *chunk)
+uint64_t cb_world_part_hash(const cb_world *world, const cb_column_set *columns)
 {
-    if (chunk->palette_count == 1 && chunk->palette[0] == 0 && !chunk->has_entity)
-        return;
-    const int32_t where[3] = {pos.x, pos.y, pos.z};
-    digest->count++;
-    digest->sum += cb_content_hash(where, sizeof where, chunk->hash);
-}
-
-void cb_digest_add_world(cb_digest *digest, const cb_world *world, const cb_column_set *columns)
-{
+    uint64_t count = 0, sum = 0;
     size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
-        if (!columns || cb_column_set_has(columns, entry->pos.x, entry->pos.z))
-            cb_digest_add(digest, entry->pos, entry->value);
-}
-
-uint64_t cb_digest_hash(const cb_digest *digest)
-{
-    const uint64_t totals[2] = {digest->count, digest->sum};
+    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+        const cb_chunk *chunk = entry->value;
+        const int32_t where[3] = {entry->pos.x, entry->pos.y, entry->pos.z};
+        if (cb_column_set_has(columns, entry->pos.x, entry->pos.z)) {
+            count++;
+            sum += cb_content_hash(where, sizeof where, chunk->hash);
+        }
+    }
+    const uint64_t totals[2] = {count, sum};
     return cb_content_hash(totals, sizeof totals, 0);
 }

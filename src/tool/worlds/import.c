@@ -293,7 +293,6 @@ static bool run_pass(cb_import *self, cb_error *error)
     cb_loader *loader = &self->loader;
     loader->listed = NULL;
     loader->wanted = NULL;
-    loader->digest = NULL;
     loader->is_later_pass = true;
     return cb_pool_check(&self->tree.pool, error) && ok;
 }
@@ -382,16 +381,6 @@ bool cb_import_read(cb_import *import, const cb_column_set *wanted, cb_error *er
     return run_pass(import, error) &&
            (!wanted || cb_column_set_add_all(&import->loader.done, wanted) ||
             cb_fail_memory(error));
-}
-
-bool cb_import_hash_whole(cb_import *import, uint64_t *hash, cb_error *error)
-{
-    cb_digest digest = {0};
-    cb_digest_add_world(&digest, import->loader.world, NULL);
-    import->loader.digest = import->is_whole ? NULL : &digest;
-    const bool ok = cb_import_read(import, NULL, error);
-    *hash = cb_digest_hash(&digest);
-    return ok;
 }
 
 cb_world *cb_import_world(const cb_import *import)

@@ -29,9 +29,6 @@ void cb_import_close(cb_import *import);
 bool cb_import_list(cb_import *import, cb_column_set *stored, cb_error *error);
 /* Adds these columns to the world, or all if that is NULL, leaving alone those that it has. */
 bool cb_import_read(cb_import *import, const cb_column_set *wanted, cb_error *error);
-/* The hash that the world would have if it were whole. The rest is decoded but not kept, and cannot
- * be read afterwards. */
-bool cb_import_hash_whole(cb_import *import, uint64_t *hash, cb_error *error);
 
 /* What has been read so far. */
 cb_world *cb_import_world(const cb_import *import);

@@ -240,20 +240,11 @@ cb_chunk *cb_loader_pack(cb_loader *loader, cb_chunk_pos pos, cb_block blocks[CB
     return cb_chunk_retain(slot->chunk);
 }
 
-bool cb_loader_add(cb_loader *loader, cb_chunk_pos pos, cb_chunk *chunk, cb_error *error)
-{
-    if (!loader->digest)
-        return cb_world_put_chunk(loader->world, pos, chunk, error);
-    cb_digest_add(loader->digest, pos, chunk);
-    cb_chunk_release(chunk);
-    return true;
-}
-
 bool cb_loader_put(cb_loader *loader, cb_chunk_pos pos, cb_block blocks[CB_CHUNK_BLOCKS],
                    bool has_entity, cb_error *error)
 {
     cb_chunk *chunk = cb_loader_pack(loader, pos, blocks, has_entity);
-    return chunk ? cb_loader_add(loader, pos, chunk, error) : cb_fail_memory(error);
+    return chunk ? cb_world_put_chunk(loader->world, pos, chunk, error) : cb_fail_memory(error);
 }
 
 /* Chunks that were shared, and are cropped alike, stay shared. */

@@ -3,7 +3,7 @@
 #define CB_WORLDS_LOADER_H
 
 #include "base/error.h"
-#include "tool/worlds/digest.h"
+#include "tool/worlds/column_set.h"
 #include "tool/worlds/edit.h"
 #include "tool/worlds/options.h"
 #include "tool/worlds/report.h"
@@ -31,7 +31,6 @@ typedef struct cb_loader {
     cb_column_set *listed;       /* if set, readers add columns to it and decode nothing */
     const cb_column_set *wanted; /* NULL for all */
     cb_column_set done;          /* read by earlier passes */
-    cb_digest *digest;           /* if set, chunks go into it and not into the world */
     bool is_later_pass;
 
     /* Set by a reader whose format does not say what is opaque: whether its table has this name. */
@@ -64,8 +63,6 @@ bool cb_loader_wants_chunk(const cb_loader *loader, cb_chunk_pos pos);
 /* Crops the blocks, in place, and packs them. NULL when out of memory. */
 cb_chunk *cb_loader_pack(cb_loader *loader, cb_chunk_pos pos, cb_block blocks[CB_CHUNK_BLOCKS],
                          bool has_entity);
-/* Takes the caller's reference, even on failure. */
-bool cb_loader_add(cb_loader *loader, cb_chunk_pos pos, cb_chunk *chunk, cb_error *error);
 /* Packs the blocks and adds them. */
 bool cb_loader_put(cb_loader *loader, cb_chunk_pos pos, cb_block blocks[CB_CHUNK_BLOCKS],
                    bool has_entity, cb_error *error);

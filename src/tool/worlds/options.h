@@ -16,8 +16,6 @@ typedef struct cb_import_options {
     bool skip_damaged;
     bool keep_unfinished; /* also load what the game has not finished generating */
     bool skip_unfinished; /* Luanti: not even the terrain that spills into such map blocks */
-    /* These come from a stored run, so if `load` is NULL its hash was of the whole world. */
-    bool from_results;
 } cb_import_options;
 
 #endif

@@ -167,7 +167,7 @@ static bool read_blocks(column *self, const cb_nbt *tags, cb_error *error)
     for (size_t i = 0; i < self->count; i++) {
         const cb_chunk_pos pos = {self->x, self->heights[i], self->z};
         if (ok)
-            ok = cb_loader_add(self->sections.loader, pos, self->chunks[i], error);
+            ok = cb_world_put_chunk(self->sections.loader->world, pos, self->chunks[i], error);
         else
             cb_chunk_release(self->chunks[i]);
     }
