@@ -170,7 +170,6 @@ def test_changed_inputs_do_not_pass(cullbench, record, tmp_path, change, said):
         (lambda results: results["runs"][0]["frames"].clear(), "no frames"),
         (lambda results: results["runs"][0]["frames"].pop(), "frames"),
         (lambda results: results["runs"][0]["settings"].update(fov=60), "view has changed"),
-        (lambda results: results["runs"][0]["summary"].update(ms_p50=99), "disagree"),
     ],
 )
 def test_results_that_fall_short_do_not_pass(cullbench, record, tmp_path, change, said):
@@ -179,10 +178,11 @@ def test_results_that_fall_short_do_not_pass(cullbench, record, tmp_path, change
     cullbench("check", "new.json", "base.json", code=1)
 
 
-def test_an_edited_summary_counts(cullbench, record):
+def test_the_frames_are_compared_whatever_the_summary_says(cullbench, record):
     base = record("base.json")
+    rate = load(base)["runs"][0]["summary"]["cull_pct"]
     edit(base, base, lambda results: results["runs"][0]["summary"].update(cull_pct=99.5))
-    assert "disagrees" in cullbench("check", base, *COUNTS, code=3).stdout
+    assert finding(verdicts(cullbench, base, *COUNTS), "cull_pct")["baseline"] == rate
 
 
 def test_runs_are_matched_by_name_and_extra_ones_are_noted(cullbench, tmp_path):

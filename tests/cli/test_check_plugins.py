@@ -93,7 +93,7 @@ def test_a_folder_without_any_plugin_to_time_is_incomparable(cullbench, tmp_path
 def test_a_library_in_place_of_a_program_is_explained(cullbench, checkouts):
     checkouts({}, {})
     said = cullbench("check", "base.json", "--against", "main/mine.so", code=1).stderr
-    assert "main/mine.so: is a shared library" in said
+    assert "use --against FOLDER" in said
 
 
 @pytest.mark.parametrize("fault", ["abort()", "exit(0)"])

@@ -184,18 +184,15 @@ def test_an_option_still_overrides_an_edited_scene(cullbench, tmp_path):
     cullbench("check", "base.json", *COUNTS)
 
 
-def test_the_first_releases_baselines_are_checked_and_notice_edits(cullbench, root, tmp_path):
+def test_the_first_releases_baselines_are_checked_with_the_view_that_they_hold(
+    cullbench, root, tmp_path
+):
     write_scene(tmp_path)
     base = shutil.copy(root / "tests" / "data" / "gate" / "baseline-1.json", tmp_path)
     check = verdicts(cullbench, base, *COUNTS, "--exact")
     assert [run["verdict"] for run in check["runs"]] == ["same"] * 3
     edit_scene(tmp_path, lambda scene: scene.update(distance=3))
-    check = verdicts(cullbench, base, *COUNTS, code=1)
-    assert {run["config"]: run["verdict"] for run in check["runs"]} == {
-        "frustum": "incomparable",
-        "frustum distance=4": "same",
-        "labelled": "same",
-    }
+    cullbench("check", base, *COUNTS, "--exact")
 
 
 def test_a_path_that_faces_nothing_does_not_pass(cullbench, tmp_path):

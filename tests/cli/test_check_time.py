@@ -115,7 +115,7 @@ with open("starts", "a+") as starts:
 print({greeting!r}, flush=True)
 for line in sys.stdin:
     request, _, count = line.partition(" ")
-    print("ns" + f" {{{ns}}}" * int(count) if count else "ok", flush=True)
+    print("ns" + f" {{{ns}}}" * int(count) if count else {answer}, flush=True)
 """
 
 
@@ -125,9 +125,11 @@ def scripted(base):
     inputs = load(base)["runs"][0]["inputs"]
     usual = f"cullbench-serve 1 6 {inputs['world_hash']} {inputs['path_hash']} a-later-word"
 
-    def write(ns="1", greeting=usual):
+    def write(ns="1", greeting=usual, answer="'ok' if 'pass' in line else 'columns'"):
         program = base.with_name("other")
-        program.write_text(WORKER.format(python=sys.executable, greeting=greeting, ns=ns))
+        program.write_text(
+            WORKER.format(python=sys.executable, greeting=greeting, ns=ns, answer=answer)
+        )
         program.chmod(0o755)
         return program
 
@@ -159,6 +161,7 @@ def test_processes_that_disagree_are_noise_however_steady_each_is(cullbench, bas
     [
         ({"greeting": "error unknown culler"}, "unknown culler"),
         ({"greeting": f"cullbench-serve 1 6 {'0' * 16} {'0' * 16}"}, "different world"),
+        ({"answer": "'error unknown request'"}, "unknown request"),
         ({"greeting": "hello"}, "is it a build of cullbench"),
         ({"greeting": "x" * 10000}, "is it a build of cullbench"),
         ({"ns": "-5"}, "is it a build of cullbench"),
@@ -202,14 +205,6 @@ def test_a_worker_sends_its_stages_only_when_asked(cullbench, base):
     frames, *stages = np.array(staged[1:], int).reshape(4, 2)
     assert (sum(stages) > 0).all()
     assert (sum(stages) <= frames).all()
-
-
-@pytest.mark.posix
-def test_a_build_that_would_ignore_a_setting_is_not_timed(cullbench, base, scripted):
-    program = scripted()
-    cullbench("run", "scene.json", "--cold", "--repeat", 1, "--json", base)
-    said = cullbench("check", base, "--against", program, code=1).stderr
-    assert "too old to know --cold" in said
 
 
 def test_stored_times_name_the_stage_and_gate_the_mean(cullbench, tmp_path):

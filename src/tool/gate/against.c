@@ -120,13 +120,6 @@ static bool await_worker(comparison *c, side *s, cb_error *error)
         inputs.path_hash != run->path_hash)
         return cb_fail(error, CB_ERR_UNSUPPORTED,
                        "%s: reads or generates a different world or path", s->worker.build->name);
-    /* The first release ignores the settings that came after it. The unit only affects scores. */
-    cb_settings known = CB_DEFAULT_SETTINGS;
-    known.unit = run->settings.unit;
-    const char *setting = cb_settings_difference(&known, &run->settings);
-    if (setting && !s->worker.has_columns)
-        return cb_fail(error, CB_ERR_UNSUPPORTED, "%s: is too old to know --%s",
-                       s->worker.build->name, setting);
     find_series(c, s);
     return true;
 }
@@ -370,8 +363,6 @@ static cb_slowed_stage find_slowed_stage(comparison *c)
     double frame_ms[SIDES];
     mean_times(c, 0, &frame_ms[0], &frame_ms[1]);
     cb_slowed_stage stage = {.frame_growth_ms = frame_ms[1] - frame_ms[0]};
-    if (c->sides[0].worker.column_count == 0)
-        return cb_slowed_stage_by_shares(c->pair, frame_ms[0], frame_ms[1]);
     /* A stage that the other build lacks has times of zero there. */
     for (size_t series = 1; series < c->series_count; series++) {
         double before_ms;

@@ -302,29 +302,6 @@ static void check_something_is_seen(const cb_pair *pair)
                                                 "the culler drops every visible chunk"));
 }
 
-/* ---- Summaries ---- */
-
-static double stated_false_culls(const cb_run *run, bool *edited)
-{
-    const double counted = (double)false_culls_of(run);
-    if (!cb_summary_was_edited(run, run->stated.false_culls, counted))
-        return counted;
-    *edited = true;
-    return run->stated.false_culls;
-}
-
-/* Someone who edits a summary expects it to count. */
-static void compare_stated_false_culls(const cb_pair *pair)
-{
-    bool edited = false;
-    const double was = stated_false_culls(pair->before, &edited);
-    const double is = stated_false_culls(pair->after, &edited);
-    if (edited)
-        ADD(pair->check,
-            is > was || (is > 0 && !pair->after->lossy) ? CB_VERDICT_WORSE : CB_VERDICT_SAME,
-            "false_culls: %.0f, now %.0f, by a summary that disagrees with its frames", was, is);
-}
-
 void cb_check_correctness(const cb_pair *pair, bool comparable)
 {
     const cb_run *before = pair->before;
@@ -346,10 +323,7 @@ void cb_check_correctness(const cb_pair *pair, bool comparable)
         }
         check_something_is_seen(pair);
     }
-    if (!comparable)
-        return;
-    compare_stated_false_culls(pair);
-    if (pair->after->lossy && !before->lossy)
+    if (comparable && pair->after->lossy && !before->lossy)
         cb_finding_add(pair->check, CB_GATE_CORRECTNESS, "lossy", CB_VERDICT_SKIPPED,
                        "the culler was conservative, and now calls itself lossy");
 }

@@ -13,7 +13,6 @@ static const cb_tolerance count_noise = {.amount = 1, .percent = TIMING_NOISE_CO
 
 typedef struct metric {
     const char *name, *group;
-    const char *remark; /* may be NULL */
     bool higher_is_better;
     double before, after; /* over the whole run */
     cb_tolerance timing_noise;
@@ -52,32 +51,17 @@ static cb_finding *compare_metric(const cb_pair *pair, const metric *m)
                           fabs(harm) <= cb_tolerance_at(m->timing_noise, m->before);
     cb_finding *finding = cb_finding_add(
         pair->check, CB_GATE_CULLING, m->name, unsteady ? CB_VERDICT_NOISY : verdict,
-        "%s: " CB_VALUE_FORMAT ", now " CB_VALUE_FORMAT " (tolerance %g)%s%s", m->name,
-        cb_shown_value(m->before), cb_shown_value(m->after), allowed, m->remark ? m->remark : "",
+        "%s: " CB_VALUE_FORMAT ", now " CB_VALUE_FORMAT " (tolerance %g)%s", m->name,
+        cb_shown_value(m->before), cb_shown_value(m->after), allowed,
         unsteady ? "; this run's counts depend on timing, which could explain that" : "");
     if (!finding)
         return NULL;
     cb_finding_set_values(finding, m->before, m->after);
     if (finding->verdict == CB_VERDICT_WORSE)
         offer_frames(pair, m, finding);
-    if (verdict == CB_VERDICT_SAME && !m->remark)
+    if (verdict == CB_VERDICT_SAME)
         finding->mention = harm == 0 ? CB_MENTION_NEVER : CB_MENTION_IN_LOG;
     return finding;
-}
-
-/* Someone who edits a summary expects it to count. */
-static void compare_stated_cull_rate(const cb_pair *pair, metric rate)
-{
-    const cb_run *runs[] = {pair->before, pair->after};
-    double *values[] = {&rate.before, &rate.after};
-    for (size_t i = 0; i < 2; i++) {
-        if (cb_summary_was_edited(runs[i], runs[i]->stated.cull_pct, *values[i])) {
-            *values[i] = runs[i]->stated.cull_pct;
-            rate.remark = ", by a summary that disagrees with its frames";
-        }
-    }
-    if (rate.remark)
-        compare_metric(pair, &rate);
 }
 
 static void compare_cull_rate(const cb_pair *pair)
@@ -106,7 +90,6 @@ static void compare_cull_rate(const cb_pair *pair)
         cb_finding *finding = compare_metric(pair, &rate);
         if (finding && finding->mention == CB_MENTION_NEVER)
             finding->mention = CB_MENTION_IN_LOG;
-        compare_stated_cull_rate(pair, rate);
     }
     const double frames = (double)before.frames;
     const metric outside = {CB_METRIC_OUTSIDE,

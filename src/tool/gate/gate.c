@@ -364,8 +364,7 @@ static bool repeat_scene(const cb_gate_setup *setup, size_t first, size_t count,
 bool cb_gate_repeat(const cb_gate_setup *setup, cb_results *fresh, cb_check *check, cb_error *error)
 {
     const cb_results *baseline = setup->baseline;
-    if ((setup->against && !cb_other_build_validate(setup, error)) ||
-        !begin_check(setup, baseline->count, check, error))
+    if (!begin_check(setup, baseline->count, check, error))
         return false;
     fresh->shard = baseline->shard;
     for (size_t first = 0, end = 0; first < baseline->count; first = end) {

@@ -1,6 +1,5 @@
 /* Whether two runs can be compared at all. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "tool/gate/rules.h"
 #include "tool/text/text.h"
@@ -105,11 +104,6 @@ bool cb_runs_are_comparable(const cb_run *before, const cb_run *after)
         cb_check_inputs(&(cb_pair){.before = before, .after = after, .check = &scratch});
     cb_run_check_clear(&scratch);
     return comparable;
-}
-
-bool cb_summary_was_edited(const cb_run *run, double stated, double from_frames)
-{
-    return run->stated.present && fabs(stated - from_frames) > 1e-3 * fabs(from_frames) + 1e-4;
 }
 
 size_t cb_count_changed_frames(const cb_run *before, const cb_run *after)

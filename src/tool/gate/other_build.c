@@ -32,18 +32,6 @@ bool cb_run_has_plugin(const cb_run *run)
     return next_plugin(run->settings.culler, &(cb_spec_pair){.end = run->settings.culler});
 }
 
-bool cb_other_build_validate(const cb_gate_setup *setup, cb_error *error)
-{
-    const char *other = setup->against;
-    if (cb_file_is_library(other))
-        return cb_fail(error, CB_ERR_INPUT,
-                       "%s: is a shared library, not a program. To time a plug-in against another "
-                       "build of it, give --against the folder that stands for the baseline's "
-                       "folder in the other checkout",
-                       other);
-    return true;
-}
-
 /* The run's spec, with its files where they would be if the baseline lay in the other folder. */
 static const char *spec_in_folder(const cb_gate_setup *setup, const cb_run *run, cb_pool *pool)
 {

@@ -6,9 +6,6 @@
 
 bool cb_run_has_plugin(const cb_run *run);
 
-/* Refuses a name that can be neither, before any work is done. */
-bool cb_other_build_validate(const cb_gate_setup *setup, cb_error *error);
-
 /* Times the baseline's run `index` in both builds, or adds a finding that says why not. */
 bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pair *pair,
                           cb_error *error);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tool/plan/run_names.h"
 #include "tool/results/runner.h"
 
 enum { SAMPLES = 3 };
@@ -17,21 +16,6 @@ static cb_lens lens_with_only(cb_lens lens, unsigned parts)
     if (!(parts & CB_VIEW_SCREEN))
         lens.width_px = lens.height_px = 0;
     return lens;
-}
-
-/* The first release did not record which parts of the view were options. A config that it named
- * itself shows the distance and the field of view if they were. Otherwise, all may have been. */
-static unsigned view_given(const cb_run *run, cb_pool *pool)
-{
-    if (run->view_given != CB_VIEW_UNKNOWN)
-        return run->view_given;
-    for (unsigned parts = 0; parts <= (CB_VIEW_DISTANCE | CB_VIEW_FOV); parts++) {
-        cb_settings settings = run->settings;
-        settings.lens = lens_with_only(settings.lens, parts);
-        if (strcmp(cb_settings_describe(&settings, pool), run->config) == 0)
-            return parts | CB_VIEW_SCREEN;
-    }
-    return CB_VIEW_DISTANCE | CB_VIEW_FOV | CB_VIEW_SCREEN;
 }
 
 /* Returns the `order` of the run that this one's speed-up is over. */
@@ -64,7 +48,7 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
                                    .order = model->order,
                                    .sweep = model->sweep,
                                    .reference = reference_of(model, models, count)};
-        jobs[i].settings.lens = lens_with_only(model->settings.lens, view_given(model, &pool));
+        jobs[i].settings.lens = lens_with_only(model->settings.lens, model->view_given);
         if (how->truth != CB_TRUTH_AS_STORED)
             jobs[i].settings.truth = how->truth == CB_TRUTH_ON;
     }

@@ -49,9 +49,6 @@ bool cb_check_inputs(const cb_pair *pair);
 /* The same answer without the findings. */
 bool cb_runs_are_comparable(const cb_run *before, const cb_run *after);
 
-/* Whether a figure in a file's summary, which may be NaN, is not what its frames give. */
-bool cb_summary_was_edited(const cb_run *run, double stated, double from_frames);
-
 /* How many frames of comparable runs have different visible sets. */
 size_t cb_count_changed_frames(const cb_run *before, const cb_run *after);
 

@@ -177,13 +177,6 @@ static void note_other_machine(const cb_pair *pair)
                        before->origin.cpu);
 }
 
-static bool times_were_edited(const cb_run *run)
-{
-    const cb_summary summary = cb_run_summary(run);
-    return cb_summary_was_edited(run, run->stated.ms_p50, summary.ms_p50) ||
-           cb_summary_was_edited(run, run->stated.ms_p95, summary.ms_p95);
-}
-
 bool cb_check_stored_times(const cb_pair *pair, size_t attempt, cb_error *error)
 {
     const int32_t version = calibration_version(pair->before);
@@ -206,10 +199,6 @@ bool cb_check_stored_times(const cb_pair *pair, size_t attempt, cb_error *error)
     for (size_t metric = 0; metric < CB_TIME_METRICS; metric++)
         compare_metric(pair, metric, spreads, cb_risk_of_test(CB_TIME_RISK, attempt), how);
     note_other_machine(pair);
-    if (times_were_edited(pair->before) || times_were_edited(pair->after))
-        cb_finding_add(pair->check, CB_GATE_TIME, "summary", CB_VERDICT_INCOMPARABLE,
-                       "a summary's times disagree with its frames, which are what is compared; "
-                       "for a fixed budget, use --max-ms");
     return true;
 }
 

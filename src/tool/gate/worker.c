@@ -55,6 +55,19 @@ bool cb_worker_parse_times(char *line, size_t count, double *ms)
     return true;
 }
 
+/* For a worker that has failed. It is stopped, since only that tells whether it crashed. */
+static bool fail(cb_worker *worker, const char *what, cb_error *error)
+{
+    const cb_process_end end = cb_process_stop(worker->process);
+    worker->process = NULL;
+    const char *advice = worker->build->is_own ? "" : "; is it a build of cullbench?";
+    return cb_fail(error, CB_ERR_IO, "%s: %s%s%s", worker->build->name,
+                   end.crash[0] ? "crashed: " : what, end.crash, advice);
+}
+
+#define ENDED "ended without answering"
+#define GARBLED "gave an answer that is not from `cullbench check --serve`"
+
 bool cb_worker_start(cb_worker *worker, const cb_build *build, const cb_worker_task *task,
                      cb_error *error)
 {
@@ -72,32 +85,13 @@ bool cb_worker_start(cb_worker *worker, const cb_build *build, const cb_worker_t
     worker->build = build;
     worker->column_count = 0;
     worker->process = cb_process_start(arguments);
-    return worker->process ||
-           cb_fail(error, CB_ERR_IO, "%s: cannot start it: %s", build->program, strerror(errno));
+    return worker->process || fail(worker, strerror(errno), error);
 }
 
 void cb_worker_stop(cb_worker *worker)
 {
     cb_process_stop(worker->process);
     worker->process = NULL;
-}
-
-static bool fail_ended(cb_worker *worker, cb_error *error)
-{
-    const cb_process_end end = cb_process_stop(worker->process);
-    worker->process = NULL;
-    if (end.crash[0])
-        return cb_fail(error, CB_ERR_IO, "%s: crashed: %s", worker->build->name, end.crash);
-    return cb_fail(error, CB_ERR_IO, "%s: ended without answering%s", worker->build->name,
-                   worker->build->is_own ? "" : "; is it a build of cullbench?");
-}
-
-static bool fail_garbled(const cb_worker *worker, cb_error *error)
-{
-    return cb_fail(error, CB_ERR_INPUT,
-                   "%s: gave an answer that is not from `cullbench check --serve`; is it a build "
-                   "of cullbench?",
-                   worker->build->name);
 }
 
 /* A worker speaks only when spoken to, so nothing may follow the line. */
@@ -107,17 +101,17 @@ static bool read_line(cb_worker *worker, cb_error *error)
     size_t size = 0;
     while (!memchr(line, '\n', size)) {
         if (size == sizeof worker->line)
-            return fail_garbled(worker, error);
+            return fail(worker, GARBLED, error);
         const cb_process_read_result result = cb_process_read(
             worker->process, line + size, sizeof worker->line - size, &size, PATIENCE_S * 1000);
         if (result == CB_PROCESS_TIMED_OUT)
             return cb_fail(error, CB_ERR_IO, "%s: gave no answer in %d s", worker->build->name,
                            PATIENCE_S);
         if (result == CB_PROCESS_CLOSED)
-            return fail_ended(worker, error);
+            return fail(worker, ENDED, error);
     }
     if (memchr(line, '\n', size - 1))
-        return fail_garbled(worker, error);
+        return fail(worker, GARBLED, error);
     line[size - 1] = '\0';
     if (size > 1 && line[size - 2] == '\r')
         line[size - 2] = '\0';
@@ -131,7 +125,7 @@ static bool read_line(cb_worker *worker, cb_error *error)
 static bool ask(cb_worker *worker, const char *request, cb_error *error)
 {
     if (!cb_process_write(worker->process, request, strlen(request)))
-        return fail_ended(worker, error);
+        return fail(worker, ENDED, error);
     return read_line(worker, error);
 }
 
@@ -141,7 +135,7 @@ static bool ask_for_columns(cb_worker *worker, cb_error *error)
         return false;
     char *rest = worker->line;
     if (strcmp(next_word(&rest), "columns") != 0)
-        return fail_garbled(worker, error);
+        return fail(worker, GARBLED, error);
     while (rest && worker->column_count < CB_SERVE_MAX_COLUMNS)
         snprintf(worker->columns[worker->column_count++], sizeof worker->columns[0], "%s",
                  next_word(&rest));
@@ -153,22 +147,15 @@ bool cb_worker_await(cb_worker *worker, cb_worker_inputs *inputs, cb_error *erro
     if (!read_line(worker, error))
         return false;
     if (!cb_worker_parse_greeting(worker->line, inputs))
-        return fail_garbled(worker, error);
-    return cb_worker_begin_pass(worker, error) &&
-           (!worker->has_columns || ask_for_columns(worker, error));
+        return fail(worker, GARBLED, error);
+    return ask_for_columns(worker, error);
 }
 
 bool cb_worker_begin_pass(cb_worker *worker, cb_error *error)
 {
-    if (!ask(worker, "pass\n", error))
-        return false;
     char *rest = worker->line;
-    if (strcmp(next_word(&rest), "ok") != 0)
-        return fail_garbled(worker, error);
-    worker->has_columns = false;
-    while (rest)
-        worker->has_columns |= strcmp(next_word(&rest), "columns") == 0;
-    return true;
+    return ask(worker, "pass\n", error) &&
+           (strcmp(next_word(&rest), "ok") == 0 || fail(worker, GARBLED, error));
 }
 
 bool cb_worker_time_frames(cb_worker *worker, size_t count, double *ms, cb_error *error)
@@ -177,5 +164,5 @@ bool cb_worker_time_frames(cb_worker *worker, size_t count, double *ms, cb_error
     snprintf(request, sizeof request, "frames %zu\n", count);
     return ask(worker, request, error) &&
            (cb_worker_parse_times(worker->line, count * (1 + worker->column_count), ms) ||
-            fail_garbled(worker, error));
+            fail(worker, GARBLED, error));
 }

@@ -37,7 +37,6 @@ typedef struct cb_worker_task {
 typedef struct cb_worker {
     const cb_build *build;
     cb_process *process;
-    bool has_columns; /* it knows that request, as the first release does not */
     /* The columns of times that it sends besides ms. */
     char columns[CB_SERVE_MAX_COLUMNS][80];
     size_t column_count;

@@ -244,7 +244,7 @@ static void read_listed_settings(reader *self, const cJSON *node, cb_settings *s
 static unsigned read_overrides(reader *self, const cJSON *node)
 {
     if (!self->ok || !cb_json_member(node, "overrides"))
-        return CB_VIEW_UNKNOWN;
+        return CB_VIEW_DISTANCE | CB_VIEW_FOV | CB_VIEW_SCREEN;
     unsigned given = 0;
     size_t count;
     const cJSON *item =

@@ -43,7 +43,4 @@ cb_process_end cb_process_stop(cb_process *process);
  * started, with errno set: ENOENT if there is no such program. */
 bool cb_process_run(const char *const *arguments, cb_process_end *end);
 
-/* Whether the file is a shared library (.so, .dylib or .dll) rather than a program. */
-bool cb_file_is_library(const char *path);
-
 #endif

@@ -311,7 +311,6 @@ TEST(arguments_and_the_exit_code_arrive_unchanged)
     assert_string_equal(output, "<><a b\\><\\\"><é*%PATH%\n>");
     assert_null(cb_process_start((const char *const[]){in_scratch("absent"), NULL}));
     assert_int_equal(errno, ENOENT);
-    assert_false(cb_file_is_library(cb_program_file()));
 }
 
 TEST(quoted_words_come_through_the_shell_unchanged)
