@@ -1,6 +1,7 @@
 /* The beam culler's table. docs/beam.md gives the method and why it drops nothing visible. */
 #include "base/error.h"
 #include "lib/cull/beam/parallel/parallel.h"
+#include "lib/cull/beam/reuse/answer.h"
 #include "lib/cull/beam/reuse/reuse.h"
 #include "lib/cull/registry.h"
 #include "lib/cull/store_history.h"
@@ -30,10 +31,11 @@ typedef struct beam {
 
 typedef struct beam_view {
     cb_heap *heap;
-    cb_reuse *reuse;
-    cb_camera camera;      /* the last */
-    cb_parallel *parallel; /* for orthographic cameras */
-    bool is_parallel;      /* it gave the last result */
+    cb_reuse *reuse;         /* NULL with reuse off */
+    cb_beam_sweeper sweeper; /* used only with reuse off */
+    cb_camera camera;        /* the last */
+    cb_parallel *parallel;   /* for orthographic cameras */
+    bool is_parallel;        /* it gave the last result */
     float *debug_depth;
 } beam_view;
 
@@ -73,6 +75,8 @@ static void destroy_view(void *self)
     beam_view *view = self;
     if (view->reuse)
         cb_reuse_destroy(view->reuse);
+    if (view->sweeper.pass.scene)
+        cb_beam_sweeper_free(&view->sweeper);
     cb_parallel_destroy(view->parallel);
     cb_free(view->heap, view->debug_depth);
     cb_free(view->heap, view);
@@ -86,11 +90,14 @@ static void *create_view(const void *state, cb_error *error)
     beam_view *view = cb_alloc(heap, sizeof *view);
     if (!view)
         return NULL;
-    *view =
-        (beam_view){.heap = heap,
-                    .reuse = cb_reuse_create(&self->scene, self->reuse),
-                    .parallel = cb_parallel_create(&self->scene.store, self->scene.max_distance)};
-    if (view->reuse && view->parallel)
+    *view = (beam_view){
+        .heap = heap, .parallel = cb_parallel_create(&self->scene.store, self->scene.max_distance)};
+    if (self->reuse != CB_REUSE_OFF)
+        view->reuse = cb_reuse_create(&self->scene, self->reuse);
+    const bool can_sweep = self->reuse == CB_REUSE_OFF
+                               ? cb_beam_sweeper_init(&view->sweeper, &self->scene)
+                               : view->reuse != NULL;
+    if (can_sweep && view->parallel)
         return view;
     destroy_view(view);
     return NULL;
@@ -99,12 +106,15 @@ static void *create_view(const void *state, cb_error *error)
 static bool fit_view(void *self)
 {
     beam_view *view = self;
-    return cb_reuse_fit(view->reuse) && cb_parallel_fit(view->parallel);
+    return (view->reuse ? cb_reuse_fit(view->reuse) : cb_beam_sweeper_fit(&view->sweeper)) &&
+           cb_parallel_fit(view->parallel);
 }
 
 static void reset(void *self)
 {
-    cb_reuse_reset(((beam_view *)self)->reuse);
+    beam_view *view = self;
+    if (view->reuse)
+        cb_reuse_reset(view->reuse);
 }
 
 static void cull(void *self, const cb_cull_request *request, cb_cull_result *result)
@@ -114,13 +124,16 @@ static void cull(void *self, const cb_cull_request *request, cb_cull_result *res
     view->is_parallel = cb_camera_is_orthographic(request->camera);
     if (view->is_parallel)
         cb_parallel_cull(view->parallel, request->camera, result);
-    else
+    else if (view->reuse)
         cb_reuse_cull(view->reuse, request, result);
+    else
+        cb_beam_sweep(&view->sweeper, &(cb_beam_rays){.camera = *request->camera}, request, result);
 }
 
 static cb_job *take_job(void *self)
 {
-    return cb_reuse_take_job(((beam_view *)self)->reuse);
+    beam_view *view = self;
+    return view->reuse ? cb_reuse_take_job(view->reuse) : NULL;
 }
 
 static void cull_region(void *self, const cb_box *eyes, cb_chunk_pos home, int32_t distance,
@@ -128,7 +141,13 @@ static void cull_region(void *self, const cb_box *eyes, cb_chunk_pos home, int32
 {
     beam_view *view = self;
     view->is_parallel = false;
-    cb_reuse_cull_region(view->reuse, eyes, home, distance, result);
+    cb_sweep_every_way(view->reuse ? cb_reuse_lend_sweeper(view->reuse) : &view->sweeper, eyes,
+                       home, distance, result);
+}
+
+static const cb_beam_sweeper *last_sweeper(const beam_view *view)
+{
+    return view->reuse ? cb_reuse_sweeper(view->reuse) : &view->sweeper;
 }
 
 static void test_boxes(const void *self, const cb_box *boxes, size_t count, uint8_t *visible)
@@ -139,7 +158,7 @@ static void test_boxes(const void *self, const cb_box *boxes, size_t count, uint
         return;
     }
     for (size_t i = 0; i < count; i++)
-        visible[i] = visible[i] && cb_beam_sees_box(cb_reuse_sweeper(view->reuse), &boxes[i]);
+        visible[i] = visible[i] && cb_beam_sees_box(last_sweeper(view), &boxes[i]);
 }
 
 static bool debug(void *self, cb_culler_debug *out)
@@ -147,7 +166,7 @@ static bool debug(void *self, cb_culler_debug *out)
     beam_view *view = self;
     if (view->is_parallel)
         return true; /* there is no depth to show */
-    const cb_beam_sweeper *sweeper = cb_reuse_sweeper(view->reuse);
+    const cb_beam_sweeper *sweeper = last_sweeper(view);
     const cb_camera *camera = &view->camera;
     const int32_t longer = CB_MAX(camera->width_px, camera->height_px);
     const int32_t width = CB_MAX(camera->width_px * DEBUG_WIDTH_PX / longer, 1);

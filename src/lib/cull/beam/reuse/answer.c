@@ -55,6 +55,25 @@ bool cb_region_holds_camera(const cb_eye_region *region, const cb_camera *camera
 
 /* ---- Sweeping ---- */
 
+void cb_sweep_every_way(cb_beam_sweeper *sweeper, const cb_box *eyes, cb_chunk_pos home,
+                        int32_t distance, cb_cull_result *result)
+{
+    /* With every_way, the frustum need only be a valid one. */
+    const cb_camera any = {.right = {-1, 0, 0},
+                           .up = {0, 1, 0},
+                           .forward = {0, 0, 1},
+                           .near_normal = {0, 0, 1},
+                           .tan_half_x = 1,
+                           .tan_half_y = 1,
+                           .width_px = 1,
+                           .height_px = 1,
+                           .distance = distance,
+                           .chunk = home};
+    cb_beam_rays rays = cb_region_rays(&(cb_eye_region){*eyes, any});
+    rays.every_way = true;
+    cb_beam_sweep(sweeper, &rays, &(cb_cull_request){.now_ns = cb_now_ns}, result);
+}
+
 bool cb_answer_init(cb_answer *answer, const cb_beam_scene *scene)
 {
     *answer = (cb_answer){.mask_of.heap = cb_store_heap(&scene->store)};

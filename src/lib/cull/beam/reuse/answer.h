@@ -18,6 +18,10 @@ bool cb_cone_holds_ray(const cb_camera *cone, const double ray[3]);
 /* Whether every ray of the camera, taken from its eye, is one of the region's. */
 bool cb_region_holds_camera(const cb_eye_region *region, const cb_camera *camera);
 
+/* The table's cull_region. */
+void cb_sweep_every_way(cb_beam_sweeper *sweeper, const cb_box *eyes, cb_chunk_pos home,
+                        int32_t distance, cb_cull_result *result);
+
 /* The kept chunks of one 8x8x8 region of the store. */
 typedef struct cb_kept_mask {
     cb_chunk_pos corner;

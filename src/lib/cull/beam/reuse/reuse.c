@@ -71,7 +71,7 @@ static cb_answer *make_answer(const cb_beam_scene *scene)
 
 cb_reuse *cb_reuse_create(const cb_beam_scene *scene, cb_reuse_mode mode)
 {
-    assert(mode == CB_REUSE_OFF || scene->store.history);
+    assert(mode != CB_REUSE_OFF && scene->store.history);
     cb_reuse *reuse = cb_alloc(cb_store_heap(&scene->store), sizeof *reuse);
     if (!reuse)
         return NULL;
@@ -100,8 +100,7 @@ void cb_reuse_destroy(cb_reuse *reuse)
 
 bool cb_reuse_fit(cb_reuse *reuse)
 {
-    if (reuse->mode == CB_REUSE_OFF ? !cb_beam_sweeper_fit(&reuse->current->sweeper)
-                                    : !cb_answer_fit(reuse->current))
+    if (!cb_answer_fit(reuse->current))
         return false;
     reuse->current_fits = true;
     reuse->next_fits = false;
@@ -316,7 +315,7 @@ void cb_reuse_cull(cb_reuse *reuse, const cb_cull_request *request, cb_cull_resu
     const cb_camera *camera = request->camera;
     const bool has_jobs = reuse->mode == CB_REUSE_AHEAD;
     const uint64_t start_ns = has_jobs ? request->now_ns() : 0;
-    const bool may_reuse = reuse->mode != CB_REUSE_OFF && camera->kind == 0;
+    const bool may_reuse = camera->kind == 0;
     if (has_jobs)
         collect_job(reuse, result);
     if (may_reuse)
@@ -333,22 +332,8 @@ void cb_reuse_cull(cb_reuse *reuse, const cb_cull_request *request, cb_cull_resu
         result->main_ns = request->now_ns() - start_ns;
 }
 
-void cb_reuse_cull_region(cb_reuse *reuse, const cb_box *eyes, cb_chunk_pos home, int32_t distance,
-                          cb_cull_result *result)
+cb_beam_sweeper *cb_reuse_lend_sweeper(cb_reuse *reuse)
 {
-    /* With every_way, the frustum need only be a valid one. */
-    const cb_camera any = {.right = {-1, 0, 0},
-                           .up = {0, 1, 0},
-                           .forward = {0, 0, 1},
-                           .near_normal = {0, 0, 1},
-                           .tan_half_x = 1,
-                           .tan_half_y = 1,
-                           .width_px = 1,
-                           .height_px = 1,
-                           .distance = distance,
-                           .chunk = home};
-    cb_beam_rays rays = cb_region_rays(&(cb_eye_region){*eyes, any});
-    rays.every_way = true;
     end_current(reuse);
-    cb_beam_sweep(&reuse->current->sweeper, &rays, &(cb_cull_request){.now_ns = cb_now_ns}, result);
+    return &reuse->current->sweeper;
 }
