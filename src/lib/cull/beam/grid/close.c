@@ -60,10 +60,13 @@ static cb_beam_span opaque_rows(const cb_beam_strip *strip, const plane_view *pl
 /* The rows of beams that touch no cells outside the band. */
 static cb_beam_span rows_within(cb_beam_ruler v, cb_beam_span band)
 {
-    const int32_t step = CB_MAX(v.step, 1);
     const int32_t low = (band.first << CB_BEAM_SHIFT) - v.start;
     const int32_t high = ((band.last + 1) << CB_BEAM_SHIFT) - 1 - v.width - v.start;
-    return (cb_beam_span){low > 0 ? (low + step - 1) / step : 0, high < 0 ? -1 : high / step};
+    /* At a plane very near the eye a beam's width rounds to 0, and all rows touch the same cells.
+     */
+    if (v.step == 0)
+        return (cb_beam_span){0, low <= 0 && high >= 0 ? INT32_MAX : -1};
+    return (cb_beam_span){low > 0 ? (low + v.step - 1) / v.step : 0, high < 0 ? -1 : high / v.step};
 }
 
 /* Fills the band's rows of `walled`: whether each beam is wholly in opaque blocks there or, with
@@ -113,6 +116,9 @@ static void close_open_beams(cb_beam_grid *grid, const plane_view *plane)
     const cb_beam_span rows = cb_beam_overlap(grid->open.rows, rows_within(plane->v, band));
     if (cb_beam_none(rows))
         return;
+    /* Outside the band, `walled` holds whatever an earlier plane or frame left there. */
+    assert(cb_beam_cells_under(plane->v, rows).first >= band.first &&
+           cb_beam_cells_under(plane->v, rows).last <= band.last);
     grid->pass->counters[CB_BEAM_PLANES]++;
     project_band(grid, plane, band, false);
     grid->kernels->shut(grid->open.beams, rows.first, rows.last, grid->walled, plane->v);
