@@ -218,3 +218,32 @@ def test_damaged_results_are_refused_with_their_place(cullbench, tmp_path, old, 
 def test_merge_refuses_a_run_twice_and_spares_its_inputs(cullbench):
     assert "--label" in cullbench("merge", "schema-1.json", "schema-1.json", code=1).stderr
     assert "input" in cullbench("merge", "schema-1.json", "--json", "schema-1.json", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("sweep", "values"),
+    [
+        ("distance=1..3", "1 2 3"),
+        ("distance=0, 2 .. 7:2,9", "0 2 4 6 9"),
+        ("distance=1..8:x2", "1 2 4 8"),
+        ("threshold=0.1..0.7:0.2", "0.1 0.3 0.5 0.7"),
+    ],
+)
+def test_a_sweep_takes_ranges(compare, sweep, values):
+    runs = compare("--culler", "grid", "--sweep", sweep)
+    assert [run["sweep"]["values"][sweep.split("=")[0]] for run in runs] == values.split()
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ("4..1", "must go upward"),
+        ("0.5..1", "needs a step"),
+        ("1..4:0", "a step above 0"),
+        ("0..4:x2", "a start above 0"),
+        ("0..1:1e-9", "more than 10000 values"),
+    ],
+)
+def test_a_range_that_makes_no_sense_is_refused(cullbench, values, message):
+    said = cullbench("compare", "wall.json", "--sweep", f"distance={values}", code=2).stderr
+    assert "--sweep" in said and message in said

@@ -9,8 +9,9 @@ static const cb_arg comparing_args[] = {
     {"all-opts", NULL, "Every combination of the switches", CB_ARG_FLAG,
      .offset = offsetof(cb_comparison, all_opts)},
     {"sweep", "KEY=A,B,C",
-     "A run for each value of distance, fov or a culler's key; may be repeated", CB_ARG_LIST,
-     .offset = offsetof(cb_comparison, sweeps)},
+     "A run for each value of distance, fov or a culler's key; may be repeated. A value may be a "
+     "range: 1..4, 4..32:4 in steps, or 64..512:x2 doubling",
+     CB_ARG_LIST, .offset = offsetof(cb_comparison, sweeps)},
     {0},
 };
 
@@ -24,7 +25,7 @@ int cb_command_compare(int argc, char **argv)
                    "the cullers with commas, or give --culler for each.",
         .examples = "cullbench compare saves/World --ladder --json ladder.json\n"
                     "cullbench compare scene.json --culler graph,beam --truth\n"
-                    "cullbench compare scene.json --sweep distance=8,16,32",
+                    "cullbench compare scene.json --sweep distance=8..32:8",
     };
     return cb_replay_command(usage, true, comparing_args, argc, argv);
 }

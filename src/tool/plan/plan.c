@@ -7,6 +7,7 @@
 #include "lib/view/camera.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"
+#include "tool/plan/sweep_values.h"
 #include "tool/plan/switches.h"
 #include "tool/text/text.h"
 
@@ -168,13 +169,17 @@ static bool sweep(configs *list, const char *text, cb_pool *pool, cb_error *erro
     if (!known && cb_suggest(key, view_keys, CB_COUNT_OF(view_keys)))
         return cb_fail_unknown(error, CB_ERR_USAGE, "key", key, view_keys, CB_COUNT_OF(view_keys));
 
+    const char *values = cb_sweep_values_expand(equals + 1, CB_MAX_RUNS, pool, error);
+    if (!values)
+        return false;
+
     /* A culler without the key runs once. If none has it, they are left to say which they have. */
     configs next = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < list->count; i++) {
         const cb_planned_run *job = &list->jobs[i];
         ok = of_view || !known || cb_spec_takes(job->settings.culler, key, pool)
-                 ? sweep_job(&next, job, key, equals + 1, pool, error)
+                 ? sweep_job(&next, job, key, values, pool, error)
                  : add(&next, job, error);
     }
     replace(list, &next);
