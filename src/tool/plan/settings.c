@@ -13,7 +13,7 @@ bool cb_path_texts_apply(const cb_path_texts *texts, cb_path_options *options, c
     for (size_t i = 0; i < CB_PATH_OPTION_COUNT; i++)
         if (texts->values[i] &&
             !cb_path_options_set(options, cb_path_option_list[i].name, texts->values[i], error))
-            return false;
+            return cb_fail_in(error, "--%s", cb_path_option_list[i].name);
     return true;
 }
 
