@@ -15,8 +15,6 @@
  * The two sides' least times may come from different passes, which loses some of the pairing. The
  * median of each frame's ratio within a pass keeps all of it, and on a crowded machine is several
  * times as precise. It sees only what slows most frames, so it is tested beside the metrics. */
-#include "tool/gate/against.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,8 +22,8 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "tool/gate/metrics.h"
-#include "tool/gate/time_change.h"
+#include "tool/gate/times.h"
+#include "tool/gate/worker.h"
 #include "tool/results/stats.h"
 #include "tool/system/machine.h"
 
@@ -387,7 +385,7 @@ static void report(comparison *c)
         const char *name = metric == PAIRED ? "ms_paired" : cb_time_metrics[metric].name;
         cb_finding *finding =
             cb_time_finding(c->pair, name, &c->times[metric], how, series ? NULL : &stage);
-        if (!finding || finding->verdict != CB_VERDICT_WORSE)
+        if (finding->verdict != CB_VERDICT_WORSE)
             continue;
         for (size_t i = 0, at = series * c->frame_count; i < c->frame_count; i++, at++)
             cb_finding_offer_frame(finding, c->pair->after->frames[i].frame,

@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "tool/gate/metrics.h"
 #include "tool/gate/rules.h"
 
 #define ADD(check, verdict, ...) \
     cb_finding_add(check, CB_GATE_CORRECTNESS, "false_culls", verdict, __VA_ARGS__)
+
+/* Columns that count other kinds of error, which are held to the rules for false culls. */
+static const char *const error_columns[] = {"false_caster_culls", "wrong_pixels", NULL};
 
 static bool frame_changed(const cb_run *before, const cb_run *after, size_t index)
 {
@@ -43,10 +45,10 @@ static int by_chunk_then_frame(const void *first, const void *second)
     return order ? order : (a->frame > b->frame) - (a->frame < b->frame);
 }
 
-/* A copy of the run's list to free, or NULL when out of memory. */
-static cb_false_cull *sorted_false_culls(const cb_run *run, size_t count)
+/* A copy of the run's list, or NULL when out of memory. */
+static cb_false_cull *sorted_false_culls(const cb_run *run, size_t count, cb_pool *pool)
 {
-    cb_false_cull *list = calloc(count + 1, sizeof *list);
+    cb_false_cull *list = cb_pool_array(pool, count + 1, sizeof *list);
     if (list && count > 0) {
         memcpy(list, run->false_culls, count * sizeof *list);
         qsort(list, count, sizeof *list, by_chunk_then_frame);
@@ -60,9 +62,8 @@ static void list_chunks(const cb_run *run, const cb_run *known, cb_finding *find
                         cb_run_check *check)
 {
     const size_t known_count = known ? known->false_cull_count : 0;
-    cb_false_cull *list = sorted_false_culls(run, run->false_cull_count);
-    cb_false_cull *old = sorted_false_culls(known, known_count);
-    check->out_of_memory |= !list || !old;
+    cb_false_cull *list = sorted_false_culls(run, run->false_cull_count, &check->pool);
+    cb_false_cull *old = sorted_false_culls(known, known_count, &check->pool);
     cb_lost_chunk lost = {0};
     for (size_t i = 0; list && old && i < run->false_cull_count; i++) {
         const cb_false_cull *cull = &list[i];
@@ -78,8 +79,6 @@ static void list_chunks(const cb_run *run, const cb_run *known, cb_finding *find
     }
     if (lost.frames > 0)
         cb_finding_offer_chunk(finding, &lost);
-    free(list);
-    free(old);
 }
 
 /* ---- Conservative cullers ---- */
@@ -95,9 +94,7 @@ static void report_broken_promise(const cb_run *before, const cb_run *run, cb_ru
             "none%s",
             is, run->frame_count, run->frame_count == 1 ? "" : "s",
             was > 0 ? "; the baseline holds some too, which does not excuse them" : "");
-    if (!finding)
-        return;
-    cb_finding_forbid_update(finding);
+    finding->forbids_update = true;
     cb_finding_set_values(finding, (double)was, (double)is);
     for (size_t i = 0; i < run->frame_count; i++)
         cb_finding_offer_frame(finding, run->frames[i].frame,
@@ -110,7 +107,7 @@ static void report_broken_promise(const cb_run *before, const cb_run *run, cb_ru
 static bool check_error_columns(const cb_run *run, cb_run_check *check)
 {
     bool sound = true;
-    for (const char *const *name = cb_error_columns; *name; name++) {
+    for (const char *const *name = error_columns; *name; name++) {
         const cb_column *column = cb_run_column(run, *name);
         const double total = column ? cb_column_mean(run, column) * (double)run->frame_count : 0;
         if (!column || !(total > 0))
@@ -119,8 +116,8 @@ static bool check_error_columns(const cb_run *run, cb_run_check *check)
         cb_finding *finding =
             cb_finding_add(check, CB_GATE_CORRECTNESS, *name, CB_VERDICT_WORSE,
                            "%s: %.0f, by a conservative culler, which may have none", *name, total);
-        cb_finding_forbid_update(finding);
-        for (size_t i = 0; finding && i < run->frame_count; i++)
+        finding->forbids_update = true;
+        for (size_t i = 0; i < run->frame_count; i++)
             cb_finding_offer_frame(finding, run->frames[i].frame, 0, column->values[i], false);
     }
     return sound;
@@ -158,7 +155,7 @@ static void report_unsound_baseline(const cb_pair *pair, bool comparable)
             false_culls_of(before),
             pair->scored ? "renew it with --update" : "make the new run with --truth");
     if (!pair->scored)
-        cb_finding_forbid_update(finding);
+        finding->forbids_update = true;
 }
 
 /* ---- Without the truth ---- */
@@ -190,11 +187,10 @@ static void check_without_truth(const cb_pair *pair, bool comparable)
     const size_t unproven = count_unproven_frames(before, after, comparable);
     if (unproven == 0) {
         if (comparable)
-            cb_finding_mention(
-                ADD(pair->check, CB_VERDICT_SAME,
-                    "every visible set is as it was%s, so no false cull is new",
-                    cb_count_changed_frames(before, after) ? " or culls nothing" : ""),
-                CB_MENTION_IN_LOG);
+            ADD(pair->check, CB_VERDICT_SAME,
+                "every visible set is as it was%s, so no false cull is new",
+                cb_count_changed_frames(before, after) ? " or culls nothing" : "")
+                ->mention = CB_MENTION_IN_LOG;
         return;
     }
     cb_finding *finding =
@@ -204,7 +200,7 @@ static void check_without_truth(const cb_pair *pair, bool comparable)
             unproven, after->frame_count,
             before->settings.truth ? "the new run was" : "both runs were");
     if (!after->lossy || !before->lossy)
-        cb_finding_forbid_update(finding);
+        finding->forbids_update = true;
 }
 
 /* ---- With it ---- */
@@ -225,7 +221,6 @@ static void compare_false_culls(const cb_pair *pair)
 {
     const cb_run *before = pair->before;
     const cb_run *scored = pair->scored;
-    cb_finding worst = {0};
     uint64_t added = 0;
     bool unknown = false;
     for (size_t i = 0; i < before->frame_count; i++) {
@@ -233,7 +228,6 @@ static void compare_false_culls(const cb_pair *pair)
         const uint64_t is = scored->frames[i].false_culls;
         unknown |= is > 0 && !before->settings.truth && frame_changed(before, scored, i);
         added += is > was ? is - was : 0;
-        cb_finding_offer_frame(&worst, scored->frames[i].frame, (double)was, (double)is, false);
     }
     const cb_frame_record total = cb_run_summary(scored).total;
     const uint64_t was = false_culls_of(before);
@@ -256,18 +250,18 @@ static void compare_false_culls(const cb_pair *pair)
             : ADD(pair->check, verdict,
                   "false_culls: %" PRIu64 "%s, now %" PRIu64 ", of which %" PRIu64 " new", was,
                   before->settings.truth ? "" : " assumed (the baseline has no truth)", is, added);
-    if (!finding)
-        return;
     cb_finding_set_values(finding, (double)was, (double)is);
-    cb_finding_take_frames(finding, &worst);
-    finding->mention = verdict == CB_VERDICT_SAME ? CB_MENTION_IN_LOG : CB_MENTION_ALWAYS;
+    for (size_t i = 0; i < before->frame_count; i++)
+        cb_finding_offer_frame(finding, scored->frames[i].frame,
+                               (double)allowed_false_culls(pair, i),
+                               (double)scored->frames[i].false_culls, false);
     if (verdict == CB_VERDICT_WORSE)
         list_chunks(scored, before, finding, pair->check);
 }
 
 static void compare_error_columns(const cb_pair *pair)
 {
-    for (const char *const *name = cb_error_columns; *name; name++) {
+    for (const char *const *name = error_columns; *name; name++) {
         const cb_column *before = cb_run_column(pair->before, *name);
         const cb_column *after = cb_run_column(pair->scored, *name);
         if (!after || (!before && pair->before->lossy))
@@ -275,20 +269,16 @@ static void compare_error_columns(const cb_pair *pair)
         const double frames = (double)pair->before->frame_count;
         const double was = before ? cb_column_mean(pair->before, before) * frames : 0;
         const double is = cb_column_mean(pair->scored, after) * frames;
-        cb_finding worst = {0};
-        for (size_t i = 0; i < pair->before->frame_count; i++)
-            cb_finding_offer_frame(&worst, pair->scored->frames[i].frame,
-                                   before ? before->values[i] : 0, after->values[i], false);
-        cb_verdict verdict = is < was ? CB_VERDICT_BETTER : CB_VERDICT_SAME;
-        if (worst.worst_count > 0)
-            verdict = !pair->before->exact && is <= 1.5 * was ? CB_VERDICT_NOISY : CB_VERDICT_WORSE;
-        cb_finding *finding = cb_finding_add(pair->check, CB_GATE_CORRECTNESS, *name, verdict,
+        cb_finding *finding = cb_finding_add(pair->check, CB_GATE_CORRECTNESS, *name,
+                                             is < was ? CB_VERDICT_BETTER : CB_VERDICT_SAME,
                                              "%s: %.0f, now %.0f", *name, was, is);
-        if (!finding)
-            return;
+        for (size_t i = 0; i < pair->before->frame_count; i++)
+            cb_finding_offer_frame(finding, pair->scored->frames[i].frame,
+                                   before ? before->values[i] : 0, after->values[i], false);
+        if (finding->worst_count > 0)
+            finding->verdict =
+                !pair->before->exact && is <= 1.5 * was ? CB_VERDICT_NOISY : CB_VERDICT_WORSE;
         cb_finding_set_values(finding, was, is);
-        cb_finding_take_frames(finding, &worst);
-        finding->mention = verdict == CB_VERDICT_SAME ? CB_MENTION_IN_LOG : CB_MENTION_ALWAYS;
     }
 }
 
@@ -297,9 +287,9 @@ static void check_something_is_seen(const cb_pair *pair)
 {
     const cb_frame_record total = cb_run_summary(pair->scored).total;
     if (total.false_culls > 0 && total.false_culls >= total.truly_visible)
-        cb_finding_forbid_update(cb_finding_add(pair->check, CB_GATE_CORRECTNESS, "truly_visible",
-                                                CB_VERDICT_WORSE,
-                                                "the culler drops every visible chunk"));
+        cb_finding_add(pair->check, CB_GATE_CORRECTNESS, "truly_visible", CB_VERDICT_WORSE,
+                       "the culler drops every visible chunk")
+            ->forbids_update = true;
 }
 
 void cb_check_correctness(const cb_pair *pair, bool comparable)

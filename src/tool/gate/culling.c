@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "tool/gate/metrics.h"
 #include "tool/gate/rules.h"
 
 /* How far other counts that depend on timing may move before noise is no longer an explanation. */
@@ -54,13 +53,11 @@ static cb_finding *compare_metric(const cb_pair *pair, const metric *m)
         "%s: " CB_VALUE_FORMAT ", now " CB_VALUE_FORMAT " (tolerance %g)%s", m->name,
         cb_shown_value(m->before), cb_shown_value(m->after), allowed,
         unsteady ? "; this run's counts depend on timing, which could explain that" : "");
-    if (!finding)
-        return NULL;
     cb_finding_set_values(finding, m->before, m->after);
     if (finding->verdict == CB_VERDICT_WORSE)
         offer_frames(pair, m, finding);
-    if (verdict == CB_VERDICT_SAME)
-        finding->mention = harm == 0 ? CB_MENTION_NEVER : CB_MENTION_IN_LOG;
+    if (harm == 0)
+        finding->mention = CB_MENTION_NEVER;
     return finding;
 }
 
@@ -88,7 +85,7 @@ static void compare_cull_rate(const cb_pair *pair)
             .of_frame = cb_frame_cull_pct,
         };
         cb_finding *finding = compare_metric(pair, &rate);
-        if (finding && finding->mention == CB_MENTION_NEVER)
+        if (finding->mention == CB_MENTION_NEVER)
             finding->mention = CB_MENTION_IN_LOG;
     }
     const double frames = (double)before.frames;
@@ -99,6 +96,11 @@ static void compare_cull_rate(const cb_pair *pair)
                             .timing_noise = count_noise,
                             .of_frame = drawn_outside_view};
     compare_metric(pair, &outside);
+}
+
+bool cb_column_is_gated_count(const cb_column *column)
+{
+    return column->kind == CB_COLUMN_COUNTER || strcmp(column->name, "casters") == 0;
 }
 
 static void compare_counter(const cb_pair *pair, const cb_column *before)
@@ -125,9 +127,9 @@ static void compare_visible_sets(const cb_pair *pair)
     const cb_run *after = pair->after;
     const size_t changed = cb_count_changed_frames(before, after);
     if (changed == 0) {
-        cb_finding_mention(cb_finding_add(pair->check, CB_GATE_CULLING, "visible_hash",
-                                          CB_VERDICT_SAME, "visible_hash: the same in every frame"),
-                           CB_MENTION_IN_LOG);
+        cb_finding_add(pair->check, CB_GATE_CULLING, "visible_hash", CB_VERDICT_SAME,
+                       "visible_hash: the same in every frame")
+            ->mention = CB_MENTION_IN_LOG;
         return;
     }
     size_t first = 0;
@@ -140,7 +142,7 @@ static void compare_visible_sets(const cb_pair *pair)
         changed, before->frame_count, before->frames[first].frame,
         before->frames[first].visible_hash, after->frames[first].visible_hash,
         before->exact ? "" : " (this run depends on timing, so --exact does not suit it)");
-    for (size_t i = first; finding && i < before->frame_count; i++) {
+    for (size_t i = first; i < before->frame_count; i++) {
         if (before->frames[i].visible_hash != after->frames[i].visible_hash &&
             finding->worst_count < CB_WORST_FRAMES)
             finding->worst[finding->worst_count++] = (cb_worst_frame){

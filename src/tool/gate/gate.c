@@ -6,9 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "tool/gate/metrics.h"
-#include "tool/gate/other_build.h"
-#include "tool/gate/repeat.h"
+#include "tool/gate/times.h"
 #include "tool/plan/command.h"
 
 enum { MIN_PASSES = 5, MAX_PASSES = 100, MAX_ATTEMPTS = 3 };
@@ -40,7 +38,7 @@ static bool end_check(cb_check *check, cb_error *error)
         cb_finding_add(&check->runs[0], CB_GATE_INPUTS, "gates", CB_VERDICT_INCOMPARABLE,
                        "every gate was skipped, so nothing was checked");
     for (size_t i = 0; i < check->count; i++) {
-        if (check->runs[i].out_of_memory)
+        if (check->runs[i].pool.failed)
             return cb_fail_memory(error);
     }
     return true;
@@ -79,33 +77,23 @@ static bool same_frames(const cb_finding *a, const cb_finding *b)
 
 static void add_commands(const cb_run *run, cb_run_check *check)
 {
-    cb_pool pool = {0};
-    const char *arguments = NULL;
-    const char *render_arguments = NULL;
+    cb_pool *pool = &check->pool;
     for (size_t i = 0; i < check->count; i++) {
         cb_finding *finding = &check->findings[i];
         finding->repeats_frames = i > 0 && same_frames(finding, finding - 1);
-        if (!arguments && finding->worst_count + finding->chunk_count > 0) {
-            arguments = run_arguments(&run->settings, &pool);
-            render_arguments = cb_render_arguments(&run->settings, NULL, &pool);
-        }
         for (size_t j = 0; j < finding->worst_count; j++) {
             cb_worst_frame *worst = &finding->worst[j];
-            worst->command =
-                strdup(cb_pool_format(&pool, "cullbench run %s --frames %zu:%zu%s", arguments,
-                                      worst->frame, worst->frame + 1, flags_for(finding)));
-            check->out_of_memory |= !worst->command;
+            worst->command = cb_pool_format(pool, "cullbench run %s --frames %zu:%zu%s",
+                                            run_arguments(&run->settings, pool), worst->frame,
+                                            worst->frame + 1, flags_for(finding));
         }
         for (size_t j = 0; j < finding->chunk_count; j++) {
             const cb_false_cull *first = &finding->chunks[j].first;
-            finding->chunks[j].command =
-                strdup(cb_pool_format(&pool, CB_RENDER_FORMAT, render_arguments, first->frame,
-                                      first->pixel.x, first->pixel.y, first->frame));
-            check->out_of_memory |= !finding->chunks[j].command;
+            finding->chunks[j].command = cb_pool_format(
+                pool, CB_RENDER_FORMAT, cb_render_arguments(&run->settings, NULL, pool),
+                first->frame, first->pixel.x, first->pixel.y, first->frame);
         }
     }
-    check->out_of_memory |= pool.failed;
-    cb_pool_free(&pool);
 }
 
 static double seconds_of_passes(const cb_run *run)
@@ -167,8 +155,8 @@ static bool score_by_replay(const cb_gate_setup *setup, const cb_run *before, co
            CB_TIMING_NOISE_CULL_POINTS;
 }
 
-static bool compare_stored_run(const cb_gate_setup *setup, const cb_run *before,
-                               const cb_run *after, cb_run_check *check, cb_error *error)
+static void compare_stored_run(const cb_gate_setup *setup, const cb_run *before,
+                               const cb_run *after, cb_run_check *check)
 {
     const cb_rules *rules = &setup->rules;
     cb_pair pair = {rules, before, after, NULL, check};
@@ -177,10 +165,9 @@ static bool compare_stored_run(const cb_gate_setup *setup, const cb_run *before,
         pair.scored = after;
     else if (score_by_replay(setup, before, after, &replay))
         pair.scored = &replay;
-    bool ok = true;
     if (check_counts(&pair)) {
         if (rules->gates[CB_GATE_TIME]) {
-            ok = cb_check_stored_times(&pair, 1, error);
+            cb_check_stored_times(&pair, 1);
             check->seconds[CB_GATE_TIME] = seconds_of_passes(after);
         }
         if (!isnan(rules->max_ms))
@@ -188,7 +175,6 @@ static bool compare_stored_run(const cb_gate_setup *setup, const cb_run *before,
     }
     add_commands(after, check);
     cb_run_free(&replay);
-    return ok;
 }
 
 static void check_extra_run(const cb_rules *rules, const cb_run *run, cb_run_check *check)
@@ -212,11 +198,11 @@ bool cb_gate_compare(const cb_gate_setup *setup, const cb_results *fresh, cb_che
         const cb_run *after = cb_results_find(fresh, before->scene, before->config);
         cb_run_check *run_check = add_run(check, before);
         if (!after)
-            cb_finding_forbid_update(cb_finding_add(run_check, CB_GATE_INPUTS, "run",
-                                                    CB_VERDICT_INCOMPARABLE,
-                                                    "this run is missing from the new results"));
-        else if (!compare_stored_run(setup, before, after, run_check, error))
-            return false;
+            cb_finding_add(run_check, CB_GATE_INPUTS, "run", CB_VERDICT_INCOMPARABLE,
+                           "this run is missing from the new results")
+                ->forbids_update = true;
+        else
+            compare_stored_run(setup, before, after, run_check);
     }
     for (size_t i = 0; i < fresh->count; i++) {
         const cb_run *after = &fresh->runs[i];
@@ -285,12 +271,12 @@ static bool settle_stored_times(const cb_gate_setup *setup, const cb_run *before
     for (*attempt = 1; cb_runs_are_comparable(before, after); ++*attempt) {
         cb_run_check draft = {0};
         const cb_pair pair = {&setup->rules, before, after, NULL, &draft};
-        const bool ok = cb_check_stored_times(&pair, *attempt, error);
+        cb_check_stored_times(&pair, *attempt);
         const bool again = wants_another_attempt(&draft, *attempt);
         cb_run_check_clear(&draft);
         spent_s += seconds_of_passes(after);
-        if (!ok || !again || spent_s + 2 * seconds_of_passes(after) > setup->rules.time_limit_s)
-            return ok;
+        if (!again || spent_s + 2 * seconds_of_passes(after) > setup->rules.time_limit_s)
+            return true;
         how.passes = 2 * (int32_t)after->pass_count;
         if (!cb_repeat_run(&how, before, after, error))
             return false;
@@ -315,7 +301,7 @@ static bool check_repeated_run(const cb_gate_setup *setup, size_t index, cb_run 
     if (ok && check_counts(&pair)) {
         const uint64_t start_ns = cb_now_ns();
         if (uses_stored_times) {
-            ok = cb_check_stored_times(&pair, attempt, error);
+            cb_check_stored_times(&pair, attempt);
             check->seconds[CB_GATE_TIME] = seconds_of_passes(after);
         } else if (setup->against) {
             ok = cb_check_other_build(setup, index, &pair, error);
@@ -346,9 +332,9 @@ static bool repeat_scene(const cb_gate_setup *setup, size_t first, size_t count,
             made.runs[i] = (cb_run){0};
         } else if (count == 1 || !cb_repeat_run(&how, &runs[i], &after, error)) {
             /* Tried alone, so that one run that fails does not hide the others. */
-            cb_finding_forbid_update(
-                cb_finding_add(run_check, CB_GATE_INPUTS, "run", CB_VERDICT_INCOMPARABLE,
-                               "this run cannot be repeated: %s", error->message));
+            cb_finding_add(run_check, CB_GATE_INPUTS, "run", CB_VERDICT_INCOMPARABLE,
+                           "this run cannot be repeated: %s", error->message)
+                ->forbids_update = true;
             continue;
         }
         if (setup->progress)

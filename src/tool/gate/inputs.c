@@ -12,12 +12,11 @@ bool cb_check_has_work(const cb_run *run, cb_run_check *check)
     for (size_t i = 0; i < run->frame_count; i++)
         if (run->frames[i].candidates > 0)
             return true;
-    cb_finding_forbid_update(
-        run->frame_count == 0
-            ? INCOMPARABLE(check, "frames", "the new run has no frames")
-            : INCOMPARABLE(check, "candidates",
-                           "no frame has a candidate, so there is nothing to check; does the path "
-                           "lie in the world, and face it?"));
+    INCOMPARABLE(check, run->frame_count ? "candidates" : "frames", "%s",
+                 run->frame_count ? "no frame has a candidate, so there is nothing to check; does "
+                                    "the path lie in the world, and face it?"
+                                  : "the new run has no frames")
+        ->forbids_update = true;
     return false;
 }
 
@@ -94,7 +93,7 @@ bool cb_check_inputs(const cb_pair *pair)
     compare_settings(pair);
     if (cb_check_has_work(pair->after, pair->check))
         compare_frames(pair);
-    return pair->check->count == findings && !pair->check->out_of_memory;
+    return pair->check->count == findings;
 }
 
 bool cb_runs_are_comparable(const cb_run *before, const cb_run *after)

@@ -1,8 +1,7 @@
-#include "tool/gate/other_build.h"
-
+/* What --against names: another build of cullbench, or a folder with other builds of plug-ins. */
 #include <string.h>
 
-#include "tool/gate/against.h"
+#include "tool/gate/worker.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"
@@ -82,9 +81,10 @@ static void report_no_plugin(const cb_gate_setup *setup, const cb_pair *pair)
                    "built-in culler, give --against another build of cullbench");
 }
 
-static bool time_builds(const cb_gate_setup *setup, size_t index, const cb_pair *pair,
-                        cb_pool *pool, cb_error *error)
+bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pair *pair,
+                          cb_error *error)
 {
+    cb_pool *pool = &pair->check->pool;
     const cb_settings *settings = &pair->before->settings;
     const char *program = cb_program_file();
     const bool is_folder = cb_path_is_folder(setup->against);
@@ -113,13 +113,4 @@ static bool time_builds(const cb_gate_setup *setup, size_t index, const cb_pair 
     if (scene && !(task.scene = cb_scenario_find(scene, pool, error)))
         return false;
     return cb_pool_check(pool, error) && cb_check_times_against(pair, builds, &task, error);
-}
-
-bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pair *pair,
-                          cb_error *error)
-{
-    cb_pool pool = {0};
-    const bool ok = time_builds(setup, index, pair, &pool, error) && cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }

@@ -1,8 +1,8 @@
-#include "tool/gate/repeat.h"
-
+/* Making again the runs that a results file describes. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "tool/gate/rules.h"
 #include "tool/results/runner.h"
 
 enum { SAMPLES = 3 };

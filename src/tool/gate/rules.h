@@ -27,7 +27,7 @@ typedef struct cb_gate_setup {
     void (*progress)(const char *task, size_t done, size_t total);
 
     /* The rest is for cb_gate_repeat. */
-    const char *against; /* NULL, or a program or a folder: see other_build.h */
+    const char *against; /* NULL, or a program or a folder: see other_build.c */
     bool keeps_times;    /* the new runs will be saved, so they need all their passes */
 } cb_gate_setup;
 
@@ -66,15 +66,45 @@ void cb_check_correctness(const cb_pair *pair, bool comparable);
 
 /* ---- culling.c, for comparable runs ---- */
 
+/* Whether the column's mean is compared. Less is better. */
+bool cb_column_is_gated_count(const cb_column *column);
 void cb_check_culling(const cb_pair *pair);
 
 /* ---- stored_times.c ---- */
 
-/* For comparable runs. `attempt` counts, from 1, the times that the new run has been measured.
- * False if out of memory. */
-bool cb_check_stored_times(const cb_pair *pair, size_t attempt, cb_error *error);
+/* For comparable runs. `attempt` counts, from 1, the times that the new run has been measured. */
+void cb_check_stored_times(const cb_pair *pair, size_t attempt);
 
 /* For --max-ms, which needs no baseline. */
 void cb_check_budget(const cb_rules *rules, const cb_run *run, cb_run_check *check);
+
+/* ---- other_build.c ---- */
+
+bool cb_run_has_plugin(const cb_run *run);
+
+/* Times the baseline's run `index` in both builds, or adds a finding that says why not. */
+bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pair *pair,
+                          cb_error *error);
+
+/* ---- repeat.c ---- */
+
+typedef struct cb_repeat {
+    int32_t passes;
+    enum { CB_TRUTH_AS_STORED, CB_TRUTH_OFF, CB_TRUTH_ON } truth;
+    void (*progress)(const char *task, size_t done, size_t total); /* may be NULL */
+} cb_repeat;
+
+cb_settings cb_settings_to_repeat(const cb_run *run);
+
+/* Adds a run like each of `models` to the results. What a model took from its scene, such as the
+ * distance, comes from the scene as it is now. */
+bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb_results *results,
+                    cb_error *error);
+
+/* Puts a run like `model` in the place of *run, which may be all zeroes, or the model itself. */
+bool cb_repeat_run(const cb_repeat *how, const cb_run *model, cb_run *run, cb_error *error);
+
+/* Adds a run of one frame, with the truth, for a few of the frames where `model` culled most. */
+bool cb_repeat_samples(const cb_run *model, cb_results *results, cb_error *error);
 
 #endif

@@ -1,11 +1,10 @@
-#include "tool/gate/serve.h"
-
+/* The worker's end of the protocol: see worker.h. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "tool/gate/repeat.h"
+#include "tool/gate/worker.h"
 #include "tool/results/measurement.h"
 #include "tool/text/text.h"
 

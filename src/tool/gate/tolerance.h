@@ -5,11 +5,14 @@
 #ifndef CB_GATE_TOLERANCE_H
 #define CB_GATE_TOLERANCE_H
 
+#include "tool/results/results.h"
 #include "tool/text/json.h"
 
 #define CB_EVERY_SCENE "*"
 #define CB_EVERY_COUNTER "counters"
 #define CB_EVERY_TIME "ms"
+/* Chunks that were drawn though they are not candidates. The cull rate cannot show them. */
+#define CB_METRIC_OUTSIDE "drawn_outside_view"
 
 /* The larger of the two applies. */
 typedef struct cb_tolerance {
@@ -21,8 +24,10 @@ typedef struct cb_tolerance {
 cJSON *cb_tolerances_parse(const void *bytes, size_t size, cb_error *error);
 cJSON *cb_tolerances_load(const char *path, cb_error *error);
 
-/* Comments and the like, which are neither scenes nor metrics. */
-bool cb_tolerances_is_remark(const cJSON *entry);
+/* Calls `found` for each scene and metric in the tolerances that no run has. That may be a slip, or
+ * a file that serves several baselines. */
+void cb_find_unused_tolerances(const cJSON *tolerances, const cb_results *baseline,
+                               void (*found)(void *context, const char *message), void *context);
 
 /* A scene's own entries win over those for every scene, and within either a metric's own wins over
  * its group's. `tolerances` and `group` may be NULL. */

@@ -46,43 +46,29 @@ cb_finding *cb_finding_add(cb_run_check *run, cb_gate gate, const char *metric, 
     if (vasprintf(&message, format, arguments) < 0)
         message = NULL;
     va_end(arguments);
-    char *name = strdup(metric);
-    if (!message || !name || !CB_RESERVE(run->findings, run->capacity, run->count + 1)) {
-        free(message);
-        free(name);
-        run->out_of_memory = true;
-        return NULL;
-    }
-    run->findings[run->count] = (cb_finding){
+    const bool has_room = CB_RESERVE(run->findings, run->capacity, run->count + 1);
+    run->pool.failed |= !has_room;
+    cb_finding *finding = has_room ? &run->findings[run->count++] : &run->lost;
+    *finding = (cb_finding){
         .gate = gate,
         .verdict = verdict,
-        .metric = name,
-        .message = message,
+        .metric = cb_pool_format(&run->pool, "%s", metric),
+        .message = cb_pool_adopt(&run->pool, message),
         .before = NAN,
         .after = NAN,
         .change_pct = NAN,
         .low_pct = NAN,
         .high_pct = NAN,
     };
-    return &run->findings[run->count++];
-}
-
-void cb_finding_mention(cb_finding *finding, cb_mention mention)
-{
-    if (finding)
-        finding->mention = mention;
-}
-
-void cb_finding_forbid_update(cb_finding *finding)
-{
-    if (finding)
-        finding->forbids_update = true;
+    return finding;
 }
 
 void cb_finding_set_values(cb_finding *finding, double before, double after)
 {
     finding->before = before;
     finding->after = after;
+    if (finding->verdict == CB_VERDICT_SAME)
+        finding->mention = CB_MENTION_IN_LOG;
     if (after == before)
         finding->change_pct = 0;
     else
@@ -104,12 +90,6 @@ void cb_finding_offer_frame(cb_finding *finding, size_t frame, double before, do
     finding->worst_count = CB_MIN(finding->worst_count + 1, CB_WORST_FRAMES);
     memmove(worst + place + 1, worst + place, (finding->worst_count - 1 - place) * sizeof *worst);
     worst[place] = (cb_worst_frame){.frame = frame, .before = before, .after = after};
-}
-
-void cb_finding_take_frames(cb_finding *finding, const cb_finding *draft)
-{
-    memcpy(finding->worst, draft->worst, sizeof draft->worst);
-    finding->worst_count = draft->worst_count;
 }
 
 void cb_finding_offer_chunk(cb_finding *finding, const cb_lost_chunk *chunk)
@@ -180,16 +160,7 @@ cb_verdict cb_check_verdict(const cb_check *check)
 
 void cb_run_check_clear(cb_run_check *run)
 {
-    for (size_t i = 0; i < run->count; i++) {
-        cb_finding *finding = &run->findings[i];
-        for (size_t j = 0; j < finding->worst_count; j++)
-            free(finding->worst[j].command);
-        for (size_t j = 0; j < finding->chunk_count; j++)
-            free(finding->chunks[j].command);
-        free(finding->stage);
-        free(finding->metric);
-        free(finding->message);
-    }
+    cb_pool_free(&run->pool);
     free(run->findings);
     *run = (cb_run_check){.scene = run->scene, .config = run->config};
 }

@@ -33,20 +33,20 @@ typedef enum cb_mention {
 typedef struct cb_worst_frame {
     size_t frame;
     double before, after;
-    char *command; /* replays the frame */
+    const char *command; /* replays the frame */
 } cb_worst_frame;
 
 /* A visible chunk that was dropped. */
 typedef struct cb_lost_chunk {
     cb_false_cull first;
     size_t frames, last_frame;
-    char *command; /* draws the first of the frames */
+    const char *command; /* draws the first of the frames */
 } cb_lost_chunk;
 
 typedef struct cb_finding {
     cb_gate gate;
     cb_verdict verdict;
-    char *metric, *message;
+    const char *metric, *message;
     cb_mention mention;
     double before, after;                 /* NaN where there is none, as below */
     double change_pct, low_pct, high_pct; /* the last two are the confidence interval */
@@ -55,7 +55,7 @@ typedef struct cb_finding {
     bool repeats_frames; /* those of the finding before it, so people need not see them again */
     cb_lost_chunk chunks[CB_WORST_CHUNKS]; /* those lost in the most frames */
     size_t chunk_count, chunks_in_all;
-    char *stage;         /* NULL, or the column of the stage that slowed most */
+    const char *stage;   /* NULL, or the column of the stage that slowed most */
     bool forbids_update; /* no baseline may hold this */
 } cb_finding;
 
@@ -64,7 +64,10 @@ typedef struct cb_run_check {
     cb_finding *findings;
     size_t count, capacity;
     double seconds[CB_GATES]; /* spent on each gate's measurements */
-    bool out_of_memory; /* a finding was lost; whoever fills these in checks once, at the end */
+    /* Holds the findings' text. Its `failed` says that a finding was lost, so that whoever fills
+     * these in need check only once, at the end. */
+    cb_pool pool;
+    cb_finding lost; /* stands in for a finding that there was no memory for */
 } cb_run_check;
 
 typedef struct cb_check {
@@ -86,19 +89,14 @@ const char *cb_timing_name(cb_timing timing);
 #define CB_VALUE_FORMAT "%.15g"
 double cb_shown_value(double value);
 
-/* A finding with no numbers yet. It lasts until the next is added. NULL when out of memory. */
+/* A finding with no numbers yet. It lasts until the next is added. */
 cb_finding *cb_finding_add(cb_run_check *run, cb_gate gate, const char *metric, cb_verdict verdict,
                            const char *format, ...) CB_PRINTF(5, 6);
-/* Both accept NULL, so they can wrap cb_finding_add. */
-void cb_finding_mention(cb_finding *finding, cb_mention mention);
-void cb_finding_forbid_update(cb_finding *finding);
-/* Sets before, after and change_pct. */
+/* Sets before, after and change_pct, and keeps a finding that is `same` out of summaries. */
 void cb_finding_set_values(cb_finding *finding, double before, double after);
 /* Keeps the frame if it is among those that moved furthest in the bad direction. */
 void cb_finding_offer_frame(cb_finding *finding, size_t frame, double before, double after,
                             bool higher_is_better);
-/* Takes the frames that were offered to `draft`, before the finding's verdict was known. */
-void cb_finding_take_frames(cb_finding *finding, const cb_finding *draft);
 /* Counts the chunk, and keeps it if it is among those lost in the most frames. */
 void cb_finding_offer_chunk(cb_finding *finding, const cb_lost_chunk *chunk);
 /* NULL if the run has none for that metric. */

@@ -3,7 +3,9 @@
 #ifndef CB_GATE_WORKER_H
 #define CB_GATE_WORKER_H
 
-#include "cullbench.h"
+#include <stdio.h>
+
+#include "tool/gate/rules.h"
 #include "tool/system/process.h"
 
 #define CB_SERVE_GREETING "cullbench-serve 1"
@@ -57,5 +59,18 @@ void cb_worker_stop(cb_worker *worker);
 /* The readers of its lines, which they cut up. */
 bool cb_worker_parse_greeting(char *line, cb_worker_inputs *inputs);
 bool cb_worker_parse_times(char *line, size_t count, double *ms);
+
+/* ---- serve.c ---- */
+
+/* Loads one run of a baseline and answers requests until they end. A failure is sent as an answer,
+ * and also returns false. `culler` is NULL, or a spec to use in place of the run's. */
+bool cb_serve(const cb_worker_task *task, const char *culler, FILE *requests, FILE *answers);
+
+/* ---- against.c ---- */
+
+/* `builds` are the other one, then this one. A run that either refuses is a finding. A program that
+ * cannot be talked to is an error. */
+bool cb_check_times_against(const cb_pair *pair, const cb_build builds[2],
+                            const cb_worker_task *task, cb_error *error);
 
 #endif

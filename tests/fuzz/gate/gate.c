@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "fuzz/only.h"
-#include "tool/gate/metrics.h"
 #include "tool/gate/worker.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,9 +1,24 @@
-/* A change in time and its finding, for both ways of comparing times. */
-#ifndef CB_GATE_TIME_CHANGE_H
-#define CB_GATE_TIME_CHANGE_H
+/* What both ways of comparing times share: the metrics, their tolerances and their findings. */
+#ifndef CB_GATE_TIMES_H
+#define CB_GATE_TIMES_H
 
 #include "tool/gate/interval.h"
 #include "tool/gate/rules.h"
+
+#define CB_MEAN (-1)
+
+typedef struct cb_time_metric {
+    const char *name;
+    const char *column; /* NULL for ms. A run without the column lacks the metric. */
+    int percentile;     /* over the frames, or CB_MEAN */
+} cb_time_metric;
+
+#define CB_TIME_METRICS 6
+#define CB_METRIC_P50 0 /* its place among them */
+extern const cb_time_metric cb_time_metrics[CB_TIME_METRICS];
+
+/* From the times of one frame at least, which it may sort. */
+double cb_time_metric_of(const cb_time_metric *metric, double *ms, size_t count);
 
 /* The chance that a metric's interval misses the true change, at any test. */
 #define CB_TIME_RISK 0.05
@@ -30,8 +45,6 @@ typedef struct cb_slowed_stage {
 
 void cb_slowed_stage_offer(cb_slowed_stage *stage, const char *name, double before_ms,
                            double after_ms);
-/* From each stage's share of its run's time, for frames that take these means. */
-cb_slowed_stage cb_slowed_stage_by_shares(const cb_pair *pair, double before_ms, double after_ms);
 
 /* `how` ends the message, and `stage`, which may be NULL, follows it if the verdict is worse. The
  * caller offers the finding its worst frames. */

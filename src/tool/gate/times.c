@@ -1,7 +1,31 @@
-#include "tool/gate/time_change.h"
+#include "tool/gate/times.h"
 
 #include <math.h>
 #include <string.h>
+
+#include "tool/results/stats.h"
+
+const cb_time_metric cb_time_metrics[CB_TIME_METRICS] = {
+    [CB_METRIC_P50] = {"ms_p50", NULL, 50},
+    {"ms_p95", NULL, 95},
+    /* A culler that reuses work spends most of its time in a few frames, above both percentiles. */
+    {"ms_mean", NULL, CB_MEAN},
+    {"main_ms", "main_ms", CB_MEAN},
+    {"shadow_ms", "shadow_ms", CB_MEAN},
+    {"frame_ms", "frame_ms", CB_MEAN},
+};
+
+double cb_time_metric_of(const cb_time_metric *metric, double *ms, size_t count)
+{
+    if (metric->percentile != CB_MEAN) {
+        cb_sort_reals(ms, count);
+        return cb_percentile(ms, count, metric->percentile);
+    }
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += ms[i];
+    return sum / (double)count;
+}
 
 double cb_log_ms(double ms)
 {
@@ -38,24 +62,6 @@ void cb_slowed_stage_offer(cb_slowed_stage *stage, const char *name, double befo
     stage->after_ms = after_ms;
 }
 
-cb_slowed_stage cb_slowed_stage_by_shares(const cb_pair *pair, double before_ms, double after_ms)
-{
-    cb_slowed_stage stage = {.frame_growth_ms = after_ms - before_ms};
-    const double before_scale = before_ms / cb_run_summary(pair->before).ms_mean;
-    const double after_scale = after_ms / cb_run_summary(pair->after).ms_mean;
-    if (!isfinite(before_scale) || !isfinite(after_scale))
-        return stage;
-    for (size_t i = 0; i < pair->after->column_count; i++) {
-        const cb_column *after = &pair->after->columns[i];
-        const cb_column *before = cb_run_column(pair->before, after->name);
-        if (after->kind == CB_COLUMN_STAGE)
-            cb_slowed_stage_offer(&stage, after->name,
-                                  before ? cb_column_mean(pair->before, before) * before_scale : 0,
-                                  cb_column_mean(pair->after, after) * after_scale);
-    }
-    return stage;
-}
-
 static double percent_of(double log_ratio)
 {
     return 100 * expm1(log_ratio);
@@ -82,14 +88,12 @@ cb_finding *cb_time_finding(const cb_pair *pair, const char *metric, const cb_ti
         metric, time->before_ms, time->after_ms, percent_of(change.centre), percent_of(change.low),
         percent_of(change.high), percent_of(time->matters), how,
         software ? "; software renderer" : "", where);
-    if (!finding)
-        return NULL;
     cb_finding_set_values(finding, time->before_ms, time->after_ms);
     finding->low_pct = percent_of(change.low);
     finding->high_pct = percent_of(change.high);
-    if (in_stage && !(finding->stage = strdup(stage->name)))
-        pair->check->out_of_memory = true;
-    if (time->verdict == CB_VERDICT_SAME || time->verdict == CB_VERDICT_BETTER)
+    if (in_stage)
+        finding->stage = cb_pool_copy(&pair->check->pool, stage->name);
+    if (time->verdict == CB_VERDICT_BETTER)
         finding->mention = CB_MENTION_IN_LOG;
     return finding;
 }
