@@ -3,10 +3,13 @@
 //
 // Drop this file into a project, with the library where the runtime finds it. It is C# 7.2 for .NET
 // Standard 2.0, without unsafe code or callbacks, which is what Unity and Godot take as they come.
-// Nothing here allocates on the managed heap, but for constructors and exceptions.
+// Only constructors, the prepare calls and exceptions allocate on the managed heap. CullCamera,
+// CullPose and NativeError are so named because Unity has a Camera and a Pose, and Godot an Error.
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using System.Text;
+using System.Threading;
 
 namespace Cullbench
 {
@@ -20,13 +23,13 @@ namespace Cullbench
     public struct IntPtr6 { public IntPtr NegX, PosX, NegY, PosY, NegZ, PosZ; }
     [StructLayout(LayoutKind.Sequential, Size = 2048)] public struct Byte2048 { public byte First; }
 
-    public struct Error { public Status Status; public Byte2048 Message; }
+    public struct NativeError { public Status Status; public Byte2048 Message; }
     public struct ChunkPos { public int X, Y, Z; }
     public struct Box { public Double3 Min, Max; }
-    public struct Pose { public double X, Y, Z, Yaw, Pitch, Roll; }
+    public struct CullPose { public double X, Y, Z, Yaw, Pitch, Roll; }
     public struct Lens { public double Fov; public int WidthPx, HeightPx, Distance; }
 
-    public struct Camera
+    public struct CullCamera
     {
         public Double3 Eye, Right, Up, Forward;
         public double TanHalfX, TanHalfY, NearPlane;
@@ -35,14 +38,14 @@ namespace Cullbench
         public Double3 NearNormal;
         public uint Kind;
 
-        public static Camera FromPose(Pose pose, Lens lens)
+        public static CullCamera FromPose(CullPose pose, Lens lens)
         {
             Native.Check(Native.cb_camera_from_pose(out var camera, ref pose, ref lens, out var error), ref error);
             return camera;
         }
 
         /// <summary>With parallel rays, and a screen `height` blocks high.</summary>
-        public static Camera Orthographic(Pose pose, Lens lens, double height)
+        public static CullCamera Orthographic(CullPose pose, Lens lens, double height)
         {
             Native.Check(Native.cb_camera_orthographic(out var camera, ref pose, ref lens, height, out var error), ref error);
             return camera;
@@ -53,7 +56,7 @@ namespace Cullbench
             Native.Check(Native.cb_camera_set_near_plane(ref this, ref normal, ref point, out var error), ref error);
 
         /// <summary>Both matrices have 16 numbers, column by column.</summary>
-        public static Camera FromMatrices(double[] view, double[] projection, ClipDepth clipDepth, Lens lens)
+        public static CullCamera FromMatrices(double[] view, double[] projection, ClipDepth clipDepth, Lens lens)
         {
             Native.Require(view, 16, nameof(view));
             Native.Require(projection, 16, nameof(projection));
@@ -127,7 +130,7 @@ namespace Cullbench
         internal NativeObject(NativeObject parent) { this.parent = parent; }
         internal abstract void Destroy();
 
-        internal void Adopt(IntPtr created, ref Error error)
+        internal void Adopt(IntPtr created, ref NativeError error)
         {
             Native.Check(created != IntPtr.Zero, ref error);
             handle = created;
@@ -146,7 +149,25 @@ namespace Cullbench
     }
 
     /// <summary>One chunk's culling data. Commit it or discard it, once.</summary>
-    public struct Prepared { internal IntPtr Handle; }
+    public sealed class Prepared
+    {
+        readonly Scene scene;
+        IntPtr handle;
+
+        internal Prepared(Scene scene, IntPtr handle, ref NativeError error)
+        {
+            Native.Check(handle != IntPtr.Zero, ref error);
+            this.scene = scene;
+            this.handle = handle;
+        }
+
+        internal IntPtr Take(Scene taker)
+        {
+            if (taker != scene) throw new ArgumentException("the chunk was prepared by another scene");
+            IntPtr taken = Interlocked.Exchange(ref handle, IntPtr.Zero);
+            return taken != IntPtr.Zero ? taken : throw new InvalidOperationException("the prepared chunk is gone");
+        }
+    }
 
     public sealed class Scene : NativeObject
     {
@@ -182,7 +203,7 @@ namespace Cullbench
                     Borders = { NegX = b.At(0), PosX = b.At(32), NegY = b.At(64), PosY = b.At(96), NegZ = b.At(128), PosZ = b.At(160) },
                     Overhang = overhang, HasEntity = hasEntity ? (byte)1 : (byte)0,
                 };
-                return Made(Native.cb_scene_prepare_rows(Handle, ref chunk, out var error), ref error);
+                return new Prepared(this, Native.cb_scene_prepare_rows(Handle, ref chunk, out var error), ref error);
             }
         }
 
@@ -208,7 +229,7 @@ namespace Cullbench
                     Classes = c.At(0), Overhangs = o.At(0), IdCount = (uint)classes.Length, IdBytes = 2,
                     Strides = { X = 1, Y = 18 * 18, Z = 18 }, HasEntity = hasEntity ? (byte)1 : (byte)0,
                 };
-                return Made(Native.cb_scene_prepare_blocks(Handle, ref chunk, out var error), ref error);
+                return new Prepared(this, Native.cb_scene_prepare_blocks(Handle, ref chunk, out var error), ref error);
             }
         }
 
@@ -220,13 +241,7 @@ namespace Cullbench
         public void Reset() => Native.cb_scene_reset(Handle);
         internal override void Destroy() => Native.cb_scene_destroy(Handle);
 
-        static Prepared Made(IntPtr chunk, ref Error error)
-        {
-            Native.Check(chunk != IntPtr.Zero, ref error);
-            return new Prepared { Handle = chunk };
-        }
-
-        static IntPtr Taken(Prepared chunk) => chunk.Handle != IntPtr.Zero ? chunk.Handle : throw new ArgumentException("was never prepared", nameof(chunk));
+        IntPtr Taken(Prepared chunk) => (chunk ?? throw new ArgumentNullException(nameof(chunk))).Take(this);
     }
 
     /// <summary>Chunks in the memory of a view or a shadow, which last until it culls again.</summary>
@@ -259,18 +274,29 @@ namespace Cullbench
     /// <summary>Run it once, on any thread, and let it end before its view is disposed of.</summary>
     public struct Job
     {
+        internal View View;
         internal IntPtr Handle;
-        public void Run() { if (Handle != IntPtr.Zero) Native.cb_job_run(Handle); }
+        internal long Serial;
+
+        public void Run()
+        {
+            if (Handle == IntPtr.Zero) return;
+            if (!View.Claim(Serial)) throw new InvalidOperationException("the job is gone");
+            Native.cb_job_run(Handle);
+        }
     }
 
     public sealed class View : NativeObject
     {
         static readonly uint QuerySize = (uint)Marshal.SizeOf<RegionQuery>();
+        // A Job is a struct, so that a frame makes no garbage. Its copies share this record of which have yet to run.
+        readonly List<long> waitingJobs = new List<long>(8);
+        long jobsTaken;
 
         public View(Scene scene) : base(scene) { Adopt(Native.cb_view_create(scene.Handle, out var error), ref error); }
 
         /// <summary>The chunks to draw, from front to back.</summary>
-        public ChunkList Cull(Camera camera)
+        public ChunkList Cull(CullCamera camera)
         {
             Culls++;
             Native.Check(Native.cb_view_cull(Handle, ref camera, out var chunks, out var count, out var error), ref error);
@@ -286,7 +312,18 @@ namespace Cullbench
         }
 
         /// <summary>For reuse=ahead. Call it after Cull, until it returns false.</summary>
-        public bool TakeJob(out Job job) => (job.Handle = Native.cb_view_take_job(Handle)) != IntPtr.Zero;
+        public bool TakeJob(out Job job)
+        {
+            job = new Job { View = this, Handle = Native.cb_view_take_job(Handle), Serial = ++jobsTaken };
+            if (job.Handle == IntPtr.Zero) return false;
+            lock (waitingJobs) waitingJobs.Add(job.Serial);
+            return true;
+        }
+
+        internal bool Claim(long job)
+        {
+            lock (waitingJobs) return IsLive && waitingJobs.Remove(job);
+        }
 
         /// <summary>The chunks that may be seen from anywhere in `eyes`, and likewise for any boxes.</summary>
         public ChunkList CullRegion(Box eyes, int distance, Box[] boxes = null, int boxCount = 0, byte[] visible = null)
@@ -357,32 +394,47 @@ namespace Cullbench
 #endif
         const CallingConvention C = CallingConvention.Cdecl;
 
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_pose(out Camera camera, ref Pose pose, ref Lens lens, out Error error);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_orthographic(out Camera camera, ref Pose pose, ref Lens lens, double height, out Error error);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_set_near_plane(ref Camera camera, ref Double3 normal, ref Double3 point, out Error error);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_matrices(out Camera camera, double[] view, double[] projection, ClipDepth clipDepth, ref Lens lens, out Error error);
-        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_create(ref SceneSetup setup, out Error error);
+#if NETCOREAPP3_0_OR_GREATER
+        // Godot's editor loads assemblies from memory, so the runtime knows of no folder beside them to
+        // search. Godot names that folder in AppContext.BaseDirectory.
+        static Native()
+        {
+            System.Runtime.Loader.AssemblyLoadContext.GetLoadContext(typeof(Native).Assembly).ResolvingUnmanagedDll += (assembly, name) =>
+            {
+                string file = RuntimeInformation.IsOSPlatform(OSPlatform.Windows) ? "cullbench.dll"
+                    : RuntimeInformation.IsOSPlatform(OSPlatform.OSX) ? "libcullbench.dylib" : "libcullbench.so";
+                file = System.IO.Path.Combine(AppContext.BaseDirectory, file);
+                return name == Library && System.IO.File.Exists(file) ? NativeLibrary.Load(file) : IntPtr.Zero;
+            };
+        }
+#endif
+
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_pose(out CullCamera camera, ref CullPose pose, ref Lens lens, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_orthographic(out CullCamera camera, ref CullPose pose, ref Lens lens, double height, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_set_near_plane(ref CullCamera camera, ref Double3 normal, ref Double3 point, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_matrices(out CullCamera camera, double[] view, double[] projection, ClipDepth clipDepth, ref Lens lens, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_create(ref SceneSetup setup, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_destroy(IntPtr scene);
-        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_prepare_rows(IntPtr scene, ref ChunkRows chunk, out Error error);
-        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_prepare_blocks(IntPtr scene, ref ChunkBlocks chunk, out Error error);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_prepare_rows(IntPtr scene, ref ChunkRows chunk, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_prepare_blocks(IntPtr scene, ref ChunkBlocks chunk, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_discard(IntPtr scene, IntPtr prepared);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_scene_commit(IntPtr scene, IntPtr prepared, out Error error);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_scene_invalidate(IntPtr scene, ChunkPos pos, byte stillHides, out Error error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_scene_commit(IntPtr scene, IntPtr prepared, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_scene_invalidate(IntPtr scene, ChunkPos pos, byte stillHides, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_remove(IntPtr scene, ChunkPos pos);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_reset(IntPtr scene);
         [DllImport(Library, CallingConvention = C)] public static extern ulong cb_scene_revision(IntPtr scene);
         [DllImport(Library, CallingConvention = C)] public static extern UIntPtr cb_scene_memory(IntPtr scene);
-        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_view_create(IntPtr scene, out Error error);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_view_create(IntPtr scene, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_view_destroy(IntPtr view);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_view_cull(IntPtr view, ref Camera camera, out IntPtr chunks, out UIntPtr count, out Error error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_view_cull(IntPtr view, ref CullCamera camera, out IntPtr chunks, out UIntPtr count, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_view_test_boxes(IntPtr view, ref Box boxes, UIntPtr count, ref byte visible);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_view_reset(IntPtr view);
         [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_view_take_job(IntPtr view);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_job_run(IntPtr job);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_view_cull_region(IntPtr view, ref RegionQuery query, out IntPtr chunks, out UIntPtr count, out Error error);
-        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_shadow_create(IntPtr view, out Error error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_view_cull_region(IntPtr view, ref RegionQuery query, out IntPtr chunks, out UIntPtr count, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_shadow_create(IntPtr view, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_shadow_destroy(IntPtr shadow);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_shadow_cull(IntPtr shadow, ref Sun sun, out IntPtr chunks, out UIntPtr count, out Error error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_shadow_cull(IntPtr shadow, ref Sun sun, out IntPtr chunks, out UIntPtr count, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_shadow_test_boxes(IntPtr shadow, ref Box boxes, UIntPtr count, ref byte casts);
 
         internal static void Require(Array array, int length, string name)
@@ -392,9 +444,9 @@ namespace Cullbench
         }
 
         /// <summary>Throws the error unless the call succeeded.</summary>
-        public static void Check(byte ok, ref Error error) => Check(ok != 0, ref error);
+        public static void Check(byte ok, ref NativeError error) => Check(ok != 0, ref error);
 
-        public static void Check(bool ok, ref Error error)
+        public static void Check(bool ok, ref NativeError error)
         {
             if (ok) return;
             var text = new byte[Marshal.SizeOf<Byte2048>()];

@@ -18,8 +18,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * libcullbench's scenes, views and shadows, for Java 22 or later on a 64-bit system. cullbench.h
  * describes each call, and its rules for threads.
  *
- * <p>The property {@code cullbench.library} names the library's file; otherwise the system looks for
- * it. Only constructors, the prepare calls, jobs, regions and exceptions allocate.
+ * <p>The property {@code cullbench.library} names the library's file. Otherwise it is sought in
+ * {@code java.library.path}, and then wherever the system keeps libraries. Only constructors, the
+ * prepare calls, jobs, regions and exceptions allocate.
  */
 public final class Cullbench {
     private Cullbench() {}
@@ -93,17 +94,18 @@ public final class Cullbench {
 
     /** One chunk's culling data. Commit it or discard it, once. */
     public static final class Prepared {
-        private long handle;
+        private final Scene scene;
+        private final AtomicLong handle;
 
-        private Prepared(long handle, MemorySegment error) {
+        private Prepared(Scene scene, long handle, MemorySegment error) {
             check(handle != 0, error);
-            this.handle = handle;
+            this.scene = scene;
+            this.handle = new AtomicLong(handle);
         }
 
-        private long take() {
-            long taken = live(handle, "prepared chunk");
-            handle = 0;
-            return taken;
+        private long take(Scene taker) {
+            if (taker != scene) throw new IllegalArgumentException("the chunk was prepared by another scene");
+            return live(handle.getAndSet(0), "prepared chunk");
         }
     }
 
@@ -161,7 +163,7 @@ public final class Cullbench {
                     chunk.set(PTR, at(CHUNK_ROWS, "borders") + 8 * side, rows + 32 * side);
                 chunk.set(F32, at(CHUNK_ROWS, "overhang"), overhang);
                 chunk.set(BOOL, at(CHUNK_ROWS, "has_entity"), hasEntity);
-                return new Prepared((long) cb_scene_prepare_rows.invokeExact(handle(), chunk.address(), failure.address()), failure);
+                return new Prepared(this, (long) cb_scene_prepare_rows.invokeExact(handle(), chunk.address(), failure.address()), failure);
             } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
@@ -188,18 +190,18 @@ public final class Cullbench {
                 chunk.set(I32, at(CHUNK_BLOCKS, "id_bytes"), 2);
                 setInts(chunk, at(CHUNK_BLOCKS, "strides"), strides[0], strides[1], strides[2]);
                 chunk.set(BOOL, at(CHUNK_BLOCKS, "has_entity"), hasEntity);
-                return new Prepared((long) cb_scene_prepare_blocks.invokeExact(handle(), chunk.address(), failure.address()), failure);
+                return new Prepared(this, (long) cb_scene_prepare_blocks.invokeExact(handle(), chunk.address(), failure.address()), failure);
             } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
         public void commit(Prepared chunk) {
             try {
-                check((boolean) cb_scene_commit.invokeExact(handle(), chunk.take(), error.address()), error);
+                check((boolean) cb_scene_commit.invokeExact(handle(), chunk.take(this), error.address()), error);
             } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
         public void discard(Prepared chunk) {
-            try { cb_scene_discard.invokeExact(handle(), chunk.take()); } catch (Throwable thrown) { throw unchecked(thrown); }
+            try { cb_scene_discard.invokeExact(handle(), chunk.take(this)); } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
         public void invalidate(int x, int y, int z, boolean stillHides) {
@@ -295,6 +297,7 @@ public final class Cullbench {
             if (job == 0) return null;
             var pending = new AtomicLong(job);
             return () -> {
+                handle(); // a job ends with its view
                 try { cb_job_run.invokeExact(live(pending.getAndSet(0), "job")); } catch (Throwable thrown) { throw unchecked(thrown); }
             };
         }
@@ -377,8 +380,7 @@ public final class Cullbench {
     private static final ValueLayout.OfDouble F64 = ValueLayout.JAVA_DOUBLE;
     private static final MemoryLayout VOID = null;
     private static final MemorySegment ALL_MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-    private static final SymbolLookup LIBRARY =
-        SymbolLookup.libraryLookup(System.getProperty("cullbench.library", System.mapLibraryName("cullbench")), Arena.global());
+    private static final SymbolLookup LIBRARY = findLibrary();
 
     private static final StructLayout
         ERROR = struct(field(I32, "status"), field(U8, "message", 2048)),
@@ -430,6 +432,21 @@ public final class Cullbench {
         cb_shadow_destroy = function(VOID, "cb_shadow_destroy", PTR),
         cb_shadow_cull = function(BOOL, "cb_shadow_cull", PTR, PTR, PTR, PTR, PTR),
         cb_shadow_test_boxes = function(VOID, "cb_shadow_test_boxes", PTR, PTR, SIZE, PTR);
+
+    private static SymbolLookup findLibrary() {
+        String file = System.getProperty("cullbench.library");
+        if (file != null) return SymbolLookup.libraryLookup(file, Arena.global());
+        try {
+            System.loadLibrary("cullbench");
+            return SymbolLookup.loaderLookup();
+        } catch (UnsatisfiedLinkError notOnPath) {
+            try {
+                return SymbolLookup.libraryLookup(System.mapLibraryName("cullbench"), Arena.global());
+            } catch (IllegalArgumentException notInSystem) {
+                throw notOnPath; // which lists the folders that were searched
+            }
+        }
+    }
 
     private static MethodHandle function(MemoryLayout result, String name, MemoryLayout... parameters) {
         return Linker.nativeLinker().downcallHandle(LIBRARY.find(name).orElseThrow(() -> new UnsatisfiedLinkError(name)),

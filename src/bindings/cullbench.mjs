@@ -205,7 +205,8 @@ export async function load(wasm) {
     }
   }
 
-  function take(prepared) {
+  function take(prepared, scene) {
+    if (prepared.scene !== scene) throw new Error("the chunk was prepared by another scene");
     const handle = live(prepared.handle, "prepared chunk");
     prepared.handle = 0;
     return handle;
@@ -241,7 +242,7 @@ export async function load(wasm) {
       });
       f32[(struct + layout.chunk_rows.overhang) >> 2] = overhang;
       u8[struct + layout.chunk_rows.has_entity] = hasEntity ? 1 : 0;
-      return { handle: check(c.cb_scene_prepare_rows(this.#scene, struct, error)) };
+      return { scene: this, handle: check(c.cb_scene_prepare_rows(this.#scene, struct, error)) };
     }
 
     /**
@@ -271,15 +272,15 @@ export async function load(wasm) {
       u8[struct + layout.chunk_blocks.has_entity] = hasEntity ? 1 : 0;
       const handle = c.cb_scene_prepare_blocks(scene, struct, error);
       c.free(tables);
-      return { handle: check(handle) };
+      return { scene: this, handle: check(handle) };
     }
 
     commit(prepared) {
-      check(c.cb_scene_commit(this.#scene, take(prepared), error));
+      check(c.cb_scene_commit(this.#scene, take(prepared, this), error));
     }
 
     discard(prepared) {
-      c.cb_scene_discard(this.#scene, take(prepared));
+      c.cb_scene_discard(this.#scene, take(prepared, this));
     }
 
     invalidate(x, y, z, stillHides) {

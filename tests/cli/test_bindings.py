@@ -28,6 +28,7 @@ class Interface:
 
 
 def snake(name):
+    name = re.sub(r"^(Cull|Native)(?=[A-Z])", "", name)  # C#'s way round engines' own names
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
 
 

@@ -56,8 +56,8 @@ static class Hills
         return scene.PrepareRows(pos, opaque, drawn, borders, 0.5f, pos.Y == 2);
     }
 
-    static Camera Walk(int frame) =>
-        Camera.FromPose(new Pose { X = 49.5, Y = frame % 2 == 1 ? 9.5 : 44.25, Z = 5 * frame, Yaw = 41 * frame, Pitch = 12, Roll = frame }, Lens);
+    static CullCamera Walk(int frame) =>
+        CullCamera.FromPose(new CullPose { X = 49.5, Y = frame % 2 == 1 ? 9.5 : 44.25, Z = 5 * frame, Yaw = 41 * frame, Pitch = 12, Roll = frame }, Lens);
 
     static void Print(string title, ChunkList chunks, bool printing)
     {
@@ -70,7 +70,7 @@ static class Hills
         if (printing) Console.WriteLine();
     }
 
-    static void Draw(View view, Shadow shadow, Camera camera, bool printing = true)
+    static void Draw(View view, Shadow shadow, CullCamera camera, bool printing = true)
     {
         Print("chunks", view.Cull(camera), printing);
         view.TestBoxes(Boxes, Mobs, Visible);
@@ -104,7 +104,7 @@ static class Hills
             scene.Invalidate(At(1, 0, 1), true);
             scene.Remove(At(1, 0, 1));
             Draw(view, shadow, Walk(frame % Frames), false);
-            Draw(view, shadow, Camera.FromMatrices(Matrix, Projection, ClipDepth.ClipOneToZero, Lens), false);
+            Draw(view, shadow, CullCamera.FromMatrices(Matrix, Projection, ClipDepth.ClipOneToZero, Lens), false);
         }
         return GC.GetAllocatedBytesForCurrentThread() - before;
     }
@@ -127,13 +127,13 @@ static class Hills
             Print("region", view.CullRegion(eyes, 5, Boxes, Mobs, Visible), true);
             Console.WriteLine("mobs: " + string.Concat(Visible));
         });
-        Camera camera = Camera.Orthographic(new Pose { X = 64, Y = 70, Z = 20, Yaw = 10, Pitch = 50 }, Lens, 48);
+        CullCamera camera = CullCamera.Orthographic(new CullPose { X = 64, Y = 70, Z = 20, Yaw = 10, Pitch = 50 }, Lens, 48);
         Report(() => Draw(view, shadow, camera));
         camera.SetNearPlane(new Double3 { Y = -1, Z = 1 }, new Double3 { X = 64, Y = 20, Z = 60 });
         Report(() => Draw(view, shadow, camera));
 
         // From a tunnel, while the chunks ahead change.
-        camera = Camera.FromMatrices(Matrix, Projection, ClipDepth.ClipOneToZero, Lens);
+        camera = CullCamera.FromMatrices(Matrix, Projection, ClipDepth.ClipOneToZero, Lens);
         scene.Invalidate(At(3, 0, 6), true);
         scene.Invalidate(At(2, 0, 5), false);
         scene.Discard(Prepare(scene, At(2, 0, 5)));
