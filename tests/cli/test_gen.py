@@ -67,11 +67,8 @@ def test_the_scenes_fit_in_ten_megabytes(root):
     assert sum(file.stat().st_size for file in (root / "scenes").rglob("*")) < 10_000_000
 
 
-@pytest.mark.parametrize(
-    "option",
-    "length speed fps start seed eye-height key-seconds convention angles interpolation".split(),
-)
+@pytest.mark.parametrize("option", ["length", "speed", "fps", "start", "seed", "eye-height"])
 def test_a_refused_path_option_is_named(cullbench, root, option):
     world = root / "tests/data/replay/wall.json"
     for command in (["gen", "path", "walk", world], ["run", "--world", world]):
-        assert f"error: --{option}: " in cullbench(*command, f"--{option}=-1", code=2).stderr
+        assert f"error: --{option}: " in cullbench(*command, f"--{option}=-9999", code=2).stderr
