@@ -5,7 +5,6 @@ import io
 import json
 import shlex
 import shutil
-import statistics
 
 import pytest
 
@@ -111,14 +110,6 @@ def test_a_comparison_that_makes_no_sense_is_refused(cullbench, args, message):
     assert message in cullbench("compare", "wall.json", *args.split(), code=2).stderr
 
 
-def test_speed_ups_come_from_passes_taken_in_pairs(compare):
-    base, other = compare("--culler", "raster", "--culler", "frustum", "--repeat", 5)
-    passes = zip(base["summary"]["pass_ms"], other["summary"]["pass_ms"], strict=True)
-    ratios = [slow / fast for slow, fast in passes]
-    spread = {"median": statistics.median(ratios), "min": min(ratios), "max": max(ratios)}
-    assert other["speedup"].items() >= {"over": "raster", **spread}.items()
-
-
 def test_the_table_marks_lossy_cullers(cullbench):
     specs = ["raster", "raster:inset=0", "graph+grid"]
     text = cullbench("compare", "wall.json", *[f"--culler={spec}" for spec in specs]).stdout
@@ -184,7 +175,7 @@ def test_a_file_of_schema_1_still_reads_and_keeps_its_machine(cullbench, tmp_pat
         for key, value in stored["summary"].items():
             if key == "means":
                 assert run["summary"][key].items() >= value.items()
-            elif key != "passes":
+            elif key not in ("passes", "pass_ms"):
                 assert run["summary"][key] == value
         for own, old_pass in zip(
             run["summary"]["passes"], stored["summary"]["passes"], strict=True

@@ -57,7 +57,7 @@ def test_google_benchmark_gets_a_repetition_for_each_pass(tmp_path, exported):
     benchmarks = load(tmp_path / "google-benchmark")["benchmarks"]
     for name, run in exported.items():
         totals = [b["real_time"] * b["iterations"] / 1e6 for b in benchmarks if b["name"] == name]
-        assert totals == pytest.approx(run["summary"]["pass_ms"])
+        assert totals == pytest.approx([p["total_ms"] for p in run["summary"]["passes"]])
 
 
 def test_google_benchmark_gets_nanoseconds_and_aggregates(tmp_path, exported):

@@ -87,7 +87,6 @@ def test_the_speed_up_is_the_ratio_of_the_means_beside_it(with_times, reference,
 
 def test_passes_that_disagree_make_a_difference_doubtful_but_do_not_move_it(with_times):
     run, _ = with_times(([1.2] * 4, [4.8, 9, 4.8, 8, 8]), ([1] * 4, [7, 4, 6, 4, 4]))
-    assert run["speedup"]["median"] == 2
     assert run["speedup"]["text"] == "~1.20x"
 
 

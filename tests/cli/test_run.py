@@ -94,9 +94,10 @@ def test_the_summary_pools_the_frames(runs):
 
 def test_a_frames_time_is_its_median_over_the_passes(runs):
     (run,) = runs("wall.json", "--frames", "2:3", "--repeat", 7, "--warmup", 2)
-    assert len(run["summary"]["pass_ms"]) == 7
+    totals = [one["total_ms"] for one in run["summary"]["passes"]]
+    assert len(totals) == 7
     assert run["settings"]["warmup"] == 2
-    assert column(run, "ms") == [statistics.median(run["summary"]["pass_ms"])]
+    assert column(run, "ms") == [statistics.median(totals)]
 
 
 def test_a_percentage_of_nothing_is_empty(cullbench, runs, tmp_path):

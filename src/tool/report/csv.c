@@ -42,17 +42,27 @@ static bool lay_out(layout *columns, const cb_results *results)
     return true;
 }
 
+static bool has_field(const layout *columns, const cb_frame_field *field)
+{
+    return columns->truth || field->needs == CB_FIELD_ALWAYS;
+}
+
+static void put_names(FILE *stream, const layout *columns, const cb_frame_field *field)
+{
+    for (; field->name; field++)
+        if (has_field(columns, field))
+            fprintf(stream, ",%s", field->name);
+}
+
 static void put_header(FILE *stream, const layout *columns)
 {
-    fputs("scene,config,frame,t,ms,candidates,drawn,culled,cull_pct,visible_hash", stream);
-    if (columns->truth)
-        fputs(",truly_visible,false_culls,efficiency_pct", stream);
+    fputs("scene,config,frame", stream);
+    put_names(stream, columns, cb_leading_fields);
     for (size_t i = 0; i < columns->count; i++) {
         fputc(',', stream);
         cb_csv_put_text(stream, columns->names[i]);
     }
-    fputs(",candidate_quads,drawn_quads,culled_quads", stream);
-    fputs(columns->truth ? ",hidden_quads,hidden_culled_quads,quad_efficiency_pct" : "", stream);
+    put_names(stream, columns, cb_trailing_fields);
     fputs(columns->drawn ? ",renderer\n" : "\n", stream);
 }
 
@@ -65,6 +75,17 @@ static void put_real(FILE *stream, double value)
         fputs(cb_format_real(value, text), stream);
 }
 
+static void put_fields(FILE *stream, const layout *columns, const cb_run *run,
+                       const cb_frame_record *frame, const cb_frame_field *field)
+{
+    for (; field->name; field++) {
+        if (field->type == CB_FIELD_HASH)
+            fprintf(stream, ",%016" PRIx64, frame->visible_hash);
+        else if (has_field(columns, field))
+            put_real(stream, cb_run_has_field(run, field) ? cb_field_value(field, frame) : NAN);
+    }
+}
+
 static void put_row(FILE *stream, const layout *columns, const cb_run *run,
                     const cb_column *const *own, const char *renderer, size_t index)
 {
@@ -73,28 +94,10 @@ static void put_row(FILE *stream, const layout *columns, const cb_run *run,
     fputc(',', stream);
     cb_csv_put_text(stream, run->config);
     fprintf(stream, ",%zu", frame->frame);
-    put_real(stream, frame->t);
-    put_real(stream, frame->ms);
-    fprintf(stream, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, frame->candidates, frame->drawn,
-            frame->culled);
-    put_real(stream, cb_frame_cull_pct(frame));
-    fprintf(stream, ",%016" PRIx64, frame->visible_hash);
-    if (run->settings.truth) {
-        fprintf(stream, ",%" PRIu64 ",%" PRIu64, frame->truly_visible, frame->false_culls);
-        put_real(stream, cb_frame_efficiency_pct(frame));
-    } else if (columns->truth) {
-        fputs(",,,", stream);
-    }
+    put_fields(stream, columns, run, frame, cb_leading_fields);
     for (size_t i = 0; i < columns->count; i++)
         put_real(stream, own[i] ? own[i]->values[index] : NAN);
-    fprintf(stream, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, frame->candidate_quads, frame->drawn_quads,
-            frame->culled_quads);
-    if (run->has_hidden_quads) {
-        fprintf(stream, ",%" PRIu64 ",%" PRIu64, frame->hidden_quads, frame->hidden_culled_quads);
-        put_real(stream, cb_frame_quad_efficiency_pct(frame));
-    } else if (columns->truth) {
-        fputs(",,,", stream);
-    }
+    put_fields(stream, columns, run, frame, cb_trailing_fields);
     if (columns->drawn) {
         fputc(',', stream);
         cb_csv_put_text(stream, renderer ? renderer : "");

@@ -5,28 +5,6 @@
 
 #include "base/array.h"
 
-static const char *const fixed_names[] = {
-    "scene",
-    "config",
-    "frame",
-    "t",
-    "ms",
-    "candidates",
-    "drawn",
-    "culled",
-    "cull_pct",
-    "visible_hash",
-    "truly_visible",
-    "false_culls",
-    "efficiency_pct",
-    "candidate_quads",
-    "drawn_quads",
-    "culled_quads",
-    "hidden_quads",
-    "hidden_culled_quads",
-    "quad_efficiency_pct",
-};
-
 /* What a run has, of which a column may need any. */
 enum { BACKGROUND = 1, EDITS = 2, STREAM = 4, TRUTH = 8, DRAW = 16, SUN = 32 };
 
@@ -75,18 +53,10 @@ static const struct {
     {"held_quads", CB_COLUMN_UPDATE, STREAM, STEP(update.held_quads)},
 };
 
-bool cb_column_is_fixed(const char *name)
-{
-    for (size_t i = 0; i < CB_COUNT_OF(fixed_names); i++)
-        if (strcmp(name, fixed_names[i]) == 0)
-            return true;
-    return false;
-}
-
 /* A plug-in may name a stage or a counter after a column that replay makes. */
 static const char *free_name(cb_run *run, const char *name)
 {
-    bool taken = cb_column_is_fixed(name);
+    bool taken = cb_is_field(name);
     for (size_t i = 0; i < CB_COUNT_OF(replay_columns); i++)
         taken |= strcmp(name, replay_columns[i].name) == 0;
     for (; !run->pool.failed && (taken || cb_run_column(run, name)); taken = false)

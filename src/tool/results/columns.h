@@ -5,9 +5,6 @@
 #include "tool/results/results.h"
 #include "tool/score/tally.h"
 
-/* Whether every run has a column of this name, or every run with truth. */
-bool cb_column_is_fixed(const char *name);
-
 static inline bool cb_column_is_time(const cb_column *column)
 {
     return column->kind == CB_COLUMN_STAGE || column->kind == CB_COLUMN_TIME;

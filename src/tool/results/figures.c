@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tool/results/results.h"
 #include "tool/results/stats.h"
@@ -19,15 +20,68 @@ double cb_frame_cull_pct(const cb_frame_record *frame)
 }
 
 /* Every truly visible chunk is a candidate, so the hidden ones are the difference. */
-double cb_frame_efficiency_pct(const cb_frame_record *frame)
+static double efficiency_pct(const cb_frame_record *frame)
 {
     return percent((double)frame->culled - (double)frame->false_culls,
                    (double)frame->candidates - (double)frame->truly_visible);
 }
 
-double cb_frame_quad_efficiency_pct(const cb_frame_record *frame)
+static double quad_efficiency_pct(const cb_frame_record *frame)
 {
     return percent((double)frame->hidden_culled_quads, (double)frame->hidden_quads);
+}
+
+#define AT(member) #member, .offset = offsetof(cb_frame_record, member)
+#define PERCENT(function) #function, CB_FIELD_PERCENT, .percent = (function)
+
+const cb_frame_field cb_leading_fields[] = {
+    {AT(t), .type = CB_FIELD_REAL},
+    {AT(ms), .type = CB_FIELD_REAL},
+    {AT(candidates)},
+    {AT(drawn)},
+    {AT(culled)},
+    {"cull_pct", CB_FIELD_PERCENT, .percent = cb_frame_cull_pct},
+    {AT(visible_hash), .type = CB_FIELD_HASH},
+    {AT(truly_visible), .needs = CB_FIELD_TRUTH},
+    {AT(false_culls), .needs = CB_FIELD_TRUTH},
+    {PERCENT(efficiency_pct), .needs = CB_FIELD_TRUTH},
+    {0},
+};
+
+const cb_frame_field cb_trailing_fields[] = {
+    {AT(candidate_quads)},
+    {AT(drawn_quads)},
+    {AT(culled_quads)},
+    {AT(hidden_quads), .needs = CB_FIELD_HIDDEN_QUADS},
+    {AT(hidden_culled_quads), .needs = CB_FIELD_HIDDEN_QUADS},
+    {PERCENT(quad_efficiency_pct), .needs = CB_FIELD_HIDDEN_QUADS},
+    {0},
+};
+
+bool cb_run_has_field(const cb_run *run, const cb_frame_field *field)
+{
+    return field->needs == CB_FIELD_ALWAYS ||
+           (field->needs == CB_FIELD_TRUTH ? run->settings.truth : run->has_hidden_quads);
+}
+
+bool cb_is_field(const char *name)
+{
+    bool found =
+        strcmp(name, "scene") == 0 || strcmp(name, "config") == 0 || strcmp(name, "frame") == 0;
+    for (const cb_frame_field *field = cb_leading_fields; field->name; field++)
+        found |= strcmp(name, field->name) == 0;
+    for (const cb_frame_field *field = cb_trailing_fields; field->name; field++)
+        found |= strcmp(name, field->name) == 0;
+    return found;
+}
+
+double cb_field_value(const cb_frame_field *field, const cb_frame_record *frame)
+{
+    const void *member = (const char *)frame + field->offset;
+    if (field->percent)
+        return field->percent(frame);
+    return field->type == CB_FIELD_REAL ? *(const double *)member
+                                        : (double)*(const uint64_t *)member;
 }
 
 static double per_frame(const cb_run *run, double total)
@@ -107,9 +161,9 @@ cb_summary cb_run_summary(const cb_run *run)
     summary.per_frame.candidate_quads = per_frame(run, (double)total->candidate_quads);
     summary.per_frame.drawn_quads = per_frame(run, (double)total->drawn_quads);
     summary.cull_pct = cb_frame_cull_pct(total);
-    summary.efficiency_pct = run->settings.truth ? cb_frame_efficiency_pct(total) : NAN;
+    summary.efficiency_pct = run->settings.truth ? efficiency_pct(total) : NAN;
     summary.quad_cull_pct = percent((double)total->culled_quads, (double)total->candidate_quads);
-    summary.quad_efficiency_pct = cb_frame_quad_efficiency_pct(total);
+    summary.quad_efficiency_pct = quad_efficiency_pct(total);
     return summary;
 }
 
@@ -158,30 +212,15 @@ static double mean_ms(const cb_run *run, bool whole_frame)
                        : per_frame(run, total_of(run).ms);
 }
 
-static bool find_speedup(cb_run *run, const cb_run *reference, bool whole_frame, cb_error *error)
+static cb_speedup find_speedup(cb_run *run, const cb_run *reference, bool whole_frame)
 {
-    const size_t count = run->pass_count;
-    assert(count > 0 && reference->pass_count == count);
-    double *ratios = malloc(count * sizeof *ratios);
-    if (!ratios)
-        return cb_fail_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        const cb_pass *a = &reference->passes[i], *b = &run->passes[i];
-        ratios[i] =
-            whole_frame ? ratio_of(a->frame_ms, b->frame_ms) : ratio_of(a->total_ms, b->total_ms);
-    }
-    cb_speedup *speedup = whole_frame ? &run->frame_speedup : &run->speedup;
-    speedup->median = cb_median(ratios, count);
-    speedup->min = ratios[0];
-    speedup->max = ratios[count - 1];
-    free(ratios);
-
+    assert(run->pass_count > 0 && reference->pass_count == run->pass_count);
     const double noise = run == reference ? 1 : noise_factor(run, reference, whole_frame);
-    speedup->ratio = ratio_of(mean_ms(reference, whole_frame), mean_ms(run, whole_frame));
-    speedup->noise_pct = 100 * (noise - 1);
-    speedup->within_noise = speedup->ratio < noise && 1 / speedup->ratio < noise;
-    speedup->over = cb_pool_copy(&run->pool, reference->config);
-    return cb_pool_check(&run->pool, error);
+    const double ratio = ratio_of(mean_ms(reference, whole_frame), mean_ms(run, whole_frame));
+    return (cb_speedup){.over = cb_pool_copy(&run->pool, reference->config),
+                        .ratio = ratio,
+                        .noise_pct = 100 * (noise - 1),
+                        .within_noise = ratio < noise && 1 / ratio < noise};
 }
 
 static cb_break_even find_break_even(const cb_run *run, const cb_run *reference)
@@ -198,10 +237,11 @@ static cb_break_even find_break_even(const cb_run *run, const cb_run *reference)
 bool cb_run_compare(cb_run *run, const cb_run *reference, cb_error *error)
 {
     run->break_even = find_break_even(run, reference);
-    const bool drawn = run->renderer && cb_run_column(run, "frame_ms") && reference->renderer &&
-                       cb_run_column(reference, "frame_ms");
-    return find_speedup(run, reference, false, error) &&
-           (!drawn || find_speedup(run, reference, true, error));
+    run->speedup = find_speedup(run, reference, false);
+    if (run->renderer && cb_run_column(run, "frame_ms") && reference->renderer &&
+        cb_run_column(reference, "frame_ms"))
+        run->frame_speedup = find_speedup(run, reference, true);
+    return cb_pool_check(&run->pool, error);
 }
 
 const char *cb_speedup_text(const cb_speedup *speedup, char text[CB_SPEEDUP_TEXT_SIZE])

@@ -18,6 +18,18 @@ typedef struct cb_frame_record {
     uint64_t hidden_quads, hidden_culled_quads; /* of hidden candidates; 0 without truth */
 } cb_frame_record;
 
+/* The columns after `frame` that every run has, or every run with truth, in the CSV's order. */
+typedef struct cb_frame_field {
+    const char *name; /* NULL ends the list */
+    enum { CB_FIELD_COUNT, CB_FIELD_REAL, CB_FIELD_HASH, CB_FIELD_PERCENT } type;
+    enum { CB_FIELD_ALWAYS, CB_FIELD_TRUTH, CB_FIELD_HIDDEN_QUADS } needs;
+    size_t offset;                                   /* in the record, unless it is a percentage */
+    double (*percent)(const cb_frame_record *frame); /* which is worked out, and never read back */
+} cb_frame_field;
+
+/* Those that come before a run's own columns, and those that come after them. */
+extern const cb_frame_field cb_leading_fields[], cb_trailing_fields[];
+
 typedef enum cb_column_kind {
     CB_COLUMN_STAGE,   /* a part of ms; its name ends in _ms */
     CB_COLUMN_COUNTER, /* the culler's work */
@@ -62,7 +74,6 @@ typedef struct cb_speedup {
     double ratio;     /* of their ms_mean: the figure to show */
     double noise_pct; /* how far noise could move the ratio, either way; 0 for the reference */
     bool within_noise;
-    double median, min, max; /* of the ratios of their passes' totals */
 } cb_speedup;
 
 /* Against the reference of a run's speed-up: which of the two gives the shorter frame, if drawing
@@ -74,15 +85,8 @@ typedef struct cb_break_even {
     double quad_ns; /* the cost that it wins above or below; otherwise NaN */
 } cb_break_even;
 
-/* What a file's summary said, which differs from its frames only if someone has edited one of them.
- * Each is NaN where it said nothing. */
-typedef struct cb_stated_summary {
-    bool present; /* false for a run that was not read from a file */
-    double cull_pct, false_culls, ms_p50, ms_p95;
-} cb_stated_summary;
-
 /* Which parts of a run's view were given as options, and so override its scene's. */
-enum { CB_VIEW_DISTANCE = 1, CB_VIEW_FOV = 2, CB_VIEW_SCREEN = 4, CB_VIEW_UNKNOWN = 8 };
+enum { CB_VIEW_DISTANCE = 1, CB_VIEW_FOV = 2, CB_VIEW_SCREEN = 4 };
 #define CB_VIEW_PARTS 3
 extern const char *const cb_view_part_names[CB_VIEW_PARTS]; /* by bit */
 
@@ -91,7 +95,7 @@ typedef struct cb_run {
     const char *scene, *config;
     /* Repeats the run as it stands: the lens is filled in, and the label is the config. */
     cb_settings settings;
-    unsigned view_given; /* CB_VIEW_UNKNOWN if a file does not say */
+    unsigned view_given;
     uint64_t world_hash, path_hash;
     cb_origin origin;
     cb_isa isa_used;      /* of the last link that has kernels */
@@ -125,7 +129,6 @@ typedef struct cb_run {
     /* These two only if speedup.over is set: the first with `draw`, and the second without. */
     cb_speedup frame_speedup; /* of frame_ms */
     cb_break_even break_even;
-    cb_stated_summary stated;
     cb_pool pool;
 } cb_run;
 
@@ -144,6 +147,11 @@ typedef struct cb_summary {
     double slow_frames_pct, slow_ms_pct;
 } cb_summary;
 
+bool cb_run_has_field(const cb_run *run, const cb_frame_field *field);
+/* Whether a fixed field has this name. */
+bool cb_is_field(const char *name);
+/* Of any field but a hash. */
+double cb_field_value(const cb_frame_field *field, const cb_frame_record *frame);
 /* NULL if the run has no such column. */
 const cb_column *cb_run_column(const cb_run *run, const char *name);
 void cb_run_free(cb_run *run);
@@ -152,10 +160,7 @@ void cb_run_free(cb_run *run);
 
 cb_summary cb_run_summary(const cb_run *run);
 double cb_column_mean(const cb_run *run, const cb_column *column);
-
 double cb_frame_cull_pct(const cb_frame_record *frame);
-double cb_frame_efficiency_pct(const cb_frame_record *frame);
-double cb_frame_quad_efficiency_pct(const cb_frame_record *frame);
 
 /* Sets run->speedup, and frame_speedup or break_even. The reference may be the run itself. Fails
  * only when out of memory. */

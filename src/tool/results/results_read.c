@@ -8,7 +8,7 @@
 #include "tool/plan/cullers.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/switches.h"
-#include "tool/results/columns.h"
+#include "tool/results/migrate.h"
 #include "tool/results/results.h"
 #include "tool/system/file.h"
 
@@ -34,11 +34,6 @@ static int64_t get_integer(reader *self, const cJSON *object, const char *key, c
     if (self->ok && object)
         self->ok = cb_json_get_integer(object, key, need, min, max, &fallback, self->error);
     return self->ok ? fallback : min;
-}
-
-static uint64_t get_count(reader *self, const cJSON *object, const char *key, cb_json_need need)
-{
-    return (uint64_t)get_integer(self, object, key, need, 0, MAX_COUNT, 0);
 }
 
 static double get_real(reader *self, const cJSON *object, const char *key, cb_json_need need,
@@ -243,12 +238,10 @@ static void read_listed_settings(reader *self, const cJSON *node, cb_settings *s
 
 static unsigned read_overrides(reader *self, const cJSON *node)
 {
-    if (!self->ok || !cb_json_member(node, "overrides"))
-        return CB_VIEW_DISTANCE | CB_VIEW_FOV | CB_VIEW_SCREEN;
     unsigned given = 0;
     size_t count;
     const cJSON *item =
-        get_items(self, node, "overrides", OPTIONAL, cJSON_IsString, INT32_MAX, &count);
+        get_items(self, node, "overrides", REQUIRED, cJSON_IsString, INT32_MAX, &count);
     for (; item; item = item->next)
         for (int part = 0; part < CB_VIEW_PARTS; part++)
             given |= (unsigned)(strcmp(item->valuestring, cb_view_part_names[part]) == 0) << part;
@@ -297,28 +290,29 @@ static void read_settings(reader *self, const cJSON *node, const char *file, cb_
 
 /* ---- Measurements ---- */
 
-static void read_frame(reader *self, const cJSON *node, bool truth, cb_frame_record *frame)
+static void read_fields(reader *self, const cJSON *node, const cb_run *run, cb_frame_record *frame,
+                        const cb_frame_field *field)
 {
-    frame->frame = (size_t)get_integer(self, node, "frame", REQUIRED, 0, CB_MAX_FRAMES, 0);
-    frame->t = get_real(self, node, "t", OPTIONAL, -HUGE_VAL, HUGE_VAL, 0);
-    frame->ms = get_ms(self, node, "ms", REQUIRED);
-    frame->candidates = get_count(self, node, "candidates", REQUIRED);
-    frame->drawn = get_count(self, node, "drawn", REQUIRED);
-    frame->culled = get_count(self, node, "culled", REQUIRED);
-    frame->visible_hash = get_hash(self, node, "visible_hash");
-    frame->truly_visible = truth ? get_count(self, node, "truly_visible", REQUIRED) : 0;
-    frame->false_culls = truth ? get_count(self, node, "false_culls", REQUIRED) : 0;
-    frame->candidate_quads = get_count(self, node, "candidate_quads", OPTIONAL);
-    frame->drawn_quads = get_count(self, node, "drawn_quads", OPTIONAL);
-    frame->culled_quads = get_count(self, node, "culled_quads", OPTIONAL);
-    frame->hidden_quads = truth ? get_count(self, node, "hidden_quads", OPTIONAL) : 0;
-    frame->hidden_culled_quads = truth ? get_count(self, node, "hidden_culled_quads", OPTIONAL) : 0;
+    for (; field->name; field++) {
+        void *member = (char *)frame + field->offset;
+        if (field->percent || !cb_run_has_field(run, field))
+            continue;
+        if (field->type == CB_FIELD_HASH)
+            frame->visible_hash = get_hash(self, node, field->name);
+        else if (field->type == CB_FIELD_COUNT)
+            *(uint64_t *)member =
+                (uint64_t)get_integer(self, node, field->name, REQUIRED, 0, MAX_COUNT, 0);
+        else if (member == &frame->t)
+            frame->t = get_real(self, node, field->name, OPTIONAL, -HUGE_VAL, HUGE_VAL, 0);
+        else
+            *(double *)member = get_ms(self, node, field->name, REQUIRED);
+    }
 }
 
 static void read_column(reader *self, const cJSON *name, cb_column_kind kind, const cJSON *frame,
                         cb_run *run)
 {
-    if (cb_column_is_fixed(name->valuestring) || cb_run_column(run, name->valuestring))
+    if (cb_is_field(name->valuestring) || cb_run_column(run, name->valuestring))
         self->ok =
             cb_json_fail(name, self->error, "two columns are named \"%s\"", name->valuestring);
     double *values = allocate(self, run->frame_count, sizeof *values);
@@ -336,7 +330,10 @@ static void read_frames(reader *self, const cJSON *node, cb_run *run)
     run->has_hidden_quads = run->settings.truth && first && cb_json_member(first, "hidden_quads");
     size_t at = 0;
     for (const cJSON *item = first; self->ok && item; item = item->next, at++) {
-        read_frame(self, item, run->settings.truth, &run->frames[at]);
+        run->frames[at].frame =
+            (size_t)get_integer(self, item, "frame", REQUIRED, 0, CB_MAX_FRAMES, 0);
+        read_fields(self, item, run, &run->frames[at], cb_leading_fields);
+        read_fields(self, item, run, &run->frames[at], cb_trailing_fields);
         if (self->ok && at > 0 && run->frames[at].frame <= run->frames[at - 1].frame)
             self->ok = cb_json_fail(item, self->error, "frame %zu comes after frame %zu",
                                     run->frames[at].frame, run->frames[at - 1].frame);
@@ -356,14 +353,10 @@ static void read_frames(reader *self, const cJSON *node, cb_run *run)
             read_column(self, name, (cb_column_kind)kind, first, run);
 }
 
+/* Only what was measured is read. The rest of a summary is worked out from the frames. */
 static void read_summary(reader *self, const cJSON *node, cb_run *run)
 {
     const cJSON *summary = get_object(self, node, "summary", REQUIRED);
-    run->stated.present = true;
-    run->stated.cull_pct = get_real(self, summary, "cull_pct", OPTIONAL, -HUGE_VAL, HUGE_VAL, NAN);
-    run->stated.false_culls = get_real(self, summary, "false_culls", OPTIONAL, 0, MAX_VALUE, NAN);
-    run->stated.ms_p50 = get_real(self, summary, "ms_p50", OPTIONAL, 0, MAX_MS, NAN);
-    run->stated.ms_p95 = get_real(self, summary, "ms_p95", OPTIONAL, 0, MAX_MS, NAN);
     run->load_ms = get_ms(self, summary, "load_ms", OPTIONAL);
     run->prepare_ms = get_ms(self, summary, "prepare_ms", OPTIONAL);
     run->score_ms = get_ms(self, summary, "score_ms", OPTIONAL);
@@ -379,7 +372,7 @@ static void read_summary(reader *self, const cJSON *node, cb_run *run)
         pass->ms_p50 = get_ms(self, item, "ms_p50", REQUIRED);
         pass->ms_p95 = get_ms(self, item, "ms_p95", REQUIRED);
         pass->calibration_ms = get_real(self, item, "calibration_ms", OPTIONAL, 0, MAX_MS, NAN);
-        pass->steady_ms = get_real(self, item, "steady_ms", OPTIONAL, 0, MAX_MS, pass->total_ms);
+        pass->steady_ms = get_ms(self, item, "steady_ms", REQUIRED);
         pass->frame_ms = get_ms(self, item, "frame_ms", OPTIONAL);
     }
 }
@@ -487,7 +480,8 @@ bool cb_results_parse(cb_results *results, const char *file, const void *bytes, 
 {
     *results = (cb_results){0};
     cJSON *root = cb_json_parse(bytes, size, error);
-    const bool ok = root && read_results(results, root, file, error);
+    const bool ok =
+        root && cb_results_migrate(root, error) && read_results(results, root, file, error);
     cJSON_Delete(root);
     if (!ok)
         cb_results_free(results);

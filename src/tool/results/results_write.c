@@ -96,8 +96,7 @@ static void put_settings(cb_json_writer *json, const cb_run *run, const cb_setti
     cb_json_put_integer(json, "distance", settings->lens.distance);
     cb_json_put_real(json, "fov", settings->lens.fov);
     put_integers(json, "screen", (int32_t[]){settings->lens.width_px, settings->lens.height_px}, 2);
-    if (run->view_given != CB_VIEW_UNKNOWN)
-        put_overrides(json, run->view_given);
+    put_overrides(json, run->view_given);
     put_count(json, "first_frame", settings->frames.first);
     if (settings->frames.end)
         put_count(json, "end_frame", settings->frames.end);
@@ -119,10 +118,6 @@ static void put_settings(cb_json_writer *json, const cb_run *run, const cb_setti
 
 static void put_passes(cb_json_writer *json, const cb_run *run)
 {
-    cb_json_begin_array(json, "pass_ms", CB_JSON_ONE_LINE);
-    for (size_t i = 0; i < run->pass_count; i++)
-        cb_json_put_real(json, NULL, run->passes[i].total_ms);
-    cb_json_end_array(json);
     cb_json_put_integer(json, "calibration_version", run->calibration_version);
     cb_json_begin_array(json, "passes", CB_JSON_INDENTED);
     for (size_t i = 0; i < run->pass_count; i++) {
@@ -185,8 +180,6 @@ static void put_summary(cb_json_writer *json, const cb_run *run)
     cb_json_begin_object(json, "means", CB_JSON_INDENTED);
     for (size_t i = 0; i < run->column_count; i++)
         cb_json_put_real(json, run->columns[i].name, cb_column_mean(run, &run->columns[i]));
-    if (run->settings.truth) /* pooled, which is the frames' mean weighted by their hidden quads */
-        cb_json_put_real(json, "quad_efficiency_pct", summary.quad_efficiency_pct);
     cb_json_end_object(json);
     put_passes(json, run);
     cb_json_end_object(json);
@@ -200,9 +193,6 @@ static void put_speedup(cb_json_writer *json, const char *key, const cb_speedup 
     cb_json_put_string(json, "text", cb_speedup_text(speedup, (char[CB_SPEEDUP_TEXT_SIZE]){0}));
     cb_json_put_bool(json, "within_noise", speedup->within_noise);
     cb_json_put_real(json, "noise_pct", speedup->noise_pct);
-    cb_json_put_real(json, "median", speedup->median);
-    cb_json_put_real(json, "min", speedup->min);
-    cb_json_put_real(json, "max", speedup->max);
     cb_json_end_object(json);
 }
 
@@ -232,33 +222,25 @@ static void put_sweep(cb_json_writer *json, const cb_sweep_point *sweep)
     cb_json_end_object(json);
 }
 
+static void put_fields(cb_json_writer *json, const cb_run *run, const cb_frame_record *frame,
+                       const cb_frame_field *field)
+{
+    for (; field->name; field++) {
+        if (field->type == CB_FIELD_HASH)
+            cb_json_put_hash(json, field->name, frame->visible_hash);
+        else if (cb_run_has_field(run, field))
+            cb_json_put_real(json, field->name, cb_field_value(field, frame));
+    }
+}
+
 static void put_frame(cb_json_writer *json, const cb_run *run, size_t index)
 {
-    const cb_frame_record *frame = &run->frames[index];
     cb_json_begin_object(json, NULL, CB_JSON_ONE_LINE);
-    put_count(json, "frame", frame->frame);
-    cb_json_put_real(json, "t", frame->t);
-    cb_json_put_real(json, "ms", frame->ms);
-    put_count(json, "candidates", frame->candidates);
-    put_count(json, "drawn", frame->drawn);
-    put_count(json, "culled", frame->culled);
-    cb_json_put_real(json, "cull_pct", cb_frame_cull_pct(frame));
-    cb_json_put_hash(json, "visible_hash", frame->visible_hash);
-    if (run->settings.truth) {
-        put_count(json, "truly_visible", frame->truly_visible);
-        put_count(json, "false_culls", frame->false_culls);
-        cb_json_put_real(json, "efficiency_pct", cb_frame_efficiency_pct(frame));
-    }
+    put_count(json, "frame", run->frames[index].frame);
+    put_fields(json, run, &run->frames[index], cb_leading_fields);
     for (size_t i = 0; i < run->column_count; i++)
         cb_json_put_real(json, run->columns[i].name, run->columns[i].values[index]);
-    put_count(json, "candidate_quads", frame->candidate_quads);
-    put_count(json, "drawn_quads", frame->drawn_quads);
-    put_count(json, "culled_quads", frame->culled_quads);
-    if (run->has_hidden_quads) {
-        put_count(json, "hidden_quads", frame->hidden_quads);
-        put_count(json, "hidden_culled_quads", frame->hidden_culled_quads);
-        cb_json_put_real(json, "quad_efficiency_pct", cb_frame_quad_efficiency_pct(frame));
-    }
+    put_fields(json, run, &run->frames[index], cb_trailing_fields);
     cb_json_end_object(json);
 }
 

@@ -1,0 +1,51 @@
+"""Results that each release stored open whole, and the manual's example is today's format."""
+
+import json
+import shutil
+
+import pytest
+
+FILES = ["replay/schema-1.json", "gate/baseline-1.json", "replay/results-46020b3.json"]
+# Keys that repeated others, or that are worked out afresh.
+REPLACED = {"pass_ms", "speedup", "frame_speedup", "break_even", "means.quad_efficiency_pct"}
+
+
+@pytest.fixture(autouse=True)
+def _data(root, tmp_path):
+    shutil.copytree(root / "tests/data/replay", tmp_path, dirs_exist_ok=True)
+
+
+def differences(old, new, key="", parent=""):
+    """The keys whose values in `old` are not in `new`."""
+    if {key, f"{parent}.{key}"} & REPLACED:
+        return []
+    if isinstance(old, dict):
+        return [d for name in old for d in differences(old[name], new.get(name), name, key)]
+    if isinstance(old, list):
+        return [d for a, b in zip(old, new, strict=True) for d in differences(a, b, key, parent)]
+    return [] if old == new else [(key, old, new)]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_releases_results_open_whole(cullbench, root, tmp_path, name):
+    old = json.loads((root / "tests/data" / name).read_text())
+    shutil.copy(root / "tests/data" / name, tmp_path / "old.json")
+    cullbench("merge", "old.json", "-o", "new.json", "-o", "new.csv", "-o", "new.md")
+    new = json.loads((tmp_path / "new.json").read_text())
+    assert differences(old, new) == []
+    for was, run in zip(old["runs"], new["runs"], strict=True):
+        for key in ("speedup", "frame_speedup"):
+            assert run.get(key, {}).get("over") == was.get(key, {}).get("over")
+            if "ratio" in was.get(key, {}):
+                assert run[key]["ratio"] == was[key]["ratio"]
+    assert json.loads(cullbench("merge", "new.json", "--json", "-").stdout) == new
+
+
+def test_a_summary_is_worked_out_from_the_frames(cullbench, tmp_path):
+    results = json.loads((tmp_path / "results-46020b3.json").read_text())
+    summary = results["runs"][1]["summary"]
+    true = {key: summary[key] for key in ("cull_pct", "ms_p50", "false_culls")}
+    summary.update(dict.fromkeys(true, 99))
+    (tmp_path / "edited.json").write_text(json.dumps(results))
+    merged = json.loads(cullbench("merge", "edited.json", "--json", "-").stdout)
+    assert merged["runs"][1]["summary"].items() >= true.items()
