@@ -107,3 +107,17 @@ def write_page(args: argparse.Namespace, topic: str, title: str, *paragraphs: st
     args.out.mkdir(parents=True, exist_ok=True)
     (args.out / f"{topic}.md").write_text(text, encoding="utf-8")
     print(text)
+
+
+def replace_readme_block(args: argparse.Namespace, block: str) -> None:
+    """Puts the block between the README's two marker comments for the running script, unless the
+    results go elsewhere than results/."""
+    if args.out.resolve() != ROOT / "results":
+        return
+    page = ROOT / "README.md"
+    start, end = f"<!-- from scripts/bench/{Path(sys.argv[0]).name} -->\n", "<!-- end -->"
+    before, _, rest = page.read_text(encoding="utf-8").partition(start)
+    _, found, after = rest.partition(end)
+    if not found:
+        sys.exit(f"{page}: it lacks the comments {start.strip()} and {end}")
+    page.write_text(f"{before}{start}{block}\n{end}{after}", encoding="utf-8")

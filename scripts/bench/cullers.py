@@ -5,10 +5,10 @@ import argparse
 import csv
 import io
 import json
-import os
 import statistics
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,8 +30,8 @@ CULLERS = [
     "beam",
     "beam:quality=best",
 ]
-PRESETS = [name for name in CULLERS if name.startswith("beam")]
-IN_README = ["frustum", "graph", "raster", "beam", "beam:quality=best"]
+IN_README = ["graph", "raster", "beam", "beam:quality=best"]
+EMBREE_SIZES = [(128, 72), (512, 288)]
 
 CITY = "augsburg"
 GROUPS = {
@@ -42,9 +42,9 @@ GROUPS = {
     "Buildings": common.CASTLE,
     "City": [f"{CITY}.walk", f"{CITY}.fly"],
 }
-README_GROUPS = ["Open air", "City", "Caves"]
+SET_COLUMNS = ["quad_efficiency_pct", "ms_mean", "ms_cold", "false_culls"]
 
-DISTANCES = [12, 24, 48, 64, 128]
+DISTANCES = [16, 32, 64, 128]
 CAMERAS = 16  # for each kind of path and distance
 CENTRE_CHUNKS = 6  # the cameras stay this near the middle of the world
 WIDE = 2 * (max(DISTANCES) + CENTRE_CHUNKS + 1)
@@ -55,48 +55,37 @@ class Score:
     efficiency: float  # by quads
     ms: float
     false_culls: int
-    cold_ms: float | None = None
+    cold_ms: float = 0
 
-    def __str__(self) -> str:
-        cold = "" if self.cold_ms is None else f" ({self.cold_ms:#.3g})"
-        wrong = f" / **{self.false_culls:,}**" if self.false_culls else ""
-        return f"{self.efficiency:.1f} / {self.ms:#.3g}{cold}{wrong}"
+
+# A table's title, and how it writes a score.
+MEASURES: dict[str, Callable[[Score], str]] = {
+    "Efficiency by quads, %": lambda score: f"{score.efficiency:.1f}",
+    "Mean ms a frame": lambda score: f"{score.ms:#.3g}",
+    "False culls": lambda score: f"{score.false_culls:,}",
+}
 
 
 @dataclass
 class Measurements:
-    """Summaries by view set, then by culler."""
-
-    warm: dict[str, dict[str, Run]]
-    cold: dict[str, dict[str, Run]]
+    runs: dict[str, dict[str, Run]]  # by view set, then by culler
 
     def score(self, view_sets: list[str], name: str) -> Score:
-        warm = [self.warm[view_set][name]["summary"] for view_set in view_sets]
-        cold = [self.cold[each][name]["summary"] for each in view_sets if name in self.cold[each]]
+        summaries = [self.runs[view_set][name]["summary"] for view_set in view_sets]
         return Score(
-            statistics.mean(summary["quad_efficiency_pct"] for summary in warm),
-            common.geometric_mean(summary["ms_mean"] for summary in warm),
-            sum(summary["false_culls"] for summary in warm),
-            common.geometric_mean(summary["ms_mean"] for summary in cold) if cold else None,
+            statistics.mean(summary["quad_efficiency_pct"] for summary in summaries),
+            common.geometric_mean(summary["ms_mean"] for summary in summaries),
+            sum(summary["false_culls"] for summary in summaries),
+            common.geometric_mean(summary["ms_cold"] for summary in summaries),
         )
 
     def title(self, name: str) -> str:
-        return name + (" (lossy)" if self.warm[common.OPEN_AIR[0]][name]["lossy"] else "")
+        return name + (" (lossy)" if self.runs[common.OPEN_AIR[0]][name]["lossy"] else "")
 
 
 def compare(args: argparse.Namespace, specs: dict[str, str], *words: object) -> dict[str, Run]:
     runs = common.measure(args, "compare", *words, *common.culler_options(specs.values()))
     return dict(zip(specs, runs, strict=True))
-
-
-def load_warning(start: os.times_result) -> list[str]:
-    """A paragraph for the page if the runs since `start` had to wait for a processor. Long frames
-    are interrupted more often than short ones, so a busy machine inflates the fastest's lead."""
-    now = os.times()
-    working = now.children_user + now.children_system - start.children_user - start.children_system
-    if now.elapsed - start.elapsed < 1.25 * working:
-        return []
-    return ["**The machine was busy, which inflates long times most. Measure again.**"]
 
 
 def city_file(args: argparse.Namespace) -> Path:
@@ -112,38 +101,46 @@ def view_options(args: argparse.Namespace, view_set: str) -> list[object]:
 # ---- The view sets ----
 
 
+def embree_specs(args: argparse.Namespace) -> dict[str, str]:
+    plugin = args.cullbench.resolve().parent / "plugins" / "embree" / "embree.so"
+    sizes = EMBREE_SIZES if plugin.exists() else []
+    return {f"Embree {w}x{h}": f"plugin:file={plugin},width={w},height={h}" for w, h in sizes}
+
+
 def measure_view_sets(args: argparse.Namespace, specs: dict[str, str]) -> Measurements:
-    """Emptying the caches takes far longer than culling, so only the README's cullers run cold."""
-    leading = {name: specs[name] for name in IN_README} | dict(args.rival)
-    measured = Measurements({}, {})
-    for view_set in common.VIEW_SETS + GROUPS["City"]:
-        options = view_options(args, view_set)
-        measured.warm[view_set] = compare(args, specs, *options, "--truth")
-        measured.cold[view_set] = compare(args, leading, *options, "--cold", "--repeat", 3)
-    return measured
+    view_sets = common.VIEW_SETS + GROUPS["City"]
+    return Measurements(
+        {each: compare(args, specs, *view_options(args, each), "--truth") for each in view_sets}
+    )
 
 
-def group_table(measured: Measurements, names: list[str], groups: list[str]) -> str:
+def group_table(measured: Measurements, names: list[str], cell: Callable[[Score], str]) -> str:
     rows = [
-        [measured.title(name), *(measured.score(GROUPS[group], name) for group in groups)]
+        [measured.title(name), *(cell(measured.score(sets, name)) for sets in GROUPS.values())]
         for name in names
     ]
-    return common.table(["Culler", *groups], rows)
+    return common.table(["Culler", *GROUPS], rows)
 
 
-def set_table(measured: Measurements, names: list[str]) -> str:
-    rows = [[each, *(measured.score([each], name) for name in names)] for each in measured.warm]
-    return common.table(["Views", *map(measured.title, names)], rows)
+def readme_table(measured: Measurements, names: list[str]) -> str:
+    rows = []
+    for name in names:
+        air, city = (measured.score(GROUPS[group], name) for group in ("Open air", "City"))
+        cells = [f"{air.efficiency:.1f}", f"{air.ms:#.3g}", f"{city.efficiency:.1f}"]
+        wrong = measured.score(list(measured.runs), name).false_culls
+        rows.append([name, *cells, f"{city.ms:#.3g}", f"{wrong:,}"])
+    places = ["Open air: efficiency %", "Open air: ms", "City: efficiency %", "City: ms"]
+    return common.table(["Culler", *places, "False culls, all views"], rows)
 
 
-def lead_table(measured: Measurements, peers: list[str], rows: dict[str, list[str]]) -> str:
-    def lead(view_sets: list[str], peer: str) -> str:
-        own, other = measured.score(view_sets, "beam"), measured.score(view_sets, peer)
-        cold = f" ({other.cold_ms / own.cold_ms:.1f})" if own.cold_ms and other.cold_ms else ""
-        return f"{other.ms / own.ms:.1f}{cold}"
-
-    cells = [[name, *(lead(sets, peer) for peer in peers)] for name, sets in rows.items()]
-    return common.table(["Time over `beam`'s", *peers], cells)
+def write_sets(measured: Measurements, file: Path) -> None:
+    with file.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(["views", "culler", *SET_COLUMNS])
+        for view_set, runs in measured.runs.items():
+            for name, run in runs.items():
+                figures = [f"{run['summary'][column]:.4g}" for column in SET_COLUMNS]
+                writer.writerow([view_set, name, *figures])
 
 
 def plot_efficiency(measured: Measurements, names: list[str], file: Path) -> None:
@@ -160,57 +157,39 @@ def isa_table(args: argparse.Namespace, best: str) -> str:
     sets = x86[: x86.index(best) + 1] if best in x86 else ["scalar", best]
     specs = {isa: f"beam:isa={isa}" for isa in sets}
     runs = compare(args, specs, *view_options(args, common.OPEN_AIR[0]))
-    cells = [f"{run['summary']['ms_mean']:#.3g}" for run in runs.values()]
-    return common.table(["Views", *sets], [[common.OPEN_AIR[0], *cells]])
-
-
-def replace_block(page: Path, block: str) -> None:
-    """Puts the block between the page's two marker comments for the running script."""
-    start, end = f"<!-- from scripts/bench/{Path(sys.argv[0]).name} -->\n", "<!-- end -->"
-    before, _, rest = page.read_text(encoding="utf-8").partition(start)
-    _, found, after = rest.partition(end)
-    if not found:
-        sys.exit(f"{page}: it lacks the comments {start.strip()} and {end}")
-    page.write_text(f"{before}{start}{block}\n{end}{after}", encoding="utf-8")
+    times = [run["summary"]["ms_mean"] for run in runs.values()]
+    return common.table(sets, [[f"{times[0] / ms:.1f}" for ms in times]])
 
 
 def publish_view_sets(args: argparse.Namespace) -> None:
-    peers = dict(args.rival + args.peer)
-    rivals = [name for name, _ in args.rival]
-    specs = {spec: spec for spec in CULLERS} | peers
-    start = os.times()
+    specs = {spec: spec for spec in CULLERS} | dict(args.rival + args.headline + args.peer)
+    specs |= embree_specs(args)
     measured = measure_view_sets(args, specs)
-    leads = {each: [each] for each in measured.warm} | GROUPS
-    sections = [
-        *load_warning(start),
-        "Each view set is 20 or 40 unrelated cameras, at distance 12 and 1920x1080, on one thread. "
-        "It gets one `compare --truth` of five interleaved passes, and for the main cullers one "
-        "`compare --cold` of three. "
-        "A cell is efficiency by quads % / mean ms a frame (the same when cold), then "
-        "**false culls** if there were any. [Choosing a culler](../docs/choosing.md) pools the "
-        "sets, and [Peers](../docs/peers.md) says how the peers were set up. Their adapters are "
-        "not in this repository, but for Embree's.",
+    measures = MEASURES | {"Mean ms a frame with cold caches": lambda own: f"{own.cold_ms:#.3g}"}
+    sections = []
+    for title, cell in measures.items():
+        sections += [f"## {title}", group_table(measured, list(specs), cell)]
+    best_isa = measured.runs[common.OPEN_AIR[0]]["beam"]["isa"]
+    common.write_page(
+        args,
+        "cullers",
+        "Every culler and peer",
+        "Each [view set](README.md#the-sample-worlds) gets one `compare --truth` of five "
+        "interleaved passes, at distance 12 and 1920x1080, on one thread. Its cameras are "
+        "unrelated, so nothing gains from reuse. For a kind of place, efficiency is the mean over "
+        "its sets, time the geometric mean, and false culls the total. The open air is the ground "
+        "and flight together. [cullers.csv](cullers.csv) has each set, and "
+        "[Peers](../docs/peers.md) says how other people's cullers were set up.",
         "![Efficiency against time](cullers.png)",
-        set_table(measured, PRESETS),
-        set_table(measured, [name for name in CULLERS if name not in PRESETS]),
-    ]
-    if peers:
-        sections += [set_table(measured, list(peers)), "## The lead, warm (and cold)"]
-        sections += ["The last rows are geometric means.", lead_table(measured, list(peers), leads)]
-    best_isa = measured.warm[common.OPEN_AIR[0]]["beam"]["isa"]
-    sections += ["## beam by instruction set, in mean ms", isa_table(args, best_isa)]
-    common.write_page(args, "cullers", "Every culler and peer", *sections)
+        *sections,
+        "## beam by instruction set",
+        f"Times as fast as plain C, on `{common.OPEN_AIR[0]}`. The tables above use `{best_isa}`.",
+        isa_table(args, best_isa),
+    )
+    write_sets(measured, args.out / "cullers.csv")
     plot_efficiency(measured, list(specs), args.out / "cullers.png")
-
-    readme = group_table(measured, IN_README + rivals, README_GROUPS)
-    if rivals:
-        readme += "\n\n" + lead_table(measured, rivals, {g: GROUPS[g] for g in README_GROUPS})
-    if args.out.resolve() == common.ROOT / "results":
-        choosing = group_table(measured, list(specs), list(GROUPS)[1:])
-        replace_block(common.ROOT / "docs/choosing.md", choosing)
-        replace_block(common.ROOT / "README.md", readme)
-    else:
-        print(f"The README's block:\n\n{readme}\n")
+    leaders = IN_README + [name for name, _ in args.rival + args.headline]
+    common.replace_readme_block(args, readme_table(measured, leaders))
 
 
 # ---- Time against distance ----
@@ -287,7 +266,6 @@ def plot_distances(measured: dict[str, Series], names: list[str], file: Path) ->
 
 def publish_distances(args: argparse.Namespace) -> None:
     specs = {spec: spec for spec in ("graph", "beam")} | dict(args.rival)
-    start = os.times()
     measured: dict[str, Series] = {}
     with tempfile.TemporaryDirectory() as folder:
         worlds = {"Augsburg": city_file(args)}
@@ -300,19 +278,19 @@ def publish_distances(args: argparse.Namespace) -> None:
 
     sections = []
     for title, series in measured.items():
-        rows = [[distance, *scores.values()] for distance, scores in series.items()]
-        sections += [f"## {title}", common.table(["Distance", *specs], rows)]
+        sections.append(f"## {title}")
+        for measure, cell in MEASURES.items():
+            rows = [[name, *(cell(scores[name]) for scores in series.values())] for name in specs]
+            sections.append(common.table([measure, *map(str, series)], rows))
     common.write_page(
         args,
         "distance",
         "Time against distance",
-        *load_warning(start),
         f"{CAMERAS} cameras from a path generated in the middle of each world, at every distance "
         "whose range stays inside it. Augsburg is a real city, 142 chunks wide, and the generated "
         f"worlds are {WIDE}. One `compare --truth` for each world: 1920x1080, one thread, three "
-        "interleaved passes, warm. A cell is efficiency by quads % / mean ms a frame, then "
-        "**false culls** if there were any. The [peers](../docs/peers.md) are lossy, and their "
-        "adapters are not in this repository.",
+        "interleaved passes, warm. Each column is a distance. [Peers](../docs/peers.md) says how "
+        "other people's cullers were set up.",
         "![Time against distance](distance.png)",
         *sections,
     )
@@ -323,7 +301,8 @@ def main() -> None:
     parser = common.make_parser(__doc__)
     for flag, meaning in [
         ("--peer", "another culler, such as plugin:file=F.so; may be repeated"),
-        ("--rival", "a peer that is also measured by distance, and shown in the README"),
+        ("--headline", "a peer that is also shown in the README"),
+        ("--rival", "one that is measured by distance too"),
     ]:
         parser.add_argument(
             flag, nargs=2, action="append", default=[], metavar=("NAME", "SPEC"), help=meaning

@@ -2,7 +2,6 @@
 """Draws the sample views with every culler, and measures what each does to the whole frame."""
 
 import argparse
-import os
 import statistics
 import tempfile
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ from typing import Any
 
 import common
 from common import Run
-from cullers import replace_block
 
 ON_CPU = ["frustum", "graph", "raster", "grid", "beam:quality=fast", "beam", "beam:quality=best"]
 ON_GPU = ["gpu-boxes", "gpu-hiz", "beam+gpu-hiz"]
@@ -24,7 +22,6 @@ GROUPS = {
 }
 HELD_FRAMES = 3  # A culler on the GPU takes two frames to settle after a jump.
 SUN = "30,-52"
-EXAMPLE = "compare walk --culler frustum,graph,beam,gpu-hiz --draw --frames 20 --repeat 3"
 
 
 @dataclass
@@ -80,26 +77,14 @@ def measure_set(args: argparse.Namespace, view_set: str, cameras: int) -> dict[s
     return on_cpu | {spec: replace(on_gpu[spec], scale=scale) for spec in ON_GPU}
 
 
-def whole_sets_table(args: argparse.Namespace) -> str:
-    rows = []
-    for view_set in GROUPS[GROUND]:
-        both = compare(args, view_set, args.all_cameras, 1, ["frustum", "beam"], "--repeat", 1)
-        times = [result.mean("frame_ms") for result in both.values()]
-        cells = [f"{times[0]:.1f}", f"{times[1]:.1f}", f"{times[0] / times[1]:.2f}x"]
-        rows.append(
-            [view_set, len(both["beam"].frames), *cells, both["beam"].errors("wrong_pixels")]
-        )
-    return common.table(["Views", "Cameras", "frustum", "beam", "Speed-up", "wrong_pixels"], rows)
-
-
 def shadow_table(args: argparse.Namespace) -> str:
     rows = []
     for view_set in GROUPS[GROUND]:
         words = ["--sun", SUN, "--repeat", 2]
         both = compare(args, view_set, args.other_cameras, 1, ["frustum", "beam"], *words)
-        cells = [f"{own.mean('frame_ms'):.1f} / {own.mean('casters'):.0f}" for own in both.values()]
-        rows.append([view_set, *cells, both["beam"].errors("wrong_pixels")])
-    return common.table(["Views", "frustum", "beam", "wrong_pixels"], rows)
+        speed_up = both["frustum"].mean("frame_ms") / both["beam"].mean("frame_ms")
+        rows.append([view_set, f"{speed_up:.2f}", both["beam"].errors("wrong_pixels")])
+    return common.table(["Views", "Speed-up of `beam`", "wrong_pixels"], rows)
 
 
 def pooled(results: Results, view_sets: list[str], spec: str, column: str) -> float:
@@ -110,36 +95,23 @@ def title(results: Results, spec: str) -> str:
     return spec + (" (lossy)" if results[GROUPS[GROUND][0]][spec].run["lossy"] else "")
 
 
-def frame_table(results: Results, groups: dict[str, list[str]]) -> str:
+def speed_up_table(results: Results) -> str:
     def cell(view_sets: list[str], spec: str) -> str:
         times = {each: pooled(results, view_sets, each, "frame_ms") for each in ON_CPU + ON_GPU}
         sound = [ms for each, ms in times.items() if "lossy" not in title(results, each)]
-        text = f"{times[spec]:.1f} ({times['frustum'] / times[spec]:.2f}x)"
+        text = f"{times['frustum'] / times[spec]:.2f}"
         return f"**{text}**" if times[spec] == min(sound) else text
 
     rows = [
-        [title(results, spec), *(cell(view_sets, spec) for view_sets in groups.values())]
-        for spec in ON_CPU + ON_GPU
+        [title(results, spec), *(cell(view_sets, spec) for view_sets in GROUPS.values())]
+        for spec in ON_CPU[1:] + ON_GPU
     ]
-    return common.table(["Culler", *groups], rows)
+    return common.table(["Culler", *GROUPS], rows)
 
 
-def parts_table(results: Results) -> str:
-    ground = GROUPS[GROUND]
-    rows = []
-    for spec in ON_CPU + ON_GPU:
-        own = [results[name][spec] for name in ground]
-        culled = sum(result.total("hidden_culled_quads") for result in own)
-        rows.append(
-            [
-                title(results, spec),
-                f"{pooled(results, ground, spec, 'ms'):#.3g}",
-                f"{pooled(results, ground, spec, 'render_ms'):.1f}",
-                f"{pooled(results, ground, spec, 'drawn_quads'):,.0f}",
-                f"{100 * culled / sum(result.total('hidden_quads') for result in own):.1f}",
-            ]
-        )
-    return common.table(["Culler", "ms", "render_ms", "Quads", "Efficiency by quads %"], rows)
+def frustum_table(results: Results) -> str:
+    cells = [f"{pooled(results, sets, 'frustum', 'frame_ms'):.1f}" for sets in GROUPS.values()]
+    return common.table(["`frame_ms`", *GROUPS], [["frustum", *cells]])
 
 
 def error_table(results: Results) -> str:
@@ -195,11 +167,9 @@ def renderer_of(results: Results) -> str:
 def main() -> None:
     parser = common.make_parser(__doc__)
     parser.add_argument("--screen", default="1920x1080")
-    parser.add_argument("--ground-cameras", type=int, default=4, help="of each set's 40")
-    parser.add_argument("--other-cameras", type=int, default=2)
-    parser.add_argument("--all-cameras", type=int, default=40, help="for frustum and beam alone")
+    parser.add_argument("--ground-cameras", type=int, default=6, help="of each set's 40")
+    parser.add_argument("--other-cameras", type=int, default=3)
     args = parser.parse_args()
-    load = os.getloadavg()[0]
     results = {
         name: measure_set(
             args, name, args.ground_cameras if group == GROUND else args.other_cameras
@@ -207,19 +177,11 @@ def main() -> None:
         for group, view_sets in GROUPS.items()
         for name in view_sets
     }
-    printed = common.cullbench(args, *EXAMPLE.split())
-    example = f"```sh\nbuild/cullbench {EXAMPLE}\n```\n\n```\n{printed}```"
-    legend = (
-        "Mean `frame_ms`, with the speed-up over `frustum`; the shortest frame that loses nothing "
-        f"is bold. Drawn at {args.screen} by {renderer_of(results)}."
-    )
-    frames = f"{legend}\n\n{frame_table(results, GROUPS)}"
     common.write_page(
         args,
         "draw",
         "Whole frames",
-        f"Load average at the start: {load:.1f}. A software renderer needs idle cores for its "
-        "times to be steady.",
+        f"Drawn at {args.screen} by {renderer_of(results)}.",
         f"`compare --draw --truth` at distance 12, on {args.ground_cameras} evenly spaced cameras "
         f"of each ground set and {args.other_cameras} of each other set, in two interleaved "
         "passes. A kind of place is the geometric mean of its sets. The cameras are unrelated, "
@@ -227,29 +189,20 @@ def main() -> None:
         f"run straight afterwards with each camera held for {HELD_FRAMES} frames, of which only "
         "the last counts: their best case. `beam` runs with them, and their times are scaled by "
         "the ratio of its two. [Drawing](../docs/drawing.md) describes the renderer.",
-        frames,
-        "## Each ground set",
-        frame_table(results, {name: [name] for name in GROUPS[GROUND]}),
-        "`frustum` and `beam` alone, in one pass over more cameras:",
-        whole_sets_table(args),
-        "## The parts of a frame on the ground",
-        "`ms` is culling on the CPU, in caches that drawing has emptied. Culling on the GPU is "
-        "part of `render_ms`.",
-        parts_table(results),
+        "## Speed-up of the frame over `frustum`'s",
+        "The shortest frame that loses nothing is bold.",
+        speed_up_table(results),
+        frustum_table(results),
         "## With a shadow map",
-        f"`--sun {SUN}`, on {args.other_cameras} cameras a set. A cell is `frame_ms` / casters.",
+        f"`--sun {SUN}`, on {args.other_cameras} cameras a set.",
         shadow_table(args),
         "## The break-even",
+        "From the same frames: quads are the `binary` mesher's, and drawing has emptied the "
+        "caches before each cull.",
         cost_table(results),
         "## Errors, in all the frames",
         error_table(results),
-        "## On a path",
-        "Here the camera moves, and the first frames count too.",
-        example,
     )
-    if args.out.resolve() == common.ROOT / "results":
-        replace_block(common.ROOT / "docs/choosing.md", f"{frames}\n\n{cost_table(results)}")
-        replace_block(common.ROOT / "README.md", example)
 
 
 if __name__ == "__main__":
