@@ -1,6 +1,6 @@
 # An optional feature is on when all its packages are found.
 features = {
-  'minecraft': ['zlib', 'liblz4'],
+  'minecraft': ['zlib', 'liblz4', 'libzstd'],
   'luanti': ['sqlite3', 'libzstd', 'zlib'],
   'leveldb': ['leveldb'],
   'archives': ['libzip'],

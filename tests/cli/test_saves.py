@@ -330,7 +330,7 @@ def test_a_download_has_its_table_and_its_outsized_columns(cullbench, download):
     [
         ({"w/db/CURRENT": b"MANIFEST-1\n"}, "Bedrock"),
         ({"level.dat": struct.pack("<II", 10, 4) + b"\n\0\0\0"}, "Bedrock"),
-        ({"level.dat": b"", "region/r.0.0.linear": b""}, "Linear"),
+        ({"level.dat": b"", "region/r.0.0.mca": b"", "region3d/0.0.0.3dr": b""}, "Cubic Chunks"),
         ({"DIM1/region/r.0.0.mca": b"", "DIM7/region/r.0.0.mca": b""}, "can be end, 7"),
     ],
     ids=range(4),

@@ -5,6 +5,7 @@ import ctypes
 import ctypes.util
 import gzip
 import io
+import itertools
 import json
 import sqlite3
 import struct
@@ -19,6 +20,7 @@ import zstandard
 XXHASH = ctypes.CDLL(ctypes.util.find_library("xxhash"))
 XXHASH.XXH3_64bits.restype = ctypes.c_uint64
 XXHASH.XXH32.restype = ctypes.c_uint32
+XXHASH.XXH64.restype = ctypes.c_uint64
 
 
 def info(cullbench, *args, **options):
@@ -262,6 +264,30 @@ def region(columns, method=2, **options):
     return region_of_payloads(payloads, **options)
 
 
+LINEAR_SIGNATURE = bytes.fromhex("c3ff13183cca9d9a")
+
+
+def linear(columns, version=1, grid=8, compress=None):
+    """From {(x, z): NBT}, as LINEAR.md and LINEARv2.md of LinearRegionFileFormatTools describe."""
+    compress = compress or zstandard.ZstdCompressor(write_checksum=True).compress
+    slots = {(x % 32, z % 32): data for (x, z), data in columns.items()}
+    if version < 3:
+        ordered = [slots.get((x, z), b"") for z in range(32) for x in range(32)]
+        table = b"".join(struct.pack(">II", len(data), 7) for data in ordered)
+        stream = compress(table + b"".join(ordered))
+        body = struct.pack(">bhIQ", 1, len(slots), len(stream), 0) + stream
+    else:
+        side, streams = 32 // grid, []
+        for x0, z0 in itertools.product(range(0, 32, side), repeat=2):
+            own = [slots.get((x0 + x, z0 + z), b"") for x in range(side) for z in range(side)]
+            plain = b"".join(struct.pack(">IQ", len(d) + 8 if d else 0, 7) + d for d in own)
+            streams.append(compress(plain) if any(own) else b"")
+        hashes = [XXHASH.XXH64(s, ctypes.c_size_t(len(s)), ctypes.c_uint64(0)) for s in streams]
+        table = [struct.pack(">IbQ", len(s), 1, h) for s, h in zip(streams, hashes, strict=True)]
+        body = bytes([grid]) + bytes(8 + 128) + b"\4some\0\0\0\1\0" + b"".join(table + streams)
+    return LINEAR_SIGNATURE + bytes([version]) + bytes(8) + body + LINEAR_SIGNATURE
+
+
 def write_regions(folder, columns, **options):
     folder.mkdir(parents=True, exist_ok=True)
     for home in {(x >> 5, z >> 5) for x, z in columns}:
@@ -357,6 +383,13 @@ def vox_chunk(name, *parts):
 def vox_model(size, voxels):
     data = b"".join(bytes(voxel) for voxel in voxels)
     return vox_chunk("SIZE", *size) + vox_chunk("XYZI", len(voxels), data)
+
+
+def teardown_model(cells):
+    """From an array of colours, indexed by x, y and z."""
+    packer = zlib.compressobj()
+    stream = packer.compress(cells.astype("u1").tobytes("F")) + packer.flush(zlib.Z_SYNC_FLUSH)
+    return vox_chunk("SIZE", *cells.shape) + vox_chunk("TDCZ", *cells.shape, stream)
 
 
 def vox_transform(node, child, layer=-1, hidden="0", **frame):

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/system/magic.h"
 #include "tool/system/native.h"
 
 static bool same_id(cb_file_id a, cb_file_id b)
@@ -107,7 +108,7 @@ static bool read_to_end(FILE *file, uint64_t expected, size_t max_size, cb_bytes
             return fail_too_large(max_size, error);
     } while (bytes->size == bytes->capacity);
     bytes->data[bytes->size] = 0;
-    return true;
+    return cb_magic_check(bytes->data, bytes->size, error);
 }
 
 bool cb_file_read(const char *path, size_t max_size, cb_bytes *bytes, cb_error *error)
@@ -129,4 +130,15 @@ bool cb_file_read(const char *path, size_t max_size, cb_bytes *bytes, cb_error *
     }
     cb_file_protect(path);
     return true;
+}
+
+bool cb_file_check(const char *path, cb_error *error)
+{
+    char head[CB_MAGIC_BYTES];
+    FILE *file = cb_file_open(path);
+    if (!file)
+        return true;
+    const size_t size = fread(head, 1, sizeof head, file);
+    fclose(file);
+    return cb_magic_check(head, size, error) || cb_fail_in(error, "%s", path);
 }

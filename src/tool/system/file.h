@@ -19,8 +19,10 @@ typedef struct cb_bytes {
 void cb_bytes_free(cb_bytes *bytes);
 
 /* Reads a file or a pipe to its end and protects it. A zero byte follows the data, outside `size`.
- * On failure *bytes is empty. */
+ * On failure *bytes is empty. A Git LFS pointer, or another stand-in for the file, is refused. */
 bool cb_file_read(const char *path, size_t max_size, cb_bytes *bytes, cb_error *error);
+/* Refuses such a stand-in, and nothing else. For inputs that are read some other way. */
+bool cb_file_check(const char *path, cb_error *error);
 
 /* No output may replace a protected file, under whatever name. For inputs read some other way. A
  * file that does not exist is ignored. */

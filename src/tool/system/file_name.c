@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/words.h"
 #include "tool/system/file.h"
 #include "tool/system/native.h"
 
@@ -24,6 +25,12 @@ const char *cb_path_name(const char *path)
         if (is_separator(*at))
             name = at + 1;
     return name;
+}
+
+bool cb_path_has_suffix(const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && cb_text_same(dot, suffix);
 }
 
 static char *join(const char *folder, size_t length, const char *name)

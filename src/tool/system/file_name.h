@@ -14,6 +14,8 @@ size_t cb_path_root_length(const char *path);
 bool cb_path_is_absolute(const char *path);
 /* Points into `path`, after its last separator. */
 const char *cb_path_name(const char *path);
+/* Whether the name ends in a suffix such as ".json", in any letter case. */
+bool cb_path_has_suffix(const char *path, const char *suffix);
 
 /* The rest return strings to free, or NULL with errno set. */
 

@@ -1,5 +1,5 @@
 tool_sources += files(
-  'crash.c', 'file.c', 'file_name.c', 'folder.c', 'output.c', 'pattern.c', 'libc.c',
+  'crash.c', 'file.c', 'file_name.c', 'folder.c', 'magic.c', 'output.c', 'pattern.c', 'libc.c',
 )
 
 is_windows = host_machine.system() == 'windows'

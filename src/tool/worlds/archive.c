@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "tool/build_info.h"
+#include "tool/system/magic.h"
 
 #if CB_HAVE_ARCHIVES
 #include <zip.h>
@@ -276,7 +277,7 @@ static bool read_bytes(cb_archive *archive, const member *file, size_t size, cb_
     uint8_t *data = malloc(size + 1);
     if (!data)
         return cb_fail_memory(error);
-    if (!unpack(archive, file, size, data, NULL, error)) {
+    if (!unpack(archive, file, size, data, NULL, error) || !cb_magic_check(data, size, error)) {
         free(data);
         return false;
     }

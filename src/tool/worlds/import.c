@@ -9,11 +9,13 @@
 #include "base/array.h"
 #include "tool/build_info.h"
 #include "tool/system/file_name.h"
+#include "tool/system/magic.h"
 #include "tool/system/reader.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 #include "tool/worlds/find.h"
 #include "tool/worlds/luanti/luanti.h"
+#include "tool/worlds/minecraft/linear.h"
 #include "tool/worlds/minecraft/save.h"
 #include "tool/worlds/minecraft/schematic.h"
 #include "tool/worlds/minecraft/states.h"
@@ -77,12 +79,6 @@ static bool looks_like_region(const cb_bytes *bytes)
     return balance > 0 && has_chunk;
 }
 
-static bool has_suffix(const char *path, const char *suffix)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && cb_text_same(dot, suffix);
-}
-
 static format detect_bytes(const char *path, const cb_bytes *bytes)
 {
     if (cb_cbw_detect(bytes->data, bytes->size))
@@ -96,14 +92,15 @@ static format detect_bytes(const char *path, const cb_bytes *bytes)
     if (STARTS_WITH(bytes, "\x1f\x8b") || STARTS_WITH(bytes, "\n\0\0") ||
         STARTS_WITH(bytes, "\n\0\tSchematic"))
         return SCHEMATIC;
-    if (looks_like_region(bytes))
+    if (STARTS_WITH(bytes, CB_LINEAR_SIGNATURE) || looks_like_region(bytes))
         return REGION;
     if (cb_json_sniff(bytes->data, bytes->size))
         return JSON;
     /* An empty region, or a ruined file, has only its name to go by. */
-    if (has_suffix(path, ".mca") || has_suffix(path, ".mcr"))
+    if (cb_path_has_suffix(path, ".mca") || cb_path_has_suffix(path, ".mcr") ||
+        cb_path_has_suffix(path, ".linear"))
         return REGION;
-    return has_suffix(path, ".json") ? JSON : NONE;
+    return cb_path_has_suffix(path, ".json") ? JSON : NONE;
 }
 
 /* By the first bytes of an ordinary file, since a database may be far larger than memory. */
@@ -186,6 +183,11 @@ static bool detect(cb_import *self, cb_error *error)
         return true;
     if (self->bytes.size == 0)
         return cb_fail(error, CB_ERR_INPUT, "%s: the file is empty", path);
+    const char *name = cb_magic_name(self->bytes.data, self->bytes.size);
+    if (name)
+        return cb_fail(error, CB_ERR_INPUT, "%s: is %s, which is not read as a world", path, name);
+    if (!cb_region_check_format(cb_path_name(path), error))
+        return cb_fail_in(error, "%s", path);
     return cb_fail(error, CB_ERR_INPUT,
                    "%s: byte 0: not the start of a .cbw, JSON, .mca, map.sqlite, .zip, .schem, "
                    ".litematic, .vox or .npy world",
@@ -260,7 +262,7 @@ static bool open_minecraft(cb_import *self, const char *dimension, cb_error *err
 #else
     (void)dimension;
     return cb_fail(error, CB_ERR_UNSUPPORTED, MISSING_FEATURE, self->path, "Minecraft",
-                   "zlib1g-dev and liblz4-dev");
+                   "zlib1g-dev, liblz4-dev and libzstd-dev");
 #endif
 }
 

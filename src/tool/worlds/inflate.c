@@ -76,3 +76,14 @@ bool cb_inflate(cb_reader *in, size_t max_size, cb_bytes *out, cb_error *error)
     inflateEnd(&stream);
     return ok;
 }
+
+bool cb_inflate_exactly(const cb_reader *in, uint8_t *out, uint32_t size)
+{
+    z_stream stream = {.next_in = in->data + in->offset,
+                       .avail_in = (uInt)CB_MIN(cb_reader_left(in), UINT32_MAX),
+                       .next_out = out,
+                       .avail_out = size};
+    const int result = inflateInit(&stream) == Z_OK ? inflate(&stream, Z_SYNC_FLUSH) : Z_MEM_ERROR;
+    inflateEnd(&stream);
+    return (result == Z_OK || result == Z_STREAM_END) && stream.avail_out == 0;
+}

@@ -9,7 +9,7 @@ if have['minecraft'] or have['luanti']
 endif
 if have['minecraft']
   tool_sources += files(
-    'minecraft/block_classes.c', 'minecraft/column.c', 'minecraft/id_table.c',
+    'minecraft/block_classes.c', 'minecraft/column.c', 'minecraft/id_table.c', 'minecraft/linear.c',
     'minecraft/lz4_blocks.c', 'minecraft/nbt.c', 'minecraft/numbered.c', 'minecraft/region.c',
     'minecraft/save.c', 'minecraft/schematic.c', 'minecraft/section.c', 'minecraft/states.c',
   )

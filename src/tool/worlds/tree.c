@@ -1,11 +1,12 @@
 #include "tool/worlds/tree.h"
-#include "tool/system/file_name.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "tool/system/file_name.h"
+#include "tool/system/magic.h"
 
 static const char *keep(cb_tree *tree, char *name)
 {
@@ -94,6 +95,8 @@ bool cb_tree_read_head(cb_tree *tree, const char *path, size_t size, cb_bytes *b
     if (tree->archive)
         return cb_archive_read_head(tree->archive, member_name(tree, path), size, bytes, error) ||
                cb_fail_in(error, "%s", path);
+    if (!cb_file_check(path, error))
+        return false;
     FILE *file = cb_file_open(path);
     if (!file)
         return fail_system(path, "open", error);
@@ -122,6 +125,11 @@ static bool copy_file(const char *path, FILE *out, cb_error *error)
 
 bool cb_tree_copy(cb_tree *tree, const char *path, const char *folder, cb_error *error)
 {
+    /* Reading the head is what refuses a Git LFS pointer. */
+    cb_bytes head = {0};
+    if (!cb_tree_read_head(tree, path, CB_MAGIC_BYTES, &head, error))
+        return false;
+    cb_bytes_free(&head);
     const char *target = cb_tree_join(tree, folder, cb_path_name(path));
     FILE *out = cb_file_create(target);
     if (!out)

@@ -6,9 +6,11 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "tool/system/reader.h"
+#include "tool/build_info.h"
+#include "tool/text/pool.h"
 #include "tool/text/text.h"
 #include "tool/worlds/canvas.h"
+#include "tool/worlds/inflate.h"
 
 enum { COLOURS = 256, VALUE_SIZE = 64, MAX_MODEL_SIZE = 65536 };
 
@@ -41,6 +43,9 @@ typedef struct scene {
     size_t node_count, node_capacity;
     cb_pos_list hidden_layers; /* by x */
     uint32_t next_size[3];
+    size_t size_count; /* of SIZE chunks, each of which should have a model */
+    cb_pool unpacked;  /* the voxels of compressed models */
+    uint64_t unpacked_bytes;
     bool clear[COLOURS];
     bool animated; /* an old file whose models are frames */
 
@@ -155,6 +160,46 @@ static bool read_model(cb_reader *reader, const uint32_t size[3], model *self)
     return true;
 }
 
+/* Teardown's compressed model: three sizes, then a colour for every cell, with x running fastest,
+ * in a zlib stream that has no end. */
+static bool unpack_model(scene *self, cb_reader *reader, model *shape, cb_error *error)
+{
+    const uint32_t *size = shape->size;
+    if (!read_size(reader, shape->size) || size[0] > 256 || size[1] > 256 || size[2] > 256)
+        return cb_fail(error, CB_ERR_INPUT, "its TDCZ chunk needs three sizes of at most 256");
+#if CB_HAVE_MINECRAFT || CB_HAVE_LUANTI
+    const uint32_t volume = size[0] * size[1] * size[2];
+    uint8_t *cells = malloc(volume + 1);
+    bool ok = cells ? volume == 0 || cb_inflate_exactly(reader, cells, volume) ||
+                          cb_fail(error, CB_ERR_INPUT, "its TDCZ chunk is truncated or corrupt")
+                    : cb_fail_memory(error);
+    shape->count = 0;
+    for (uint32_t i = 0; ok && i < volume; i++)
+        shape->count += cells[i] != 0;
+    self->unpacked_bytes += (uint64_t)4 * shape->count;
+    if (ok && self->unpacked_bytes > CB_MAX_INFLATED_FILE)
+        ok = cb_fail(error, CB_ERR_LIMIT, "its models inflate to more than the limit of %zu bytes",
+                     CB_MAX_INFLATED_FILE);
+    uint8_t *voxel = ok ? cb_pool_array(&self->unpacked, shape->count, 4) : NULL;
+    shape->voxels = voxel;
+    for (uint32_t i = 0; voxel && i < volume; i++) {
+        if (!cells[i])
+            continue;
+        *voxel++ = (uint8_t)(i % size[0]);
+        *voxel++ = (uint8_t)(i / size[0] % size[1]);
+        *voxel++ = (uint8_t)(i / size[0] / size[1]);
+        *voxel++ = cells[i];
+    }
+    free(cells);
+    return ok && cb_pool_check(&self->unpacked, error);
+#else
+    (void)self;
+    return cb_fail(
+        error, CB_ERR_UNSUPPORTED,
+        "Teardown's compressed models need zlib, which comes with the build's minecraft feature");
+#endif
+}
+
 static bool is_positive(const char *text)
 {
     double value = 0;
@@ -180,11 +225,15 @@ static bool read_chunk(scene *self, const char *tag, cb_reader *reader, cb_error
     if (!strcmp(tag, "PACK")) {
         self->animated = true;
     } else if (!strcmp(tag, "SIZE")) {
+        self->size_count++;
         ok = read_size(reader, self->next_size);
-    } else if (!strcmp(tag, "XYZI")) {
+    } else if (!strcmp(tag, "XYZI") || !strcmp(tag, "TDCZ")) {
         if (!CB_RESERVE(self->models, self->model_capacity, self->model_count + 1))
             return cb_fail_memory(error);
-        ok = read_model(reader, self->next_size, &self->models[self->model_count++]);
+        model *shape = &self->models[self->model_count++];
+        if (tag[0] == 'T')
+            return unpack_model(self, reader, shape, error);
+        ok = read_model(reader, self->next_size, shape);
     } else if (!strcmp(tag, "nTRN") || !strcmp(tag, "nGRP") || !strcmp(tag, "nSHP")) {
         if (!CB_RESERVE(self->nodes, self->node_capacity, self->node_count + 1))
             return cb_fail_memory(error);
@@ -233,6 +282,11 @@ static bool read_chunks(scene *self, const uint8_t *data, size_t size, cb_error 
         if (!read_chunk(self, tag, &content, error))
             return cb_fail_in(error, "byte %zu", start);
     }
+    if (self->size_count > self->model_count)
+        return cb_fail(
+            error, CB_ERR_UNSUPPORTED,
+            "%zu of its %zu models are in neither an XYZI nor a TDCZ chunk, and are not read",
+            self->size_count - self->model_count, self->size_count);
     return self->model_count ? true : cb_fail(error, CB_ERR_INPUT, "holds no model");
 }
 
@@ -360,6 +414,7 @@ bool cb_vox_read(cb_loader *loader, const uint8_t *data, size_t size, cb_error *
     ok = ok && place_all(&self, error);
     free(self.models);
     free(self.nodes);
+    cb_pool_free(&self.unpacked);
     cb_pos_list_free(&self.hidden_layers);
     return cb_canvas_close(&canvas, ok, error);
 }

@@ -1,4 +1,4 @@
-/* MagicaVoxel .vox scenes. Colour N becomes the block vox:N. */
+/* MagicaVoxel's and Teardown's .vox scenes. Colour N becomes the block vox:N. */
 #ifndef CB_WORLDS_VOX_H
 #define CB_WORLDS_VOX_H
 

@@ -2,9 +2,11 @@
  * may be given uncompressed, so that changes reach their parsers. */
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "fuzz/only.h"
 #include "fuzz/worlds/harness.h"
+#include "tool/worlds/minecraft/linear.h"
 #include "tool/worlds/minecraft/region.h"
 #include "tool/worlds/minecraft/schematic.h"
 #include "tool/worlds/minecraft/states.h"
@@ -57,13 +59,46 @@ static bool read_short_region(cb_loader *loader, const uint8_t *data, size_t siz
     return ok;
 }
 
+/* Mends the hashes of version 3's buckets, which random changes would never get past. */
+static void mend_buckets(uint8_t *file, size_t size)
+{
+    enum { VERSION = 8, GRID = 17, FEATURES = 154, ENTRY = 13 };
+    size_t entry = FEATURES;
+    if (size <= FEATURES || file[VERSION] != 3)
+        return;
+    while (entry < size && file[entry])
+        entry += 1 + (size_t)file[entry] + 4;
+    const size_t table_end = ++entry + (size_t)file[GRID] * file[GRID] * ENTRY;
+    for (size_t bucket = table_end; entry < table_end && bucket <= size; entry += ENTRY) {
+        const size_t length = cb_u32be(file + entry);
+        if (length <= size - bucket)
+            XXH64_canonicalFromHash((XXH64_canonical_t *)(file + entry + 5),
+                                    XXH64(file + bucket, length, 0));
+        bucket += length;
+    }
+}
+
+static bool read_linear(cb_loader *loader, const uint8_t *data, size_t size, cb_error *error)
+{
+    uint8_t *file = size ? malloc(size) : NULL;
+    if (!file)
+        return true;
+    mend_buckets(memcpy(file, data, size), size);
+    cb_column_reader reader = {.loader = loader};
+    const bool ok =
+        cb_linear_read(&reader, size % 2 ? "r.0.0.linear" : "renamed", file, size, error);
+    free(file);
+    return ok;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static fuzzed_reader *const readers[] = {read_column, cb_schematic_read, read_short_region,
-                                             read_region, read_settings};
-    static const char *const names[] = {"column", "schematic", "region", "region", "level", NULL};
-    if (size == 0 || !is_fuzzed(names, data[0] % 64 % 5))
+                                             read_region, read_settings,     read_linear};
+    static const char *const names[] = {"column", "schematic", "region", "region",
+                                        "level",  "linear",    NULL};
+    if (size == 0 || !is_fuzzed(names, data[0] % 64 % 6))
         return 0;
-    run_reader(readers[data[0] % 64 % 5], data[0], data + 1, size - 1);
+    run_reader(readers[data[0] % 64 % 6], data[0], data + 1, size - 1);
     return 0;
 }

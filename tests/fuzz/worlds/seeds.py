@@ -52,6 +52,8 @@ def minecraft():
         region = files.region({(0, 0): small}, method)
         yield 2, region[:8] + region[8192:]
     yield 3, files.region({(0, 0): small, (1, 0): small})
+    for version, grid in ((1, 0), (3, 2), (3, 16)):
+        yield 5, files.linear({(0, 0): small, (0, 17): small}, version, grid)
 
 
 def other():
@@ -70,6 +72,7 @@ def other():
         files.vox_chunk("MATL", 2, {"_type": "_blend", "_alpha": "0.5"}),
     )
     yield 2, scene
+    yield 2, files.vox(files.teardown_model(np.arange(24).reshape(2, 3, 4) % 5))
     yield 4, scene
     for kind in ("u1", ">i2", "f4"):
         buffer = io.BytesIO()
@@ -87,6 +90,18 @@ def other():
         files.zipped({"w\\dimensions\\a\\b\\region\\r.0.0.mca": b"", "w_nether/level.dat": b""}),
     )
     yield 4, files.zipped({"w/world.mt": b"backend = leveldb", "w/map.db/CURRENT": b"MANIFEST-1"})
+    with tempfile.TemporaryDirectory() as folder:
+        files.write_luanti(Path(folder), {(0, -1, 2): files.map_block(nodes)})
+        database = (Path(folder) / "map.sqlite").read_bytes()
+        yield 4, files.zipped({"map.sqlite": database, "map.sqlite-journal": bytes(512)})
+    column = {(0, 0): files.solid_column(0, 0)}
+    yield (
+        4,
+        files.zipped(
+            {"r.0.0.linear": files.linear(column), "r.1.0.mca.bak": b"", "r.2.0.mcr": b""}
+        ),
+    )
+    yield 4, b"version https://git-lfs.github.com/spec/v1\n"
     yield 6, b"-16773121"
     yield 5, b"gameid = minetest\nbackend = sqlite3\n"
 

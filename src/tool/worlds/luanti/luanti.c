@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "tool/build_info.h"
 #include "tool/system/file_name.h"
 #include "tool/text/text.h"
@@ -31,12 +32,18 @@ bool cb_luanti_open_sqlite(cb_luanti_map *map, cb_loader *loader, cb_tree *tree,
     map->sqlite = map->copy ? cb_tree_join(tree, map->copy, cb_path_name(path)) : path;
     if (!map->copy) {
         cb_file_protect(path);
-        return true;
+        return cb_file_check(path, error);
     }
-    /* A world that was zipped while open has its latest changes in the log. */
-    const char *log = cb_pool_format(&tree->pool, "%s-wal", path);
-    return cb_tree_copy(tree, path, map->copy, error) &&
-           (!cb_tree_is_file(tree, log) || cb_tree_copy(tree, log, map->copy, error));
+    /* A world that was zipped while open has its latest changes in the write-ahead log, or what is
+     * needed to undo a half-written save in the journal. */
+    static const char *const suffixes[] = {"", "-wal", "-journal"};
+    for (size_t i = 0; i < CB_COUNT_OF(suffixes); i++) {
+        const char *file = cb_pool_format(&tree->pool, "%s%s", path, suffixes[i]);
+        if (cb_tree_is_file(tree, file) && !cb_tree_copy(tree, file, map->copy, error))
+            return false;
+    }
+    cb_sqlite_map_recover(map->sqlite);
+    return true;
 }
 
 static bool open_leveldb(cb_luanti_map *map, cb_loader *loader, cb_tree *tree, const char *folder,

@@ -37,9 +37,10 @@ typedef struct map {
     sqlite3 *database;
     sqlite3_stmt *query; /* the data, the rowid, then the position */
     bool unlocked;       /* a writer does not know of this reader, and will not wait for it */
-    stamp opened;
+    stamp first, opened; /* before any reading, and when the database was last opened */
 
     bool resumable;      /* the table has rowids */
+    int64_t rows_seen;   /* wanted or not */
     int64_t next_rowid;  /* the first that has not been taken */
     bool started, ended; /* some batch was taken; the last one was fetched */
     row rows[BATCH_ROWS];
@@ -63,10 +64,10 @@ static stamp take_stamp(const map *self)
     return now;
 }
 
-static bool has_changed(const map *self)
+static bool has_changed(const map *self, const stamp *since)
 {
     const stamp now = take_stamp(self);
-    return memcmp(&now, &self->opened, sizeof now) != 0;
+    return memcmp(&now, since, sizeof now) != 0;
 }
 
 static bool uses_log(const char *path)
@@ -107,6 +108,11 @@ static bool fail_database(const map *self, cb_error *error)
     const int code = sqlite3_extended_errcode(self->database);
     if ((code & 0xff) == SQLITE_NOMEM)
         return cb_fail_memory(error);
+    if (code == SQLITE_READONLY_ROLLBACK)
+        return cb_fail(error, CB_ERR_IO,
+                       "%s: the map was left half saved, as %s-journal shows; open and close it in "
+                       "the game, which undoes that save",
+                       self->path, cb_path_name(self->path));
     if ((code & 0xff) == SQLITE_BUSY || (code & 0xff) == SQLITE_READONLY)
         return cb_fail(error, CB_ERR_IO,
                        "%s: the map is locked, or was left half saved; try again once the game has "
@@ -236,6 +242,7 @@ static int fetch_batch(map *self, int64_t *next)
         if (result != SQLITE_ROW)
             return self->ended ? SQLITE_OK : result;
         const int64_t rowid = sqlite3_column_int64(self->query, ROWID_COLUMN);
+        self->rows_seen++;
         if (!fetch_row(self, rowid))
             return SQLITE_NOMEM;
         if (!self->resumable)
@@ -258,10 +265,12 @@ static int fetch_batch(map *self, int64_t *next)
 static bool fetch_steady_batch(map *self, int64_t *next, int *result)
 {
     enum { MOST_ATTEMPTS = 1000, PAUSE_NS = 1000000, QUIET_ATTEMPTS = 20 };
+    const int64_t rows_before = self->rows_seen;
     for (int attempt = 0, quiet = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        self->rows_seen = rows_before;
         *result = fetch_batch(self, next);
         const bool failed = *result != SQLITE_OK && *result != SQLITE_BUSY;
-        const bool disturbed = (self->unlocked || failed) && has_changed(self);
+        const bool disturbed = (self->unlocked || failed) && has_changed(self, &self->opened);
         const bool may_pass = *result == SQLITE_READONLY || *result == SQLITE_CANTOPEN;
         if (!disturbed && !(may_pass && quiet++ < QUIET_ATTEMPTS))
             return true;
@@ -312,8 +321,31 @@ static bool step_past_ruin(map *self)
     return false;
 }
 
+/* In a file that was copied in the middle of a save, the table may seem to end early with no error.
+ * SQLite counts rows in the index of positions, which is a second witness. */
+static bool check_count(map *self, cb_error *error)
+{
+    sqlite3_stmt *query = NULL;
+    int result =
+        sqlite3_prepare_v2(self->database, "SELECT count(*) FROM blocks", -1, &query, NULL);
+    result = result == SQLITE_OK ? sqlite3_step(query) : result;
+    const bool differs =
+        result == SQLITE_CORRUPT ||
+        (result == SQLITE_ROW && sqlite3_column_int64(query, 0) != self->rows_seen);
+    sqlite3_finalize(query);
+    if (!differs || has_changed(self, &self->first))
+        return true;
+    cb_error_set(error, CB_ERR_INPUT,
+                 "%s: its index does not agree with the %lld map blocks that can be found, as in a "
+                 "copy that was made during a save and lacks the journal",
+                 self->path, (long long)self->rows_seen);
+    return cb_loader_skip(self->loader, error);
+}
+
 static bool read_batches(map *self, cb_error *error)
 {
+    self->first = take_stamp(self);
+    bool ruined = false;
     while (!self->ended) {
         int64_t next;
         int result;
@@ -333,9 +365,20 @@ static bool read_batches(map *self, cb_error *error)
         if (result != SQLITE_CORRUPT || !self->query ||
             !cb_loader_skip_unplaced(self->loader, error))
             return false;
+        ruined = true;
         self->ended = !self->resumable || !step_past_ruin(self);
     }
-    return true;
+    return ruined || self->loader->is_later_pass || check_count(self, error);
+}
+
+void cb_sqlite_map_recover(const char *copy)
+{
+    /* SQLite plays a journal back when it first reads a database that it may write. If that fails,
+     * so will the reading, with the cause. */
+    sqlite3 *database = NULL;
+    if (sqlite3_open_v2(copy, &database, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK)
+        sqlite3_exec(database, "PRAGMA schema_version", NULL, NULL, NULL);
+    sqlite3_close(database);
 }
 
 bool cb_sqlite_map_read(cb_map_block_reader *blocks, const char *file, const char *path,

@@ -8,4 +8,7 @@
 bool cb_sqlite_map_read(cb_map_block_reader *blocks, const char *file, const char *path,
                         cb_error *error);
 
+/* Undoes a half-written save from its journal. It writes, so it is only for a temporary copy. */
+void cb_sqlite_map_recover(const char *copy);
+
 #endif

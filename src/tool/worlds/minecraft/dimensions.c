@@ -25,57 +25,87 @@ enum { MAX_NAME = 255, MAX_NAMED = 8 };
 
 /* ---- Region files ---- */
 
-static bool parse_region_name(const char *name, const char *suffix, int32_t *x, int32_t *z)
+const char *cb_region_suffix(const char *name, int32_t *x, int32_t *z)
 {
     char copy[64];
-    if (snprintf(copy, sizeof copy, "%s", name) >= (int)sizeof copy)
-        return false;
+    snprintf(copy, sizeof copy, "%s", name);
     char *rest = copy;
+    int64_t values[2];
     if (!cb_text_same(strsep(&rest, "."), "r"))
-        return false;
-    int32_t *coordinates[] = {x, z};
+        return NULL;
     for (size_t i = 0; i < 2; i++) {
-        int64_t value;
-        if (!rest || !cb_parse_integer(strsep(&rest, "."), &value) ||
-            value < INT32_MIN / CB_REGION_WIDTH || value > INT32_MAX / CB_REGION_WIDTH)
-            return false;
-        *coordinates[i] = (int32_t)value;
+        if (!rest || !cb_parse_integer(strsep(&rest, "."), &values[i]) || !rest ||
+            values[i] < INT32_MIN / CB_REGION_WIDTH || values[i] > INT32_MAX / CB_REGION_WIDTH)
+            return NULL;
     }
-    return rest && cb_text_same(rest, suffix);
+    *x = (int32_t)values[0];
+    *z = (int32_t)values[1];
+    return name + (rest - copy);
 }
 
-bool cb_region_position(const char *name, int32_t *x, int32_t *z)
-{
-    return parse_region_name(name, "mca", x, z) || parse_region_name(name, "mcr", x, z);
-}
-
-static bool has_suffix(const char *name, const char *suffix)
+bool cb_region_check_format(const char *name, cb_error *error)
 {
     int32_t x, z;
-    return parse_region_name(name, suffix, &x, &z);
+    const char *suffix = cb_region_suffix(name, &x, &z);
+    return !suffix || cb_text_same(suffix, "mca") || cb_text_same(suffix, "mcr") ||
+           cb_text_same(suffix, "linear") ||
+           cb_fail(error, CB_ERR_UNSUPPORTED,
+                   "regions in the format .%s are not read; convert it to .mca or .linear, or move "
+                   "it away if it is no part of the world",
+                   suffix);
 }
 
-static bool any_has_suffix(const cb_listing *listing, const char *suffix)
+/* Backups, unfinished writes, and the entities that Paper keeps in r.X.Z.oversized.nbt. */
+static bool is_leftover(const char *name)
 {
-    for (size_t i = 0; i < listing->count; i++)
-        if (has_suffix(listing->names[i], suffix))
+    static const char *const endings[] = {".bak", ".backup", ".old", ".orig",
+                                          ".tmp", ".wip",    ".nbt"};
+    for (size_t i = 0; i < CB_COUNT_OF(endings); i++)
+        if (cb_path_has_suffix(name, endings[i]))
             return true;
-    return false;
+    return name[strlen(name) - 1] == '~';
 }
 
-/* The game leaves the .mcr files behind when it converts them, so they count only by themselves. */
-static bool list_regions(cb_tree *tree, const char *folder, cb_listing *regions, cb_error *error)
+static bool is_region(const char *name)
 {
+    int32_t x, z;
+    return cb_region_suffix(name, &x, &z) && !is_leftover(name);
+}
+
+bool cb_region_repeats(const cb_listing *listing, size_t index)
+{
+    int32_t x = 0, z = 0;
+    const char *name = listing->names[index], *suffix = cb_region_suffix(name, &x, &z);
+    return suffix && index > 0 &&
+           !strncmp(listing->names[index - 1], name, (size_t)(suffix - name));
+}
+
+/* Keeps every r.X.Z.* but leftovers, so that a format which is not read gets its error. The game
+ * leaves the .mcr files behind when it converts them, so they count only by themselves. */
+static bool list_regions(cb_tree *tree, const char *folder, cb_dimension *found, cb_error *error)
+{
+    cb_listing *regions = &found->regions;
     cb_listing_free(regions);
     if (!cb_tree_list(tree, folder, regions, error))
         return false;
-    const char *suffix = any_has_suffix(regions, "mca") ? "mca" : "mcr";
+    bool converted = false;
+    for (size_t i = 0; i < regions->count; i++)
+        converted |= is_region(regions->names[i]) && !cb_path_has_suffix(regions->names[i], ".mcr");
+    found->folder = folder;
+    found->passed_over = NULL;
     size_t kept = 0;
     for (size_t i = 0; i < regions->count; i++) {
-        if (has_suffix(regions->names[i], suffix))
-            regions->names[kept++] = regions->names[i];
-        else
-            free(regions->names[i]);
+        char *name = regions->names[i];
+        const bool is_old = converted && cb_path_has_suffix(name, ".mcr");
+        regions->names[kept] = name;
+        if (is_region(name) && !is_old) {
+            kept++;
+            continue;
+        }
+        if (is_old ? !cb_region_repeats(regions, kept)
+                   : cb_path_has_suffix(name, ".mca") && name[0] != '.')
+            found->passed_over = cb_pool_copy(&tree->pool, name);
+        free(name);
     }
     regions->count = kept;
     return true;
@@ -83,10 +113,10 @@ static bool list_regions(cb_tree *tree, const char *folder, cb_listing *regions,
 
 static bool has_regions(cb_tree *tree, const char *folder)
 {
-    cb_listing regions = {0};
-    const bool found = list_regions(tree, folder, &regions, NULL) && regions.count > 0;
-    cb_listing_free(&regions);
-    return found;
+    cb_dimension found = {0};
+    const bool any = list_regions(tree, folder, &found, NULL) && found.regions.count > 0;
+    cb_listing_free(&found.regions);
+    return any;
 }
 
 /* ---- Which dimensions there are ---- */
@@ -201,8 +231,9 @@ static bool try_places(cb_tree *tree, const char *save, const places *where, cb_
     for (size_t i = 0; i < CB_COUNT_OF(where->within) && where->within[i]; i++) {
         if (found->regions.count > 0)
             break;
-        found->folder = where->within[i][0] ? cb_tree_join(tree, save, where->within[i]) : save;
-        if (!list_regions(tree, found->folder, &found->regions, error))
+        const char *folder =
+            where->within[i][0] ? cb_tree_join(tree, save, where->within[i]) : save;
+        if (!list_regions(tree, folder, found, error))
             return false;
     }
     return true;
@@ -220,30 +251,27 @@ static bool try_server_folder(cb_tree *tree, const char *save, const places *whe
     return try_places(tree, folder, where, found, error);
 }
 
-/* The name of a way of storing regions that is not read, if the save uses one. */
-static const char *unread_storage(cb_tree *tree, const char *save, const places *where)
+/* The mod keeps its world in region3d, and may leave the old regions beside that. */
+static bool check_not_cubic(cb_tree *tree, const char *save, const cb_dimension *found,
+                            cb_error *error)
 {
-    const char *name = NULL;
-    cb_listing listing = {0};
-    for (size_t i = 0; i < CB_COUNT_OF(where->within) && where->within[i]; i++) {
-        cb_tree_list(tree, cb_tree_join(tree, save, where->within[i]), &listing, NULL);
-        if (any_has_suffix(&listing, "linear"))
-            name = "the Linear format of some servers (r.X.Z.linear)";
-        cb_listing_free(&listing);
-    }
-    cb_tree_list(tree, cb_tree_join(tree, save, "region3d"), &listing, NULL);
-    if (listing.count > 0)
-        name = "the format of the Cubic Chunks mod (region3d)";
-    cb_listing_free(&listing);
-    return name;
+    const bool beside = found->regions.count > 0 && found->folder != save;
+    cb_listing cubes = {0};
+    cb_tree_list(tree,
+                 beside ? cb_tree_join(tree, found->folder, "../region3d")
+                        : cb_tree_join(tree, save, "region3d"),
+                 &cubes, NULL);
+    const bool is_cubic = cubes.count > 0;
+    cb_listing_free(&cubes);
+    return !is_cubic ||
+           cb_fail(error, CB_ERR_UNSUPPORTED,
+                   "%s: is in the format of the Cubic Chunks mod (region3d), which is not read",
+                   save);
 }
 
 static bool fail_absent(cb_tree *tree, const char *save, const char *name, const places *where,
                         cb_error *error)
 {
-    const char *storage = unread_storage(tree, save, where);
-    if (storage)
-        return cb_fail(error, CB_ERR_INPUT, "%s: is in %s, which is not read", save, storage);
     const dimension_names others = list_dimensions(tree, save);
     const char *const *within = where->within;
     if (name || others.count > 0)
@@ -280,6 +308,6 @@ bool cb_dimension_find(cb_tree *tree, const char *save, const char *name, cb_dim
                 return false;
         }
     }
-    return cb_pool_check(&tree->pool, error) &&
+    return check_not_cubic(tree, save, found, error) && cb_pool_check(&tree->pool, error) &&
            (found->regions.count > 0 || fail_absent(tree, save, name, &where, error));
 }

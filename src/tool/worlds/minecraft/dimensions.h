@@ -4,13 +4,20 @@
 
 #include "tool/worlds/tree.h"
 
-/* From a name such as r.-1.0.mca, or McRegion's r.-1.0.mcr. */
-bool cb_region_position(const char *name, int32_t *x, int32_t *z);
+/* For a name such as r.-1.0.mca, sets x and z and returns what follows them: "mca". Otherwise NULL.
+ */
+const char *cb_region_suffix(const char *name, int32_t *x, int32_t *z);
+/* Refuses a name r.X.Z.* whose format is not read. The message gives no file name. */
+bool cb_region_check_format(const char *name, cb_error *error);
+/* Whether a name in a sorted listing is of the same region as the name before it. */
+bool cb_region_repeats(const cb_listing *listing, size_t index);
 
 typedef struct cb_dimension {
     const char *name; /* set only if it was chosen for being the folder's only one */
     const char *folder;
-    cb_listing regions; /* not empty */
+    cb_listing regions; /* not empty; it may hold formats that are not read */
+    /* A file that looks like a region but that the game would not load, or NULL. */
+    const char *passed_over;
 } cb_dimension;
 
 /* `save` may also be a dimension's folder or a folder of regions. With a NULL `name` it finds the

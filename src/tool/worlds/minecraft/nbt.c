@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "tool/system/magic.h"
 #include "tool/worlds/inflate.h"
 
 /* Of a number, or of one item of a string or an array. */
@@ -112,8 +113,12 @@ bool cb_nbt_parse_file(const uint8_t *data, size_t size, size_t max_inflated, cb
 {
     if (size == 0 || data[0] == CB_NBT_COMPOUND)
         return cb_nbt_parse(data, size, root, error);
-    return cb_inflate(&(cb_reader){data, size, 0}, max_inflated, inflated, error) &&
-           cb_nbt_parse(inflated->data, inflated->size, root, error);
+    if (!cb_inflate(&(cb_reader){data, size, 0}, max_inflated, inflated, error))
+        return false;
+    const char *name = cb_magic_name(inflated->data, inflated->size);
+    if (name && inflated->data[0] != CB_NBT_COMPOUND)
+        return cb_fail(error, CB_ERR_INPUT, "what it holds is %s; unpack it first", name);
+    return cb_nbt_parse(inflated->data, inflated->size, root, error);
 }
 
 bool cb_nbt_next(cb_nbt *rest, cb_nbt *name, cb_nbt *item)

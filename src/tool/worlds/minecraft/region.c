@@ -10,6 +10,7 @@
 #include "tool/system/machine.h"
 #include "tool/worlds/inflate.h"
 #include "tool/worlds/minecraft/dimensions.h"
+#include "tool/worlds/minecraft/linear.h"
 #include "tool/worlds/minecraft/lz4_blocks.h"
 
 enum { SECTOR = 4096, WIDTH = CB_REGION_WIDTH, SLOTS = WIDTH * WIDTH };
@@ -184,7 +185,7 @@ static bool read_slots(region *self, cb_error *error)
         return cb_loader_skip_unplaced(loader, error);
     }
     int32_t x = 0, z = 0;
-    const bool placed = cb_region_position(cb_path_name(self->path), &x, &z);
+    const bool placed = cb_region_suffix(cb_path_name(self->path), &x, &z) != NULL;
     for (size_t slot = 0; slot < SLOTS; slot++) {
         const int32_t xz[2] = {(placed ? x * WIDTH : 0) + (int32_t)(slot % WIDTH),
                                (placed ? z * WIDTH : 0) + (int32_t)(slot / WIDTH)};
@@ -204,34 +205,24 @@ static bool read_slots(region *self, cb_error *error)
     return true;
 }
 
+static bool is_linear(const char *path, const uint8_t *data, size_t size)
+{
+    return cb_path_has_suffix(path, ".linear") ||
+           (size >= 8 && memcmp(data, CB_LINEAR_SIGNATURE, 8) == 0);
+}
+
 bool cb_region_read(cb_region_reader *reader, const char *path, const uint8_t *data, size_t size,
                     cb_error *error)
 {
+    if (is_linear(path, data, size))
+        return cb_linear_read(&reader->columns, path, data, size, error);
     region self = {.reader = reader, .path = path, .data = data, .size = size};
     return read_slots(&self, error);
 }
 
-static bool read_from_archive(cb_region_reader *reader, const char *path, cb_error *error)
+/* Servers replace a Linear file whole, so only an Anvil file on disk must be read in place. */
+static bool read_in_place(cb_region_reader *reader, const char *path, cb_error *error)
 {
-    cb_loader *loader = reader->columns.loader;
-    cb_bytes bytes = {0};
-    if (loader->listed && !cb_tree_read_head(reader->tree, path, SECTOR, &bytes, error))
-        return cb_loader_skip_unplaced(loader, error);
-    if (!loader->listed && !cb_tree_read(reader->tree, path, CB_MAX_WORLD_FILE, &bytes, error))
-        return cb_loader_skip(loader, error);
-    const bool ok = cb_region_read(reader, path, bytes.data, bytes.size, error);
-    cb_bytes_free(&bytes);
-    return ok;
-}
-
-bool cb_region_read_file(cb_region_reader *reader, const char *path, cb_error *error)
-{
-    if (!cb_tree_is_file(reader->tree, path)) {
-        cb_error_set(error, CB_ERR_INPUT, "%s: is not an ordinary file", path);
-        return cb_loader_skip_unplaced(reader->columns.loader, error);
-    }
-    if (reader->tree->archive)
-        return read_from_archive(reader, path, error);
     region self = {.reader = reader, .path = path, .file = cb_file_open(path)};
     if (!self.file)
         return cb_fail(error, CB_ERR_IO, "%s: cannot open: %s", path, strerror(errno));
@@ -239,5 +230,30 @@ bool cb_region_read_file(cb_region_reader *reader, const char *path, cb_error *e
     setvbuf(self.file, NULL, _IONBF, 0);
     const bool ok = read_slots(&self, error);
     fclose(self.file);
+    return ok;
+}
+
+bool cb_region_read_file(cb_region_reader *reader, const char *path, cb_error *error)
+{
+    cb_loader *loader = reader->columns.loader;
+    cb_tree *tree = reader->tree;
+    if (!cb_tree_is_file(tree, path)) {
+        cb_error_set(error, CB_ERR_INPUT, "%s: is not an ordinary file", path);
+        return cb_loader_skip_unplaced(loader, error);
+    }
+    cb_bytes bytes = {0};
+    if (!cb_tree_read_head(tree, path, SECTOR, &bytes, error))
+        return cb_loader_skip_unplaced(loader, error);
+    const bool whole =
+        is_linear(path, bytes.data, bytes.size) || (tree->archive && !loader->listed);
+    if (whole) {
+        cb_bytes_free(&bytes);
+        if (!cb_tree_read(tree, path, CB_MAX_WORLD_FILE, &bytes, error))
+            return cb_loader_skip(loader, error);
+    }
+    const bool ok = whole || tree->archive
+                        ? cb_region_read(reader, path, bytes.data, bytes.size, error)
+                        : read_in_place(reader, path, error);
+    cb_bytes_free(&bytes);
     return ok;
 }

@@ -1,5 +1,5 @@
 /* A region file: a table of 1024 slots, then each column compressed in sectors of its own. Anvil
- * and McRegion differ only in the columns. */
+ * and McRegion differ only in the columns. A Linear file is passed on to linear.c. */
 #ifndef CB_WORLDS_MINECRAFT_REGION_H
 #define CB_WORLDS_MINECRAFT_REGION_H
 

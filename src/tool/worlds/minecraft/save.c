@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "tool/system/file_name.h"
-#include "tool/text/text.h"
 #include "tool/worlds/minecraft/states.h"
 
 /* ---- level.dat ---- */
@@ -74,8 +73,9 @@ static bool find_settings(cb_minecraft_save *save, const char *regions, cb_error
 static bool begin(cb_minecraft_save *save, cb_loader *loader, const char *folder,
                   const char *a_region, cb_error *error)
 {
-    const char *suffix = strrchr(a_region, '.');
-    loader->report.format = suffix && cb_text_same(suffix, ".mcr") ? "mcregion" : "anvil";
+    loader->report.format = cb_path_has_suffix(a_region, ".mcr")      ? "mcregion"
+                            : cb_path_has_suffix(a_region, ".linear") ? "linear"
+                                                                      : "anvil";
     loader->report.unit = "chunk columns";
     return cb_minecraft_begin(loader, error) && find_settings(save, folder, error);
 }
@@ -89,6 +89,9 @@ bool cb_minecraft_open(cb_minecraft_save *save, cb_loader *loader, cb_tree *tree
         return false;
     if (found->name)
         cb_import_report_note(&loader->report, "read its only dimension, %s", found->name);
+    if (found->passed_over)
+        cb_import_report_note(&loader->report, "%s is left out, as the game would leave it out",
+                              found->passed_over);
     /* Even those that will not be read are inputs, which no output may replace. */
     for (size_t i = 0; i < found->regions.count; i++)
         cb_tree_has(tree, found->folder, found->regions.names[i]);
@@ -101,9 +104,16 @@ bool cb_minecraft_read(cb_minecraft_save *save, cb_error *error)
     for (size_t i = 0; i < dimension->regions.count; i++) {
         const char *name = dimension->regions.names[i];
         int32_t x = 0, z = 0;
-        cb_region_position(name, &x, &z);
+        cb_region_suffix(name, &x, &z);
         if (!cb_loader_wants_region(save->regions.columns.loader, x, z))
             continue;
+        if (!cb_region_check_format(name, error))
+            return cb_fail_in(error, "%s",
+                              cb_tree_join(save->regions.tree, dimension->folder, name));
+        if (cb_region_repeats(&dimension->regions, i))
+            return cb_fail(error, CB_ERR_INPUT,
+                           "%s: %s and %s are the same region; remove the one that is not in use",
+                           dimension->folder, dimension->regions.names[i - 1], name);
         char *path = cb_path_join(dimension->folder, name);
         const bool ok =
             path ? cb_region_read_file(&save->regions, path, error) : cb_fail_memory(error);
