@@ -148,6 +148,8 @@ typedef enum cb_path_format { CB_PATH_CSV, CB_PATH_JSON } cb_path_format;
 
 /* Reads back with the same hash. CSV cannot hold edits, and refuses a path that has any. */
 bool cb_path_write(const cb_path *path, cb_path_format format, FILE *file, cb_error *error);
+/* As an object with "frames", within other JSON. */
+void cb_path_put(cb_json_writer *json, const char *key, const cb_path *path);
 /* JSON if the name ends in .json, otherwise CSV. */
 cb_path_format cb_path_format_of(const char *file_name);
 /* Writes beside the target and renames into place; "-" is standard output. */

@@ -83,15 +83,14 @@ static void put_frame(cb_json_writer *json, const cb_path *path, const cb_frame 
     cb_json_end_object(json);
 }
 
-static void write_json(const cb_path *path, FILE *file)
+void cb_path_put(cb_json_writer *json, const char *key, const cb_path *path)
 {
-    cb_json_writer json = {.file = file};
-    cb_json_begin_object(&json, NULL, CB_JSON_INDENTED);
-    cb_json_begin_array(&json, "frames", CB_JSON_INDENTED);
-    for (size_t i = 0; i < path->frame_count && !ferror(file); i++)
-        put_frame(&json, path, &path->frames[i]);
-    cb_json_end_array(&json);
-    cb_json_end_object(&json);
+    cb_json_begin_object(json, key, CB_JSON_INDENTED);
+    cb_json_begin_array(json, "frames", CB_JSON_INDENTED);
+    for (size_t i = 0; i < path->frame_count && !ferror(json->file); i++)
+        put_frame(json, path, &path->frames[i]);
+    cb_json_end_array(json);
+    cb_json_end_object(json);
 }
 
 bool cb_path_write(const cb_path *path, cb_path_format format, FILE *file, cb_error *error)
@@ -102,7 +101,7 @@ bool cb_path_write(const cb_path *path, cb_path_format format, FILE *file, cb_er
     if (format == CB_PATH_CSV)
         write_csv(path, file);
     else
-        write_json(path, file);
+        cb_path_put(&(cb_json_writer){.file = file}, NULL, path);
     return true;
 }
 
