@@ -37,8 +37,9 @@ static const cb_arg own_args[] = {
      .offset = offsetof(reduce_args, from), .max = INT32_MAX},
     {"chunk", "X,Y,Z", "The chunk that is missing: a block's coordinates over 16 (default: any)",
      CB_ARG_CUSTOM, .offset = offsetof(reduce_args, options), .parse = parse_chunk},
-    {"time-limit", "SECONDS", "Stop shrinking after this long, and write what there is (default 40)",
-     CB_ARG_REAL, .offset = offsetof(reduce_args, options.seconds), .max = 1e6},
+    {"time-limit", "SECONDS",
+     "Stop shrinking after this long, and write what there is (default 40)", CB_ARG_REAL,
+     .offset = offsetof(reduce_args, options.seconds), .max = 1e6},
     {0},
 };
 
@@ -83,7 +84,8 @@ static void print_summary(const reduce_args *args, const cb_reduction *result, F
             counted(result->draft.frame_count, "frame", "frames", pool),
             counted(result->draft.box_count, "box", "boxes", pool), result->trials);
     if (result->timed_out)
-        fputs("Time ran out. Reduce the new scene, or raise --time-limit, for a smaller one.\n", out);
+        fputs("Time ran out. Reduce the new scene, or raise --time-limit, for a smaller one.\n",
+              out);
     cb_settings settings = result->settings;
     settings.source.scene = out == stdout ? args->output : "CASE.json";
     const char *words = cb_settings_arguments(&settings, NULL, pool);
@@ -127,7 +129,8 @@ static bool reduce_scene(const reduce_args *args, const cb_scenario *scene, cb_e
 
 int cb_command_reduce(int argc, char **argv)
 {
-    reduce_args args = {.frame = -1, .from = -1, .options = {.seconds = 40, .progress = cb_progress}};
+    reduce_args args = {
+        .frame = -1, .from = -1, .options = {.seconds = 40, .progress = cb_progress}};
     cb_scenario_args_init(&args.scene);
     const cb_arg_group groups[] = {
         {"Reducing", own_args, &args},
@@ -155,7 +158,8 @@ int cb_command_reduce(int argc, char **argv)
     cb_error error;
     cb_scenario scene = {0};
     const bool ok =
-        cb_scenario_args_finish(&args.scene, &operands, false, &error) && check_args(&args, &error) &&
+        cb_scenario_args_finish(&args.scene, &operands, false, &error) &&
+        check_args(&args, &error) &&
         cb_scenario_load_for(&scene, (const cb_settings *[]){&args.scene.settings}, 1, &error) &&
         reduce_scene(&args, &scene, &error);
     cb_scenario_free(&scene);

@@ -1,6 +1,6 @@
 /* Delta debugging (Zeller and Hildebrandt, 2002): make the scene simpler, play it through a new
- * culler, and keep the change if the same chunk is still both dropped and visible. The steps go from
- * coarse to fine, so that the trials soon become cheap: frames, then whole chunks, then boxes.
+ * culler, and keep the change if the same chunk is still both dropped and visible. The steps go
+ * from coarse to fine, so that the trials soon become cheap: frames, then whole chunks, then boxes.
  *
  * Taking boxes away is not enough to leave few, since a real hillside is hundreds of them and all
  * may be needed. So each is also grown as far as the hole allows, which swallows its neighbours. */
@@ -85,8 +85,8 @@ static bool say_none_found(const reducer *self, const cb_scenario *scene, cb_fra
         snprintf(where, sizeof where, "frame %zu", frames.end - 1);
     else
         snprintf(where, sizeof where, "frames %zu to %zu", frames.first, frames.end - 1);
-    return cb_fail(self->error, CB_ERR_INPUT,
-                   "%s: nothing to reduce: the culler drops %s in %s", scene->name, what, where);
+    return cb_fail(self->error, CB_ERR_INPUT, "%s: nothing to reduce: the culler drops %s in %s",
+                   scene->name, what, where);
 }
 
 /* Plays the scene up to its first hole, and notes which frames were played on the way. */
