@@ -54,6 +54,8 @@ const COLUMNS = [
   ["frame_ms", "whole frame ms", ms],
   ["frame_speedup", "whole frame speed-up", (_, run) => run.frame_speedup_text],
   ["ms_mean", "mean ms", ms],
+  ["ms_cold", "cold ms", ms],
+  ["instructions", "instructions", whole],
   ["speedup", "speed-up", (_, run) => run.speedup_text],
   ["ms_p50", "median ms", ms],
   ["ms_p95", "p95 ms", ms],
@@ -77,7 +79,8 @@ const RENDERERS = [...new Set(data.runs.flatMap((run) => run.renderer ?? []))].j
 // Each term is defined if the table has the column.
 const TERMS = [
   ["frame_ms", "Whole frame", `The mean time to cull, submit and finish drawing, on ${RENDERERS}. The other times are the CPU's culling alone.`],
-  ["speedup", "Speed-up", "The mean time of the run named under it, over this run's. A ~ marks a difference that noise could explain."],
+  ["ms_cold", "Cold", "The mean time with the CPU's caches emptied before each frame, as an engine's other work leaves them."],
+  ["speedup", "Speed-up", "The mean time of the reference run, over this run's. Hover to see which that is. A ~ marks a difference that noise could explain."],
   ["cull_pct", "Culled", "The share of candidates dropped, or of their quads. Candidates are the chunks in range and in the frustum that have something to draw."],
   ["efficiency_pct", "Efficiency", "The share of hidden candidates that the culler dropped, where hidden means that the ray caster sees them from no pixel. 100% is perfect. By quads, each chunk counts as much as it would cost to draw."],
   ["false_culls", "False culls", "Visible chunks that were dropped, summed over the frames. Each is a hole in the picture."],
@@ -93,37 +96,50 @@ function addTerms() {
   }
 }
 
-function addSummary() {
-  add(main, "h2", "Runs");
-  const table = add(add(main, "div", "", "scroll"), "table");
-  table.id = "runs";
+// Each column is a key, a title and, for numbers, a format. `decorate` may add to a cell.
+function addTable(parent, id, columns, rows, decorate = () => {}) {
+  const table = add(add(parent, "div", "", "scroll"), "table");
+  table.id = id;
   const head = add(add(table, "thead"), "tr");
   const body = add(table, "tbody");
-  const fill = (runs) => {
+  const fill = (sorted) => {
     body.replaceChildren();
-    for (const run of runs) {
+    for (const item of sorted) {
       const row = add(body, "tr");
-      for (const [key, , format] of COLUMNS) {
-        const text = run[key] === null ? "" : (format ?? String)(run[key], run);
-        const cell = add(row, "td", text, format ? "number" : "");
-        const over = run[`${key}_over`];
-        if (text && over !== undefined) add(cell, "small", over ? `against ${over}` : "reference");
-        if (key === "ms_max") add(cell, "small", `frame ${run.worst_frame}`);
+      for (const [key, , format] of columns) {
+        const text = item[key] == null ? "" : (format ?? String)(item[key], item);
+        const cell = add(row, "td", "", format ? "number" : key === "config" ? "name" : "");
+        // A long spec may break after its commas.
+        for (const part of format ? [text] : text.split(/(?<=,)/)) cell.append(part, document.createElement("wbr"));
+        if (text) decorate(cell, key, item);
       }
     }
   };
-  for (const [key, title, format] of COLUMNS) {
+  for (const [key, title, format] of columns) {
     const cell = add(head, "th", "", format ? "number" : "");
     add(cell, "button", title);
     cell.onclick = () => {
       const sign = cell.getAttribute("aria-sort") === "ascending" ? -1 : 1;
       for (const other of head.children) other.removeAttribute("aria-sort");
       cell.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      const order = (a, b) => (format ? (a ?? -1) - (b ?? -1) : a.localeCompare(b));
-      fill([...data.runs].sort((a, b) => sign * order(a[key], b[key])));
+      const order = (a, b) => (format ? (a ?? -1) - (b ?? -1) : (a ?? "").localeCompare(b ?? ""));
+      fill([...rows].sort((a, b) => sign * order(a[key], b[key])));
     };
   }
-  fill(data.runs);
+  fill(rows);
+}
+
+function addSummary() {
+  add(main, "h2", "Runs");
+  const references = new Set(data.runs.flatMap((run) => run.speedup_over ?? []));
+  const named = data.runs.length <= data.colours.length;
+  addTable(main, "runs", COLUMNS, data.runs, (cell, key, run) => {
+    const over = run[`${key}_over`];
+    if (over) cell.title = `against ${over}`;
+    if (over === null || (over && named)) add(cell, "small", over ? cell.title : "reference");
+    if (key === "ms_max") add(cell, "small", `frame ${run.worst_frame}`);
+  });
+  if (!named && references.size === 1) add(main, "p", `Speed-ups are against ${[...references][0]}.`, "note");
   addTerms();
 }
 
@@ -143,16 +159,16 @@ function timeAxis(times, text) {
   return axis(`${text} (log scale)`, { type: "logarithmic", ticks: { callback } });
 }
 
-function addChart(grid, title, type, chartData, options) {
+function addChart(grid, title, type, chartData, options, painters = []) {
   const cell = add(grid, "div");
   add(cell, "h3", title);
   const box = add(cell, "div", "", "chart");
-  const rows = chartData.labels?.length ?? chartData.datasets.length / 2;
-  box.style.height = `${Math.max(320, 100 + 22 * rows)}px`;
+  const letters = chartData.datasets.reduce((sum, each) => sum + Math.min(each.label?.length ?? 0, 70), 0);
+  if (!grid.classList.contains("wide")) box.style.height = `${300 + 22 * Math.ceil(letters / 55)}px`;
   const legend = { position: "bottom", labels: { boxWidth: 12, usePointStyle: type === "scatter" } };
   const plugins = { legend, ...options.plugins };
   const settings = { animation: false, maintainAspectRatio: false, ...options, plugins };
-  return new Chart(add(box, "canvas"), { type, data: chartData, options: settings });
+  return new Chart(add(box, "canvas"), { type, data: chartData, options: settings, plugins: painters });
 }
 
 function addLines(grid, title, runs, pointsOf, x, y) {
@@ -204,10 +220,10 @@ function linkZoom(charts) {
 function addFrames(grid, runs) {
   const points = (key) => (run) => run.frames.map((x, i) => ({ x, y: run[key][i] }));
   const frames = () => axis("frame", { bounds: "data", ticks: { precision: 0 } });
-  const culled = axis("% of candidates", { min: 0, max: 100 });
+  const drawn = axis("chunks", { beginAtZero: true });
   linkZoom([
     addLines(grid, "Time by frame", runs, points("msByFrame"), frames(), timeAxis(spread(runs), "ms")),
-    addLines(grid, "Chunks culled, by frame", runs, points("cullByFrame"), frames(), culled),
+    addLines(grid, "Chunks drawn, by frame", runs, points("drawnByFrame"), frames(), drawn),
   ]);
 }
 
@@ -228,12 +244,12 @@ function addMeans(grid, runs) {
   }));
   const rest = runs.map((run) => Math.max(run.ms_mean - staged(run), 0));
   datasets.push({ label: names.length ? "not in a stage" : "all culling", data: rest, backgroundColor: "#bbb" });
-  const labels = runs.map((run) => (run.speedup_over ? [run.config, run.speedup_text] : run.config));
+  const labels = runs.map((run) => [...run.config.match(/.{1,36}(?:[, ]|$)|.{1,36}/g) ?? [], ...(run.speedup_over ? [run.speedup_text] : [])]);
   const y = { stacked: true, ticks: { autoSkip: false } };
   const options = { indexAxis: "y", scales: { x: axis("mean ms a frame", { stacked: true }), y } };
   const title = names.length ? "Mean culling time, by stage" : "Mean culling time";
   const chart = addChart(grid, title, "bar", { labels, datasets }, options);
-  chart.canvas.parentNode.style.height = `${Math.max(320, 100 + 36 * runs.length)}px`;
+  chart.canvas.parentNode.style.height = `${Math.max(320, 100 + 18 * runs.length * Math.max(2, ...labels.map((lines) => lines.length)))}px`;
 }
 
 function addEfficiency(grid, runs, [figure, counted]) {
@@ -258,8 +274,10 @@ function addEfficiency(grid, runs, [figure, counted]) {
   });
 }
 
-function addSweep(grid, runs, sweep, title, figure, y) {
-  const lines = sweep.lines.map(([config, points]) => ({ config, points, count: points.length }));
+function addSweep(grid, runs, chosen, sweep, title, figure, y) {
+  const isChosen = ([, points]) => points.some(([, index]) => chosen.has(index));
+  const few = sweep.lines.length <= data.colours.length;
+  const lines = (few ? sweep.lines : sweep.lines.filter(isChosen)).map(([config, points]) => ({ config, points, count: points.length }));
   const pointsOf = (line) => line.points.map(([x, index]) => ({ x, y: runs[index][figure] }));
   const typed = new Map(sweep.ticks.map(([text, place]) => [place, text]));
   const places = [...typed.keys()].sort((a, b) => a - b);
@@ -273,24 +291,30 @@ function addSweep(grid, runs, sweep, title, figure, y) {
   addLines(grid, `${title} against ${sweep.key}`, lines, pointsOf, x, y);
 }
 
-function addScene({ name, sweep, efficiency }) {
-  const runs = data.runs.filter((run) => run.scene === name);
-  const counts = [...new Set(runs.map((run) => run.count))].join(" or ");
-  add(main, "h2", name);
-  const help = "Hover for values. Drag across frames to zoom, and double-click to go back.";
-  add(main, "p", `Frames: ${counts}. ${help}`, "note");
+// A section that draws its charts only once it is opened, so that a page of any size loads at once.
+function addSection(title, open, fill) {
+  const section = add(main, "details");
+  add(add(section, "summary"), "h2", title);
+  section.open = open;
+  const fillOnce = () => section.open && section.children.length === 1 && fill(add(section, "div"));
+  section.ontoggle = fillOnce;
+  fillOnce();
+}
+
+function addSceneCharts(parent, { sweep, efficiency }, all, chosen) {
+  const runs = all.filter((_, index) => chosen.has(index));
   for (const run of runs.filter((each) => each.ms_mean > 2 * each.ms_p50)) {
     const figures = `a median of ${ms(run.ms_p50)} ms but a mean of ${ms(run.ms_mean)}`;
     const few = run.slow_frames_pct === null
       ? "a few long frames take most"
       : `${share(run.slow_frames_pct)}% of its frames take ${share(run.slow_ms_pct)}%`;
-    add(main, "p", `${run.config} has ${figures}: ${few} of its time.`, "note uneven");
+    add(parent, "p", `${run.config} has ${figures}: ${few} of its time.`, "note uneven");
   }
-  const grid = add(main, "div", "", "grid");
+  const grid = add(parent, "div", "", "grid");
   if (sweep) {
-    addSweep(grid, runs, sweep, "Mean time", "ms_mean", timeAxis(means(runs), "mean ms a frame"));
+    addSweep(grid, all, chosen, sweep, "Mean time", "ms_mean", timeAxis(means(all), "mean ms a frame"));
     const y = axis("% of candidates' quads", { min: 0, max: 100 });
-    addSweep(grid, runs, sweep, "Quads culled", "quad_cull_pct", y);
+    addSweep(grid, all, chosen, sweep, "Quads culled", "quad_cull_pct", y);
   }
   addFrames(grid, runs);
   addDistribution(grid, runs);
@@ -298,6 +322,152 @@ function addScene({ name, sweep, efficiency }) {
   const scored = runs.filter((run) => run[efficiency[0]] !== null);
   if (scored.length) addEfficiency(grid, scored, efficiency);
 }
+
+function addScene(parent, scene) {
+  const runs = data.runs.filter((run) => run.scene === scene.name);
+  const counts = [...new Set(runs.map((run) => run.count))].join(" or ");
+  const help = "Hover for values. Drag across frames to zoom, and double-click to go back.";
+  add(parent, "p", `Frames: ${counts}. ${help}`, "note");
+  const chosen = new Set(scene.shortlist);
+  const picker = chosen.size < runs.length ? add(parent, "details") : null;
+  const summary = picker && add(picker, "summary");
+  const charts = add(parent, "div");
+  const redraw = () => {
+    if (summary) summary.textContent = `The charts show ${chosen.size} of ${runs.length} runs. Choose which`;
+    for (const canvas of charts.querySelectorAll("canvas")) Chart.getChart(canvas).destroy();
+    charts.replaceChildren();
+    addSceneCharts(charts, scene, runs, chosen);
+  };
+  const choices = picker && add(picker, "div", "", "choices");
+  for (const [index, run] of picker ? runs.entries() : []) {
+    const label = add(choices, "label");
+    const box = Object.assign(add(label, "input"), { type: "checkbox", checked: chosen.has(index) });
+    label.append(` ${run.config}`);
+    box.onchange = () => {
+      if (!chosen.delete(index)) chosen.add(index);
+      redraw();
+    };
+  }
+  redraw();
+}
+
+// ---- The ranking ----
+
+function addRankingChart({ entries, named, budget, oneView, x, y }) {
+  const points = (label, members, style) => ({ label, data: members, clip: false, ...style });
+  const ink = (paint) => ({ borderColor: paint, backgroundColor: paint });
+  const isNamed = (entry) => named.includes(entry.config);
+  const others = entries.filter((entry) => !isNamed(entry));
+  const best = entries.filter((entry) => oneView && entry.trade_off && !entry.lossy).sort((a, b) => a.x - b.x);
+  const heights = entries.map((entry) => entry.y ?? 0);
+  const limit = budget ? [Math.min(...heights), Math.max(...heights)].map((at) => ({ x: budget, y: at })) : [];
+  const datasets = [
+    ...entries.filter(isNamed).map((entry, index) => {
+      const pointStyle = entry.safe ? MARKERS[index % MARKERS.length] : "crossRot";
+      return points(entry.label, [entry], { ...ink(colour(index)), pointStyle, pointRadius: 7, borderWidth: 2 });
+    }),
+    points("best trade-offs", best, { ...ink("#444"), showLine: true, borderWidth: 1, pointRadius: 2 }),
+    points("others", others.filter((entry) => entry.safe), ink("#aaa")),
+    points("others, with holes", others.filter((entry) => !entry.safe), { ...ink("#888"), pointStyle: "crossRot" }),
+    points(`budget: ${budget} ms`, limit, { ...ink("#b34700"), showLine: true, borderDash: [6, 3], pointStyle: "line", pointRadius: 0 }),
+  ].filter((each) => each.data.length);
+  const label = ({ dataset, raw }) => (raw.label ? `${raw.label}: ${ms(raw.x)} ms, ${share(raw.y)}%` : dataset.label);
+  addChart(add(main, "div", "", "wide"), "", "scatter", { datasets }, {
+    scales: { x: { ...timeAxis(entries.map((entry) => entry.x), x), beginAtZero: false }, y: axis(y) },
+    plugins: { tooltip: { callbacks: { label } } },
+  });
+}
+
+function addRanking(ranking) {
+  const { entries, budget } = ranking;
+  add(main, "h2", "Ranking");
+  if (budget && entries[0].fits && entries[0].safe) {
+    add(add(main, "p", `The tightest that fits ${budget} ms and drops nothing visible:`), "code", entries[0].spec);
+  } else if (budget) {
+    add(main, "p", `Nothing that keeps every visible chunk fits ${budget} ms.`);
+  }
+  addRankingChart(ranking);
+  const yes = (value) => (value ? "yes" : "no");
+  const columns = [
+    ["rank", "rank", String],
+    ["config", "config"],
+    ["y", ranking.y, share],
+    ["ms_mean", "mean ms", ms],
+    ["x", ranking.x, ms],
+    ["worst_scene", "worst scene"],
+    ["fits", "fits", yes],
+    ["false_culls", "false culls", whole],
+    ["lossy", "lossy", yes],
+    ["trade_off", "best trade-off", yes],
+  ];
+  addTable(main, "ranking", columns.filter(([key]) => entries.some((entry) => entry[key] != null)), entries);
+  add(main, "p", "Shares and mean times are averaged over the scenes. A best trade-off has no rival that is both quicker and tighter.", "note");
+}
+
+// ---- A history ----
+
+const markClass = (mark) => (mark.kind === "break" ? "" : mark.worse ? "worse" : "better");
+
+// Drift is a band, and a step or a break is a line between two commits.
+const markPainter = (marks) => ({
+  beforeDatasetsDraw({ ctx, chartArea, scales }) {
+    ctx.save();
+    marks.forEach((mark, index) => {
+      const [from, to] = [mark.from, mark.to].map((at) => scales.x.getPixelForValue(at));
+      const middle = (from + to) / 2;
+      ctx.fillStyle = { worse: "#b34700", better: "#0072b2", "": "#777" }[markClass(mark)];
+      ctx.globalAlpha = mark.kind === "drift" ? 0.15 : 0.6;
+      const [left, width] = mark.kind === "drift" ? [from, to - from] : [middle - 1, 2];
+      ctx.fillRect(left, chartArea.top, width, chartArea.height);
+      ctx.globalAlpha = 1;
+      ctx.textAlign = "center";
+      const text = mark.kind === "break" ? "not comparable" : mark.text;
+      if (marks.length <= 6) ctx.fillText(text, middle, chartArea.top - 6 - 13 * (index % 2));
+    });
+    ctx.restore();
+  },
+});
+
+function addSeries(parent, { points, marks, scaled }) {
+  if (scaled) add(parent, "p", "Times are scaled by the calibration to the machine of the last commit.", "note");
+  const grid = add(parent, "div", "", "grid");
+  for (const [figure, title] of Object.entries(data.history.figures)) {
+    if (!(figure in points[0])) continue;
+    const values = points.map((point) => point[figure]);
+    const datasets = [{ data: values, borderColor: colour(0), backgroundColor: colour(0), borderWidth: 1.3, spanGaps: true }];
+    // An axis that spans a tenth of the values keeps mere noise from looking like a change.
+    const known = values.filter((value) => value !== null);
+    const y = axis(title, { suggestedMin: 0.95 * Math.min(...known), suggestedMax: 1.05 * Math.max(...known) || 1 });
+    const options = {
+      scales: { y },
+      layout: { padding: { top: 22 } },
+      interaction: { mode: "index", intersect: false },
+      plugins: { legend: { display: false } },
+    };
+    const painter = markPainter(marks.filter((mark) => mark.figure === figure));
+    addChart(grid, title, "line", { labels: points.map((point) => point.label), datasets }, options, [painter]);
+  }
+}
+
+function addHistory({ history, figures }) {
+  add(main, "h2", "Steps and drift");
+  const rows = history.flatMap(({ scene, config, points, marks }) =>
+    marks
+      .filter((mark) => mark.kind !== "break")
+      .map((mark) => ({ ...mark, scene, config, figure: figures[mark.figure], from: points[mark.from].label, to: points[mark.to].label })),
+  );
+  rows.sort((a, b) => b.worse - a.worse);
+  const columns = [["scene", "scene"], ["config", "config"], ["figure", "figure"], ["text", "change"], ["from", "after"], ["to", "up to"]];
+  const decorate = (cell, key, mark) => key === "text" && (cell.append(" "), addVerdict(cell, markClass(mark)));
+  if (rows.length) addTable(main, "marks", columns, rows, decorate);
+  else add(main, "p", "No step and no drift.");
+  const first = history.find((series) => series.marks.some((mark) => mark.worse)) ?? history[0];
+  for (const series of history) {
+    addSection(`${series.scene}, ${series.config}`, series === first, (parent) => addSeries(parent, series));
+  }
+}
+
+// ---- The page ----
 
 function addPictures() {
   add(main, "h2", "The worst frames");
@@ -312,6 +482,10 @@ function addPictures() {
 
 for (const origin of data.origins) add(main, "p", origin, "note");
 data.checks.forEach(addCheck);
-addSummary();
-data.scenes.forEach(addScene);
+if (data.history) addHistory(data.history);
+if (data.ranking && (data.ranking.budget || data.scenes.length > 1 || data.runs.length > data.colours.length)) addRanking(data.ranking);
+if (data.runs.length) addSummary();
+data.scenes.forEach((scene, index) => {
+  addSection(scene.name, index === 0 || data.scenes.length <= 2, (parent) => addScene(parent, scene));
+});
 if (data.pictures.length) addPictures();

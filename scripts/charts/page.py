@@ -7,13 +7,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from charts.results import COLOURS, Results, Run, efficiency_measure
+from charts.results import COLOURS, MAX_LINES, Ranking, Results, Run, efficiency_measure
 from charts.sheet import InputError
 from charts.sweeps import find_sweep
 
 # The figures of a run's summary that the page shows.
 FIGURES = [
-    *["ms_mean", "ms_p50", "ms_p95", "ms_p99", "ms_max", "worst_frame", "memory_bytes"],
+    *[
+        "ms_mean",
+        "ms_cold",
+        "instructions",
+        "ms_p50",
+        "ms_p95",
+        "ms_p99",
+        "ms_max",
+        "worst_frame",
+        "memory_bytes",
+    ],
     *["slow_frames_pct", "slow_ms_pct", "cull_pct", "quad_cull_pct"],
     *["efficiency_pct", "quad_efficiency_pct", "false_culls"],
 ]
@@ -45,7 +55,6 @@ def describe_speedup(run: Run, key: str) -> dict[str, Any]:
 
 
 def describe_run(run: Run) -> dict[str, Any]:
-    culled = run.shares("culled", "candidates")
     return {
         "scene": run.scene,
         "config": run.label,
@@ -58,25 +67,45 @@ def describe_run(run: Run) -> dict[str, Any]:
         "stages": {name.removesuffix("_ms"): run.mean(name) for name in run.stages},
         "frames": run.values("frame"),
         "msByFrame": run.values("ms"),
-        "cullByFrame": [None if share is None else round(share, 2) for share in culled],
+        "drawnByFrame": [frame.get("drawn") for frame in run.frames],
     }
 
 
-def describe_scene(name: str, runs: Sequence[Run]) -> dict[str, Any]:
+def describe_scene(name: str, runs: Sequence[Run], results: Results) -> dict[str, Any]:
     """A point of a sweep is its place on the axis and its run's index in the scene."""
-    scene: dict[str, Any] = {"name": name, "efficiency": efficiency_measure(runs)}
+    shortlist = results.shortlist(runs, MAX_LINES)
+    scene: dict[str, Any] = {
+        "name": name,
+        "efficiency": efficiency_measure(runs),
+        "shortlist": list(map(runs.index, shortlist)),
+    }
     if sweep := find_sweep(runs):
-        indices = {id(run): index for index, run in enumerate(runs)}
         scene["sweep"] = {
             "key": sweep.key,
             "ticks": list(sweep.ticks.items()),
             "logarithmic": sweep.logarithmic,
             "lines": [
-                [label, [[x, indices[id(run)]] for x, run in line]]
+                [label, [[x, runs.index(run)] for x, run in line]]
                 for label, line in sweep.lines.items()
             ],
         }
     return scene
+
+
+def describe_ranking(ranking: Ranking) -> dict[str, Any]:
+    return {
+        "entries": [
+            entry
+            | {"rank": index + 1, "label": ranking.label(entry)}
+            | {"x": entry[ranking.time], "y": entry[ranking.tightness]}
+            for index, entry in enumerate(ranking.entries)
+        ],
+        "named": [entry["config"] for entry in ranking.shortlist(MAX_LINES)],
+        "budget": ranking.budget_ms,
+        "oneView": ranking.one_view,
+        "x": ranking.time_title,
+        "y": ranking.tightness_title,
+    }
 
 
 def describe_origin(document: dict[str, Any]) -> str:
@@ -85,7 +114,13 @@ def describe_origin(document: dict[str, Any]) -> str:
     return "cullbench " + ", ".join(str(part) for part in parts if part)
 
 
-def build(title: str, results: Results, pictures: Sequence[dict[str, str]], library: str) -> str:
+def build(
+    title: str,
+    results: Results,
+    pictures: Sequence[dict[str, str]],
+    history: dict[str, Any] | None,
+    library: str,
+) -> str:
     data = {
         "colours": COLOURS,
         "origins": list(dict.fromkeys(map(describe_origin, results.documents))),
@@ -93,7 +128,11 @@ def build(title: str, results: Results, pictures: Sequence[dict[str, str]], libr
             each["check"] | {"file": each["file"]} for each in results.documents if each["check"]
         ],
         "runs": [describe_run(run) for run in results.runs],
-        "scenes": [describe_scene(name, runs) for name, runs in results.by_scene().items()],
+        "scenes": [
+            describe_scene(name, runs, results) for name, runs in results.by_scene().items()
+        ],
+        "ranking": results.ranking and describe_ranking(results.ranking),
+        "history": history,
         "pictures": pictures,
     }
     parts = {

@@ -19,12 +19,13 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from charts.results import COLOURS, Run, efficiency_measure
+from charts.results import COLOURS, MAX_LINES, Results, Run, efficiency_measure, spread
 from charts.sweeps import Sweep, find_sweep
 
 Axes = Any
-DASHES = ["-", "--", ":", "-."]
+DASHES = ["-", (0, (6, 3)), (0, (3, 6)), (0, (1, 5))]
 MARKERS = "osD^vP*h"
+MAX_BARS = 16
 
 # A line's name, then for each of its points x and y.
 Line = tuple[str, Sequence[tuple[float, float | None]]]
@@ -34,17 +35,30 @@ Line = tuple[str, Sequence[tuple[float, float | None]]]
 class Panel:
     title: str
     draw: Callable[[Axes], None]
-    rows: int  # of bars, or of the legend
+    rows: int  # lines of text, in the bars' names or the legend
+    beside: Callable[[Axes], None] | None = None  # a narrow chart with the same rows
+
+
+def wrap(name: str, width: int) -> list[str]:
+    """Breaks lines at spaces, and after the commas of a spec."""
+    printable = "".join(letter if letter.isprintable() else " " for letter in name)
+    # textwrap breaks only at white space, so a form feed marks the commas and is then taken out.
+    lines = textwrap.wrap(printable.replace(",", ",\f"), width, replace_whitespace=False)
+    return [line.replace("\f", "") for line in lines]
+
+
+def lines_in(names: Sequence[str], width: int = 44) -> int:
+    return sum(len(wrap(name, width)) for name in names)
 
 
 def plain(name: str, width: int = 44) -> str:
     """A user's name as text: matplotlib reads $...$ as mathematics and hides labels from _."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in name)
-    return "\u200b" + textwrap.fill(printable, width).replace("$", r"\$")
+    return "\u200b" + "\n".join(wrap(name, width)).replace("$", r"\$")
 
 
-def line_style(index: int) -> dict[str, Any]:
-    dashes = DASHES[index // len(COLOURS) % len(DASHES)]
+def line_style(index: int, covered: int) -> dict[str, Any]:
+    """`covered` counts the earlier lines that this one could hide, or be taken for."""
+    dashes = DASHES[min(covered, len(DASHES) - 1)]
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": dashes, "linewidth": 1.2}
 
 
@@ -60,20 +74,32 @@ def use_log_scale(axes: Axes, along: str, times: Sequence[float]) -> bool:
     return True
 
 
-def legend_beside(axes: Axes, entries: int) -> None:
-    columns = math.ceil(entries / 16)
-    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, ncol=columns)
+def legend_beside(axes: Axes) -> None:
+    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, borderaxespad=0)
+
+
+def nearly_equal(first: Sequence[float], second: Sequence[float]) -> bool:
+    return not any(abs(a - b) > 0.01 * a for a, b in zip(first, second, strict=False))
 
 
 def by_frame(axes: Axes, runs: Sequence[Run], values: Callable[[Run], Sequence[Any]]) -> None:
+    drawn: list[list[float]] = []
     for index, run in enumerate(runs):
         ys = [math.nan if y is None else y for y in values(run)]
         marker = "." if len(ys) < 50 else None
         label = plain(run.label)
-        axes.plot(run.values("frame"), ys, label=label, marker=marker, **line_style(index))
+        covered = sum(nearly_equal(ys, other) for other in drawn)
+        drawn.append(ys)
+        axes.plot(
+            run.values("frame"),
+            ys,
+            label=label,
+            marker=marker,
+            **line_style(index, covered),
+        )
     axes.set_xlabel("frame")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    legend_beside(axes, len(runs))
+    legend_beside(axes)
 
 
 def time_axis(axes: Axes, label: str, spanned: Sequence[float]) -> None:
@@ -94,6 +120,16 @@ def chunks(axes: Axes, runs: Sequence[Run]) -> None:
     axes.set(ylabel="% of candidates", ylim=(-2, 102))
 
 
+def kept(axes: Axes, runs: Sequence[Run]) -> None:
+    """Unlike the share of candidates culled, this counts what is kept outside the frustum too."""
+    first = runs[0]
+    if all(run.values("candidates") == first.values("candidates") for run in runs):
+        candidates = [frame.get("candidates", 0) for frame in first.frames]
+        axes.fill_between(first.values("frame"), candidates, color="0.9", label="candidates")
+    by_frame(axes, runs, lambda run: [frame.get("drawn") for frame in run.frames])
+    axes.set(ylabel="chunks", ylim=(0, None))
+
+
 def quads(axes: Axes, runs: Sequence[Run]) -> None:
     by_frame(axes, runs, lambda run: run.shares("culled_quads", "candidate_quads"))
     axes.set(ylabel="% of candidates' quads", ylim=(-2, 102))
@@ -101,8 +137,7 @@ def quads(axes: Axes, runs: Sequence[Run]) -> None:
 
 def casters(axes: Axes, runs: Sequence[Run]) -> None:
     """The casters drawn, over those needed, with a cross at each frame that lost one."""
-    lit = [run for run in runs if run.values("casters")]
-    scored = [run for run in lit if run.values("needed_casters")]
+    scored = [run for run in runs if run.values("needed_casters")]
     for run in scored[:1]:
         needed = run.values("needed_casters")
         axes.fill_between(run.values("frame"), needed, color="0.85", label="needed")
@@ -110,13 +145,12 @@ def casters(axes: Axes, runs: Sequence[Run]) -> None:
     if wrong:
         places = [frame["frame"] for frame in wrong], [frame["casters"] for frame in wrong]
         axes.scatter(*places, marker="x", color="black", zorder=3, label="a caster lost")
-    by_frame(axes, lit, lambda run: run.values("casters"))
+    by_frame(axes, runs, lambda run: run.values("casters"))
     axes.set(ylabel="chunks", ylim=(0, None))
 
 
 def shadow_times(axes: Axes, runs: Sequence[Run]) -> None:
-    lit = [run for run in runs if run.values("shadow_ms")]
-    by_frame(axes, lit, lambda run: run.values("shadow_ms"))
+    by_frame(axes, runs, lambda run: run.values("shadow_ms"))
     axes.set(ylabel="ms", ylim=(0, None))
 
 
@@ -125,11 +159,19 @@ def against_key(axes: Axes, key: str, ticks: dict[str, float], lines: Sequence[L
     for index, (name, points) in enumerate(lines):
         xs, ys = [x for x, _ in points], [math.nan if y is None else y for _, y in points]
         marker = MARKERS[index % len(MARKERS)]
-        axes.plot(xs, ys, label=plain(name), marker=marker, markersize=5, **line_style(index))
-    axes.set_xticks(list(ticks.values()), [plain(text) for text in ticks])
+        axes.plot(
+            xs,
+            ys,
+            label=plain(name),
+            marker=marker,
+            markersize=5,
+            **line_style(index, index // len(COLOURS)),
+        )
+    texts = spread(sorted(ticks, key=lambda text: ticks[text]), 12)
+    axes.set_xticks([ticks[text] for text in texts], [plain(text, 16) for text in texts])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel(plain(key) + (" (log scale)" if axes.get_xscale() == "log" else ""))
-    legend_beside(axes, len(lines))
+    legend_beside(axes)
 
 
 def swept(axes: Axes, sweep: Sweep, figure: str) -> None:
@@ -170,7 +212,7 @@ def stages(axes: Axes, runs: Sequence[Run]) -> None:
             ends = [end + width for end, width in zip(ends, widths, strict=True)]
         axes.set_xlabel("mean ms a frame")
         name_bars(axes, runs)
-    legend_beside(axes, len(names) + 1)
+    legend_beside(axes)
 
 
 def note_bars(
@@ -180,23 +222,29 @@ def note_bars(
     speedups = [run.speedup(key) for run in runs]
     references = {speedup["over"] for speedup in speedups if speedup}
     for row, (run, speedup, (ms, end)) in enumerate(zip(runs, speedups, bars, strict=True)):
-        notes = [f"{ms:#.3g} ms"]
+        notes = [f"mean {ms:#.3g} ms"]
         if speedup and speedup["over"] != run.name:
-            over = f" (against {speedup['over']})" if len(references) > 1 else ""
-            notes.append(speedup["text"] + over)
-        if run.cull_pct is not None:
-            notes.append(f"{run.cull_pct:.1f}% culled")
+            notes.append(speedup["text"])
         note = plain(", ".join(notes), 200)
         axes.annotate(note, (end, row), (6, 0), textcoords="offset points", va="center")
     label = "ms a frame"
     if len(references) == 1:
         label += f"; speed-ups are against {min(references)}"
+    elif references:
+        label += "; speed-ups are against the first run with the same swept values"
     if any(speedup.get("within_noise") for speedup in speedups):
         label += "; ~ noise could explain the difference"
-    room = 2.1 if len(references) > 1 else 1.7
-    axes.set(xlabel=plain(label, 110), xlim=(0, room * max(end for _, end in bars) or 1))
+    axes.set(xlabel=plain(label, 100), xlim=(0, 1.55 * max(end for _, end in bars) or 1))
     name_bars(axes, runs)
-    legend_beside(axes, 3)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, ncol=4, borderaxespad=0)
+
+
+def drawn_bars(axes: Axes, runs: Sequence[Run]) -> None:
+    means = [run.mean("drawn") or 0 for run in runs]
+    bars = axes.barh(range(len(runs)), means, color=COLOURS[1])
+    axes.bar_label(bars, [f"{mean:,.0f}" for mean in means], padding=4)
+    axes.set(xlabel="chunks drawn a frame", xlim=(0, 1.3 * max(means) or 1))
+    axes.grid(axis="y", visible=False)
 
 
 def ladder(axes: Axes, runs: Sequence[Run]) -> None:
@@ -205,18 +253,23 @@ def ladder(axes: Axes, runs: Sequence[Run]) -> None:
     medians, tails = ([run.percentile_ms(rank) for run in runs] for rank in (50, 95))
     axes.barh(rows, [run.mean_ms for run in runs], color=COLOURS[5], label="mean")
     axes.plot(medians, rows, "o", color="black", markersize=3.5, label="median")
-    axes.plot(tails, rows, "|", color="black", markersize=12, label="95th percentile")
-    bars = [(run.mean_ms, max(run.mean_ms, run.percentile_ms(95))) for run in runs]
+    axes.plot(tails, rows, "|", color="black", markersize=12, label="p95")
+    colds = [run.figure("ms_cold") or math.nan for run in runs]
+    if not all(map(math.isnan, colds)):
+        axes.plot(colds, rows, "D", color=COLOURS[0], markersize=4, label="cold")
+    bars = [
+        (run.mean_ms, max(run.mean_ms, run.percentile_ms(95), cold))
+        for run, cold in zip(runs, colds, strict=True)
+    ]
     note_bars(axes, runs, bars, "speedup")
 
 
 def whole_frames(axes: Axes, runs: Sequence[Run]) -> None:
-    drawn = [run for run in runs if run.renderer]
-    rows, wholes = range(len(drawn)), [run.mean("frame_ms") or 0 for run in drawn]
-    renderers = " or ".join(dict.fromkeys(str(run.renderer) for run in drawn))
-    axes.barh(rows, wholes, color=COLOURS[1], label=plain(f"drawing, on {renderers}", 28))
-    axes.barh(rows, [run.mean_ms for run in drawn], color=COLOURS[0], label="culling on the CPU")
-    note_bars(axes, drawn, [(ms, ms) for ms in wholes], "frame_speedup")
+    rows, wholes = range(len(runs)), [run.mean("frame_ms") or 0 for run in runs]
+    renderers = " or ".join(dict.fromkeys(str(run.renderer) for run in runs))
+    axes.barh(rows, wholes, color=COLOURS[1], label=plain(f"drawing, on {renderers}", 60))
+    axes.barh(rows, [run.mean_ms for run in runs], color=COLOURS[0], label="culling on the CPU")
+    note_bars(axes, runs, [(ms, ms) for ms in wholes], "frame_speedup")
 
 
 def scatter(axes: Axes, points: Sequence[tuple[str, float, float, int]], counted: str) -> None:
@@ -238,7 +291,7 @@ def scatter(axes: Axes, points: Sequence[tuple[str, float, float, int]], counted
     axes.set_xlabel("mean ms a frame" + (" (log scale)" if is_log else ""))
     axes.set(ylabel=f"% of hidden {counted} culled", ylim=(-4, 104))
     axes.margins(x=0.08)
-    legend_beside(axes, len(points) + 1)
+    legend_beside(axes)
 
 
 def efficiency(axes: Axes, runs: Sequence[Run]) -> None:
@@ -257,6 +310,7 @@ CHARTS: dict[str, tuple[str, Callable[..., None], Callable[[Run], bool]]] = {
     "ladder": ("mean time of each configuration", ladder, lambda run: True),
     "ms": ("time by frame", times, lambda run: True),
     "cull": ("chunks culled, by frame", chunks, lambda run: run.cull_pct is not None),
+    "drawn": ("chunks drawn, by frame", kept, lambda run: bool(run.values("drawn"))),
     "quads": ("geometry culled, by frame", quads, lambda run: run.quad_cull_pct is not None),
     "casters": ("shadow casters, by frame", casters, lambda run: bool(run.values("casters"))),
     "shadow-ms": (
@@ -273,35 +327,66 @@ CHARTS: dict[str, tuple[str, Callable[..., None], Callable[[Run], bool]]] = {
 }
 
 
-def panels_of(kind: str, runs: Sequence[Run]) -> list[Panel]:
-    """Empty if the scene's runs lack what the kind needs."""
-    scene = runs[0].scene
-    if kind != "sweep":
-        title, draw_chart, suits = CHARTS[kind]
-        panel = Panel(f"{scene}: {title}", partial(draw_chart, runs=runs), len(runs))
-        return [panel] if any(map(suits, runs)) else []
+def part_of(shown: Sequence[Any], whole: Sequence[Any], what: str) -> str:
+    return f" ({len(shown)} of {len(whole)} {what})" if len(shown) < len(whole) else ""
+
+
+def sweep_panels(runs: Sequence[Run], results: Results) -> list[Panel]:
     sweep = find_sweep(runs)
     if not sweep:
         return []
+    shown = sweep.keeping(results.shortlist(runs, MAX_LINES))
+    part = part_of(list(shown.lines), list(sweep.lines), "lines")
     return [
         Panel(
-            f"{scene}: {title} against {sweep.key}",
-            partial(swept, sweep=sweep, figure=figure),
-            len(sweep.lines),
+            f"{runs[0].scene}: {title} against {sweep.key}{part}",
+            partial(swept, sweep=shown, figure=figure),
+            lines_in(list(shown.lines)),
         )
         for title, figure in [("mean time", "ms_mean"), ("geometry culled", "quad_cull_pct")]
         if any(run.figure(figure) is not None for run in runs)
     ]
 
 
-def new_figure(heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
+def panels_of(kind: str, runs: Sequence[Run], results: Results) -> list[Panel]:
+    """Empty if the scene's runs lack what the kind needs. Of many runs it draws a shortlist."""
+    if kind == "sweep":
+        return sweep_panels(runs, results)
+    title, draw_chart, suits = CHARTS[kind]
+    runs = [run for run in runs if suits(run)]
+    if not runs:
+        return []
+    has_bars = kind in ("frame", "ladder", "stages")
+    shown = results.shortlist(runs, MAX_BARS if has_bars else MAX_LINES)
+    names = [run.label for run in shown]
+    rows = len(names) * max(lines_in([name]) for name in names) if has_bars else lines_in(names)
+    panel = Panel(
+        f"{runs[0].scene}: {title}{part_of(shown, runs, 'runs')}",
+        partial(draw_chart, runs=shown),
+        rows + 2,
+    )
+    if kind in ("frame", "ladder") and shown[0].values("drawn"):
+        panel.beside = partial(drawn_bars, runs=shown)
+    return [panel]
+
+
+def style(axes: Axes) -> None:
+    axes.grid(alpha=0.3)
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def blank_figure(heights: Sequence[float]) -> Figure:
     matplotlib.rcParams.update({"font.size": 9, "svg.hashsalt": "cullbench"})
-    figure = Figure(figsize=(11, sum(heights)), constrained_layout=True)
+    return Figure(figsize=(11, sum(heights)), constrained_layout=True)
+
+
+def new_figure(heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
+    """One column of charts whose axes line up."""
+    figure = blank_figure(heights)
     grid = figure.subplots(len(heights), squeeze=False, gridspec_kw={"height_ratios": heights})
     for axes in grid[:, 0]:
-        axes.grid(alpha=0.3)
-        axes.set_axisbelow(True)
-        axes.spines[["top", "right"]].set_visible(False)
+        style(axes)
     return figure, list(grid[:, 0])
 
 
@@ -315,8 +400,16 @@ def encode(figure: Figure, image_format: str) -> bytes:
 
 
 def draw(panels: Sequence[Panel], image_format: str) -> bytes:
-    figure, rows = new_figure([max(2.8, 0.8 + 0.25 * panel.rows) for panel in panels])
-    for axes, panel in zip(rows, panels, strict=True):
-        axes.set_title(plain(panel.title, 100), loc="left", fontweight="bold")
-        panel.draw(axes)
+    """Each panel is laid out alone, so that one's long names do not narrow the others."""
+    heights = [max(2.8 if panel.rows else 2.2, 0.9 + 0.21 * panel.rows) for panel in panels]
+    figure = blank_figure(heights)
+    parts = figure.subfigures(len(panels), squeeze=False, height_ratios=heights)
+    for part, panel in zip(parts[:, 0], panels, strict=True):
+        part.suptitle(plain(panel.title, 120), x=0.01, ha="left", fontweight="bold", fontsize=11)
+        drawers = [panel.draw, panel.beside] if panel.beside else [panel.draw]
+        widths = {"width_ratios": [3, 1][: len(drawers)]}
+        row = part.subplots(1, len(drawers), squeeze=False, sharey=True, gridspec_kw=widths)
+        for axes, drawer in zip(row[0], drawers, strict=True):
+            style(axes)
+            drawer(axes)
     return encode(figure, image_format)

@@ -53,7 +53,14 @@ def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
         else:
             words.append(word)
     # The intermixed parser mishandles "--".
-    return parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    args = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    args.history = False
+    return args
+
+
+def default_output(args: argparse.Namespace, suffix: str) -> Path:
+    first: Path = args.results[0]
+    return Path("history" + suffix) if args.history else first.with_suffix(suffix)
 
 
 def write_file(file: Path, data: bytes, inputs: Sequence[Path]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from charts import pooled
 from charts.sheet import ERROR_PREFIX, InputError, decode, read_rows
@@ -16,15 +16,19 @@ from charts.sheet import ERROR_PREFIX, InputError, decode, read_rows
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999999"]
 
+MAX_LINES = len(COLOURS)  # of runs in a chart of lines, so that each has a colour
+
 # The columns in milliseconds that are not stages. JSON lists its stages, but a CSV cannot.
 TIMERS = ("main_ms", "update_ms", "shadow_ms", "render_ms", "frame_ms")
+
+Item = TypeVar("Item")
 
 
 def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
     scene: str
     name: str  # its config, as the file has it
@@ -131,6 +135,56 @@ class Run:
         return self.name + self.remarks
 
 
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """At most `count` of them, evenly from the first to the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[round(at * (len(items) - 1) / max(count - 1, 1))] for at in range(count)]
+
+
+@dataclass
+class Ranking:
+    """The program's, best first."""
+
+    entries: list[dict[str, Any]]
+    budget_ms: float | None
+    one_view: bool  # so that all are alternatives, and one line can join the best
+
+    @property
+    def time(self) -> str:
+        return "ms_cold_p95" if "ms_cold_p95" in self.entries[0] else "ms_p95"
+
+    @property
+    def time_title(self) -> str:
+        return f"p95 ms in the worst scene, with {'cold' if 'cold' in self.time else 'warm'} caches"
+
+    @property
+    def tightness(self) -> str:
+        scored = "quad_efficiency_pct" in self.entries[0]
+        return "quad_efficiency_pct" if scored else "quad_cull_pct"
+
+    @property
+    def tightness_title(self) -> str:
+        whose = "hidden" if "efficiency" in self.tightness else "candidates'"
+        return f"% of {whose} quads culled"
+
+    def label(self, entry: dict[str, Any]) -> str:
+        remark = " (lossy)" if entry["lossy"] else ""
+        if entry.get("false_culls"):
+            remark = f" (false culls: {entry['false_culls']:,})"
+        return f"{self.entries.index(entry) + 1}. {entry['config']}{remark}"
+
+    def shortlist(self, count: int) -> list[dict[str, Any]]:
+        """The leader, an even spread of the best trade-offs, and then the next in rank."""
+        best = [entry for entry in self.entries[1:] if entry["trade_off"]]
+        best.sort(key=lambda entry: float(entry[self.time]))
+        names = [
+            each["config"] for each in self.entries[:1] + spread(best, count - 1) + self.entries
+        ]
+        chosen = list(dict.fromkeys(names))[:count]
+        return [entry for entry in self.entries if entry["config"] in chosen]
+
+
 @dataclass
 class Results:
     runs: list[Run] = field(default_factory=list)
@@ -141,6 +195,31 @@ class Results:
         for run in self.runs:
             scenes.setdefault(run.scene, []).append(run)
         return scenes
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """Only of a single file's runs, since `cullbench merge` ranks those of several."""
+        stated = self.documents[0].get("ranking") if len(self.documents) == 1 else None
+        if not stated or len({run.file for run in self.runs}) > 1:
+            return None
+        views = {
+            (run.scene, run.section("settings")["distance"], run.section("settings")["fov"])
+            for run in self.runs
+        }
+        return Ranking(
+            stated, self.documents[0].get("budget_ms"), len(views) == len(self.by_scene())
+        )
+
+    def shortlist(self, runs: Sequence[Run], count: int) -> list[Run]:
+        """At most `count` of one scene's runs, in their own order: the ranking's shortlist, or else
+        an even spread from the quickest to the slowest."""
+        if len(runs) <= count:
+            return list(runs)
+        names = [entry["config"] for entry in self.ranking.shortlist(count)] if self.ranking else []
+        chosen = [run for run in runs if run.name in names]
+        rest = sorted((run for run in runs if run.name not in names), key=lambda run: run.mean_ms)
+        chosen += spread(rest, count - len(chosen))
+        return [run for run in runs if run in chosen]
 
 
 def efficiency_measure(runs: Sequence[Run]) -> tuple[str, str]:
@@ -180,6 +259,10 @@ def ask_program(binary: Path | None, command: str, files: Sequence[Path]) -> dic
         raise InputError(done.stderr.decode(errors="replace").strip().removeprefix(ERROR_PREFIX))
     document: dict[str, Any] = json.loads(done.stdout.decode(errors="replace"))
     return document
+
+
+def read_history(inputs: Sequence[Path], binary: Path | None) -> dict[str, Any]:
+    return ask_program(binary, "history", inputs)
 
 
 def read_json(file: Path, text: str, binary: Path | None) -> dict[str, Any]:

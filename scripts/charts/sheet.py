@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 
 REQUIRED = ("scene", "config", "frame", "ms")
-COUNTS = ("frame", "candidates", "drawn", "culled", "truly_visible", "false_culls")
+COUNTS = ("frame", "candidates", "drawn", "culled", "truly_visible", "false_culls", "lossy")
 QUADS = ("candidate_quads", "drawn_quads", "culled_quads", "hidden_quads", "hidden_culled_quads")
 CASTERS = ("caster_candidates", "casters", "needed_casters", "false_caster_culls")
 GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(\1\d{3})*")

@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from charts.results import Run
+from charts.results import MAX_LINES, Run
 
 PAIR = r"[ :,](?!file=)([\w-]+)=([^\s,+]+)"
 
@@ -16,6 +16,14 @@ class Sweep:
     ticks: dict[str, float]  # each value as it was typed, and its place on the axis
     logarithmic: bool
     lines: dict[str, list[tuple[float, Run]]]  # by name, from left to right
+
+    def keeping(self, runs: Sequence[Run]) -> "Sweep":
+        """With no more lines than can be told apart, and first those through these runs."""
+        names = sorted(
+            self.lines, key=lambda name: all(run not in runs for _, run in self.lines[name])
+        )
+        lines = {name: line for name, line in self.lines.items() if name in names[:MAX_LINES]}
+        return replace(self, lines=lines)
 
 
 def swept_values(run: Run) -> tuple[str, dict[str, str]]:

@@ -95,12 +95,22 @@ def test_text_that_is_not_utf_8_is_refused_with_how_to_save_it(tmp_path, encodin
 
 
 def test_plot_draws_every_panel_with_units(results):
-    script("plot", "r.csv", "-o", "r.svg", cwd=results)
+    script("plot", "r.csv", "--kind", "all", "-o", "r.svg", cwd=results)
     ElementTree.parse(results / "r.svg")
     drawn = (results / "r.svg").read_text()
     for words in ("time by frame", "% of candidates", "geometry culled", "by stage", "ms a frame"):
         assert words in drawn
     assert "% of hidden quads culled" in drawn
+
+
+def test_the_ladder_shows_the_chunks_that_each_rung_draws(cullbench, root, tmp_path):
+    """The first rungs cull alike, and differ in what they keep outside the frustum."""
+    words = ["--ladder", "--distance", "4", "--json", "l.json"]
+    cullbench("compare", root / "scenes" / "town.json", *SMALL, *words)
+    script("plot", "l.json", "-o", "l.svg", cwd=tmp_path)
+    texts = re.findall(r"<!-- \u200b?(.*?) -->", (tmp_path / "l.svg").read_text())
+    drawn = [f"{run.mean('drawn'):.0f}" for run in read(tmp_path / "l.json").runs]
+    assert drawn[1] != drawn[2] and " ".join(drawn) in " ".join(texts)
 
 
 def edit_runs(file, change):
@@ -199,7 +209,8 @@ def test_the_worst_frames_are_the_slowest_runs(tmp_path):
 
 @pytest.mark.posix
 def test_showing_results_runs_nothing_that_they_name(cullbench, results):
-    source = '#include <stdio.h>\n__attribute__((constructor)) static void f(void) { fopen("ran", "w"); }'
+    source = "#include <stdio.h>\n"
+    source += '__attribute__((constructor)) static void f(void) { fopen("ran", "w"); }'
     compile_it = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", results / "mark.so"]
     subprocess.run(compile_it, input=source, text=True, check=True)
     (results / "mark.sh").write_text("#!/bin/sh\n: >ran\n")

@@ -104,9 +104,14 @@ int cb_command_plot(int argc, char **argv)
     static const cb_arg args[] = {
         {"output", "FILE", "A .png or .svg (default: the first input's name, with .png)",
          CB_ARG_TEXT, .letter = 'o'},
-        {"kind", "sweep|frame|ladder|ms|cull|quads|casters|shadow-ms|stages|efficiency",
-         "Draw this chart; may be repeated (default: all that the results allow)",
+        {"kind",
+         "ranking|scenes|sweep|frame|ladder|ms|cull|drawn|quads|casters|shadow-ms|stages|"
+         "efficiency|all",
+         "Draw this chart; may be repeated (default: the few that suit the results)",
          .type = CB_ARG_CHOICE},
+        {"scene", "NAME", "Only this scene, in which * stands for any text; may be repeated",
+         .type = CB_ARG_TEXT},
+        {"config", "NAME", "Only this config, likewise", .type = CB_ARG_TEXT},
         {"cullbench", "FILE", NULL, .type = CB_ARG_TEXT},
         {0},
     };
