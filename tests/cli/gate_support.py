@@ -74,11 +74,21 @@ def finding(check, metric):
     return next(f for f in check["runs"][0]["findings"] if f["metric"] == metric)
 
 
-def build_plugin(folder, **macros):
+def build_plugin(folder, *link, **macros):
     """Compiles tests/data/gate/plugin.c, whose comment lists the macros, as FOLDER/mine.so."""
     folder.mkdir(exist_ok=True)
     flags = [f"-D{name.upper()}={value}" for name, value in macros.items()]
     flags.append("-D_GNU_SOURCE")
     source = ROOT / "tests" / "data" / "gate" / "plugin.c"
-    command = ["cc", "-shared", "-fPIC", f"-I{ROOT / 'src'}", *flags, source, "-o", "mine.so"]
+    command = [
+        "cc",
+        "-shared",
+        "-fPIC",
+        f"-I{ROOT / 'src'}",
+        *flags,
+        source,
+        *link,
+        "-o",
+        "mine.so",
+    ]
     subprocess.run(command, cwd=folder, check=True)

@@ -65,11 +65,14 @@ def test_more_culling_is_better_but_not_exact(cullbench, record):
     assert finding(check, "visible_hash")["worst_frames"][0]["frame"] == 0
 
 
-def test_a_new_false_cull_fails_correctness_though_more_is_culled(cullbench, record):
+def test_a_new_false_cull_fails_and_earns_no_better_cull_rate(cullbench, record):
     base, new = record("base.json", "frustum", "--truth"), record("new.json", LOSSY, "--truth")
     check = verdicts(cullbench, base, new, *COUNTS, code=3)
     assert check["gates"]["correctness"] == "worse"
-    assert finding(check, "cull_pct")["verdict"] == "better"
+    rate = finding(check, "cull_pct")
+    assert rate["new"] > rate["baseline"]
+    assert check["gates"]["culling"] == "incomparable"
+    assert "no gain" in rate["message"]
     assert "--truth" in finding(check, "false_culls")["worst_frames"][0]["command"]
     assert verdicts(cullbench, new, *COUNTS)["gates"]["correctness"] == "same"
 
@@ -183,6 +186,11 @@ def test_the_frames_are_compared_whatever_the_summary_says(cullbench, record):
     rate = load(base)["runs"][0]["summary"]["cull_pct"]
     edit(base, base, lambda results: results["runs"][0]["summary"].update(cull_pct=99.5))
     assert finding(verdicts(cullbench, base, *COUNTS), "cull_pct")["baseline"] == rate
+
+
+def test_a_counter_that_has_gone_does_not_pass(cullbench, record, tmp_path):
+    edit(record("base.json"), tmp_path / "new.json", lambda r: r["runs"][0]["counters"].pop())
+    assert "no such counter" in cullbench("check", "base.json", "new.json", *COUNTS, code=1).stderr
 
 
 def test_runs_are_matched_by_name_and_extra_ones_are_noted(cullbench, tmp_path):

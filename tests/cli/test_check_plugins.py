@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from gate_support import PLUGIN, build_plugin, finding, verdicts, write_scene
+from gate_support import PLUGIN, build_plugin, edit, finding, verdicts, write_scene
 
 pytestmark = pytest.mark.posix
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's view of a process")
@@ -81,6 +81,58 @@ def test_one_file_on_both_sides_is_incomparable(cullbench, checkouts, binary, tm
         check = verdicts(cullbench, "base.json", "--against", other, code=1)
         assert check["gates"]["time"] == "incomparable"
         assert "--against FOLDER" in finding(check, "against")["message"]
+
+
+@pytest.fixture
+def engines(cullbench, tmp_path):
+    """Two checkouts whose plug-ins are alike, and call an engine's library that is slower here."""
+    write_scene(tmp_path)
+    for folder, rounds in ((tmp_path / "main", 10), (tmp_path, 300_000)):
+        (folder / "lib").mkdir(parents=True)
+        source = f"void engine(void) {{ for (volatile int i = 0; i < {rounds}; i++); }}"
+        command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", folder / "lib" / "libengine.so"]
+        subprocess.run(command, input=source, text=True, check=True)
+        build_plugin(folder, "-Llib", "-lengine", at_cull="void engine(void); engine()")
+    env = {"LD_LIBRARY_PATH": str(tmp_path / "lib")}
+    cullbench("run", "scene.json", *PLUGIN, "--repeat", 1, "--json", "base.json", env=env)
+    return env
+
+
+@linux
+def test_each_side_finds_its_own_engine_through_the_library_path(cullbench, engines):
+    assert finding(verdicts(cullbench, *AGAINST, env=engines, code=3), "ms_p50")["low_pct"] > 100
+
+
+@linux
+def test_one_engine_on_both_sides_is_incomparable(cullbench, engines, tmp_path):
+    shutil.rmtree(tmp_path / "main" / "lib")
+    args = [*AGAINST, "--time-limit", 0]
+    said = cullbench("check", *args, env=engines, code=1).stderr
+    assert f"both sides loaded the one file {tmp_path}/lib/libengine.so" in said
+    for common in ("lib", "lib/libengine.so"):
+        check = verdicts(cullbench, *args, "--common", common, env=engines, code=None)
+        assert finding(check, "ms_p50")["baseline"] > 0
+
+
+SLOW_PREPARE = "for (volatile int i = 0; i < 500000; i++)"
+
+
+def test_slower_edits_are_found_by_both_methods(cullbench, tmp_path):
+    def dig(scene):
+        scene["distance"] = 1
+        for i, frame in enumerate(scene["path"]["frames"]):
+            frame["edits"] = [{"block": "air", "min": [i, 4, 16], "max": [i + 1, 5, 17]}]
+
+    write_scene(tmp_path)
+    edit(tmp_path / "scene.json", tmp_path / "scene.json", dig)
+    build_plugin(tmp_path / "main")
+    build_plugin(tmp_path)
+    cullbench("run", "scene.json", *PLUGIN, "--json", "base.json")
+    build_plugin(tmp_path, at_prepare=SLOW_PREPARE)
+    (tmp_path / "t.json").write_text('{"*": {"prepare_ms": 1e9}}')
+    for args in (["base.json"], AGAINST):
+        check = verdicts(cullbench, *args, "--tolerances", "t.json", code=3)
+        assert finding(check, "update_ms")["verdict"] == "worse"
 
 
 def test_a_folder_without_any_plugin_to_time_is_incomparable(cullbench, tmp_path):

@@ -61,9 +61,7 @@ def test_an_intended_change_updates_without_the_truth(cullbench, record):
     cullbench("check", base, "--update")
     cullbench("check", old, new, "--update")
     for updated in (base, old):
-        (run,) = load(updated)["runs"]
-        assert run["summary"]["cull_pct"] > 0
-        assert not run["settings"]["truth"]
+        assert load(updated)["runs"][0]["summary"]["cull_pct"] > 0
 
 
 @pytest.mark.posix
@@ -103,11 +101,24 @@ def test_a_baseline_with_false_culls_does_not_excuse_them(cullbench, record, tmp
 
 
 @pytest.mark.posix
-def test_a_culler_that_never_worked_is_found_without_the_truth(cullbench, record):
-    base = record("base.json", drop_if=WINDOW)
-    found = finding(verdicts(cullbench, base, *COUNTS, code=3), "false_culls")
-    assert [lost["chunk"] for lost in found["chunks"]] == [[0, 0, 1]]
+@pytest.mark.parametrize("frame", range(6))
+def test_a_culler_that_never_worked_is_found_in_any_frame(cullbench, record, frame):
+    """The broken frame culls least, so that no choice of likely frames would find it."""
+    base = record(
+        "base.json", drop_if=f"{WINDOW} && frame == {frame}", keep_hidden=f"frame == {frame}"
+    )
+    (lost,) = finding(verdicts(cullbench, base, *COUNTS, code=3), "false_culls")["chunks"]
+    assert (lost["chunk"], lost["first_frame"]) == ([0, 0, 1], frame)
     cullbench("check", base, "--update", code=3)
+
+
+def test_two_files_with_the_same_holes_do_not_pass(cullbench, tmp_path):
+    write_scene(tmp_path)
+    (tmp_path / "none.jsonl").write_text(
+        "".join(f'{{"frame": {i}, "chunks": []}}\n' for i in range(6))
+    )
+    cullbench("run", "scene.json", "--culler", "recorded:file=none.jsonl", "--json", "base.json")
+    cullbench("check", "base.json", "base.json", *COUNTS, code=3)
 
 
 @pytest.mark.posix
@@ -160,6 +171,9 @@ def test_a_culler_that_breaks_after_the_scored_pass_does_not_pass(cullbench, rec
     build_plugin(tmp_path, drop_if="calls >= 12")
     assert "from pass to pass" in cullbench("check", base, *COUNTS, code=1).stderr
     cullbench("check", base, "--gates", "correctness", code=1)
+    base = record("base.json", "--repeat", 1, "--warmup", 0)
+    build_plugin(tmp_path, drop_if="calls >= 12")
+    assert "from pass to pass" in cullbench("check", base, *COUNTS, code=1).stderr
 
 
 # ---- Nothing to check ----
@@ -217,30 +231,21 @@ def test_runs_of_different_kinds_are_not_compared(cullbench, tmp_path, option):
     assert "differ in" in cullbench("check", "new.json", "base.json", code=1).stderr
 
 
-def test_a_lone_time_gate_that_can_compare_nothing_does_not_pass(cullbench, tmp_path):
+def cull_one_more(results):
+    frame = results["runs"][0]["frames"][0]
+    frame.update(culled=frame["culled"] + 1, drawn=frame["drawn"] - 1)
+
+
+def test_counts_that_depended_on_timing_excuse_no_change_without_a_tolerance(cullbench, tmp_path):
     write_scene(tmp_path)
     base = tmp_path / "base.json"
     cullbench("run", "scene.json", "--json", base)
-    edit(base, base, lambda r: r["runs"][0]["summary"].update(calibration_version=1))
-    assert "calibrated" in cullbench("check", base, "--gates", "time", code=1).stderr
-
-
-def test_streaming_threads_do_not_excuse_a_fall_in_the_cull_rate(cullbench, tmp_path):
-    def cull_one_more(results):
-        run = results["runs"][0]
-        run["frames"][0]["culled"] += 1
-        run["frames"][0]["drawn"] -= 1
-        del run["summary"]["cull_pct"]
-
-    write_scene(tmp_path)
-    base = tmp_path / "base.json"
-    cullbench("run", "scene.json", "--stream", "--preload", "--truth", "--json", base)
-    edit(base, tmp_path / "near.json", cull_one_more)
-    check = verdicts(cullbench, "near.json", base, *COUNTS)
-    assert finding(check, "cull_pct")["verdict"] == "noisy"
-    edit(base, base, lambda results: results["runs"][0]["settings"].update(culler="frustum"))
-    rate = finding(verdicts(cullbench, base, *COUNTS, code=3), "cull_pct")
-    assert (rate["verdict"], rate["new"]) == ("worse", 0)
+    edit(base, base, lambda results: results["runs"][0].update(exact=False))
+    cullbench("check", base, *COUNTS)
+    edit(base, base, cull_one_more)
+    assert "store it again" in cullbench("check", base, *COUNTS, code=1).stderr
+    (tmp_path / "t.json").write_text('{"*": {"cull_pct": 1}}')
+    cullbench("check", base, *COUNTS, "--tolerances", "t.json")
 
 
 # ---- Plug-ins that end the program ----

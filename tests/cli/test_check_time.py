@@ -1,7 +1,9 @@
 """The time gate. Times are written into files or come from a scripted worker, so that no test
 depends on how fast the machine is."""
 
+import json
 import math
+import os
 import shutil
 import sys
 
@@ -85,7 +87,74 @@ def test_noise_fails_only_when_strict(compare_times):
 
 
 def test_uncalibrated_times_are_not_compared_with_calibrated_ones(compare_times):
-    assert compare_times(times(3), calibration_ms=None)["verdict"] == "noisy"
+    assert compare_times(times(3), calibration_ms=None, code=1)["gates"]["time"] == "incomparable"
+
+
+def on_other_kernels(results):
+    results["machine"]["isa"] = results["runs"][0]["isa"] = (
+        "neon" if results["machine"]["isa"] != "neon" else "avx2"
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda r: r["runs"][0]["summary"].update(calibration_version=1), "calibration"),
+        (lambda r: r["runs"][0].update(renderer="Some GPU"), "renderer"),
+        (lambda r: r["machine"].update(os="Plan 9"), "system"),
+        (lambda r: r["machine"].update(arch="vax"), "system"),
+        (on_other_kernels, "instruction set"),
+    ],
+)
+def test_times_that_cannot_be_compared_do_not_pass(cullbench, base, change, said):
+    old = base.with_name("old.json")
+    edit(base, old, change)
+    for files in ([old], [old, base]):
+        assert f"from another {said}" in cullbench("check", *files, code=1).stderr
+    cullbench("check", old, *COUNTS)
+    cullbench("check", old, "--update")
+    assert verdicts(cullbench, old, code=None)["gates"]["time"] != "incomparable"
+
+
+@pytest.mark.parametrize(
+    ("metric", "before", "near", "far"),
+    [("prepare_ms", 10, 20, 30), ("memory_bytes", 10**7, 1.05e7, 1.15e7)],
+)
+def test_the_cost_of_preparing_is_gated(cullbench, base, metric, before, near, far):
+    def write(name, value):
+        edit(base, base.with_name(name), lambda r: r["runs"][0]["summary"].update({metric: value}))
+        return name
+
+    cullbench("check", write("old.json", before), write("new.json", near))
+    found = finding(verdicts(cullbench, "old.json", write("new.json", far), code=3), metric)
+    assert (found["verdict"], found["baseline"], found["new"]) == ("worse", before, far)
+    base.with_name("t.json").write_text(json.dumps({"*": {metric: "500%"}}))
+    assert not cullbench("check", "old.json", "new.json", "--tolerances", "t.json").stderr
+
+
+def test_one_hitch_that_no_percentile_sees_is_gated(cullbench, tmp_path):
+    write_scene(tmp_path, frames=100)
+    base, new = tmp_path / "base.json", tmp_path / "new.json"
+    cullbench("run", "scene.json", "--repeat", 1, "--truth", "--json", base)
+    edit(base, new, lambda results: set_times(results, [1] * 70 + [5] + [1] * 29, STEADY))
+    edit(base, base, lambda results: set_times(results, [1] * 100, STEADY))
+    check = verdicts(cullbench, base, new, code=3)
+    assert finding(check, "ms_mean")["verdict"] == "same"
+    assert finding(check, "ms_max")["worst_frames"][0]["frame"] == 70
+
+
+def test_work_that_moves_to_the_main_thread_is_gated(cullbench, tmp_path):
+    def spend(results):
+        set_times(results, FRAMES_MS, STEADY)
+        for frame in results["runs"][0]["frames"]:
+            frame["main_ms"] = 0.1
+
+    write_scene(tmp_path)
+    for name, culler in (("base.json", "raster:async=on"), ("new.json", "raster")):
+        cullbench("run", "scene.json", "--culler", culler, "--label", "ours", "--json", name)
+        edit(tmp_path / name, tmp_path / name, spend)
+    check = verdicts(cullbench, "base.json", "new.json", "--gates", "time", code=3)
+    assert [finding(check, name)["verdict"] for name in ("ms_mean", "main_ms")] == ["same", "worse"]
 
 
 def test_the_change_that_matters_can_be_set(compare_times, tmp_path):
@@ -177,12 +246,25 @@ def test_a_missing_build_is_named(cullbench, base):
     assert "./absent" in cullbench("check", base, "--against", "./absent", code=1).stderr
 
 
-def test_a_copy_of_the_program_can_be_the_other_build(cullbench, base, binary):
-    copy = shutil.copy(binary, base.parent / "copy")
-    check = verdicts(cullbench, base, "--against", copy, "--time-limit", 0, code=None)
-    median = finding(check, "ms_p50")
-    assert median["low_pct"] <= median["change_pct"] <= median["high_pct"]
-    assert "in 3 batches" in median["message"]
+@pytest.mark.posix
+def test_two_real_builds_are_timed(cullbench, tmp_path, binary):
+    """The other build is a copy, made to run a culler that does next to nothing."""
+    write_scene(tmp_path)
+    cullbench("run", "scene.json", "--culler", "raster:width=1024", "--json", "base.json")
+    copy = shutil.copy(binary, tmp_path / "copy")
+    other = tmp_path / "other"
+    other.write_text(f'#!/bin/sh\nshift\nexec "{copy}" check --serve-culler frustum "$@"\n')
+    other.chmod(0o755)
+    median = finding(verdicts(cullbench, "base.json", "--against", other, code=3), "ms_p50")
+    assert median["low_pct"] > 100
+    assert median["baseline"] > 0
+
+
+def test_a_program_is_not_timed_against_itself(cullbench, base, binary):
+    env = {"PATH": f"{binary.parent}{os.pathsep}{os.environ['PATH']}"}
+    for name in (binary, binary.name):
+        done = cullbench("check", base, "--against", name, "--time-limit", 0, env=env, code=1)
+        assert "this very program" in done.stderr
 
 
 def test_the_worker_keeps_to_the_protocol(cullbench, base):

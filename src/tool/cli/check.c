@@ -17,6 +17,7 @@ typedef struct options {
     cb_gate_setup setup;
     cb_sinks sinks;
     const char *tolerances, *new_file, *serve_culler;
+    cb_arg_list common;
     bool strict;
     int32_t serve;
 } options;
@@ -62,6 +63,10 @@ static const cb_arg time_args[] = {
      "Time against another build of cullbench, or against the plug-ins of a folder that stands for "
      "the baseline's in another checkout",
      CB_ARG_TEXT, AT(setup.against)},
+    {"common", "PATH",
+     "With --against, a library, or a folder of them, that both sides may load because it is not "
+     "under test",
+     CB_ARG_LIST, AT(common)},
     {"min-change", "PERCENT",
      "The smallest change that matters (default 5 with --against, otherwise 25)", CB_ARG_REAL,
      AT(setup.rules.min_change_pct), .min = 0, .max = 10000},
@@ -122,6 +127,8 @@ static bool parse_options(int argc, char **argv, options *o, int *code)
     if (!cb_args_parse(&usage, argc, argv, &operands, code))
         return false;
     o->setup.baseline_file = operands.items[0];
+    o->setup.common = o->common.items;
+    o->setup.common_count = o->common.count;
     o->new_file = operands.count > 1 ? operands.items[1] : NULL;
     const char *conflict = find_conflict(o);
     if (conflict)

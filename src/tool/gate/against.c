@@ -57,12 +57,14 @@ typedef struct side {
 } side;
 
 typedef struct comparison {
+    const cb_gate_setup *setup;
     const cb_pair *pair;
     const cb_build *builds;
     const cb_worker_task *task;
-    const cb_column *columns[MAX_SERIES]; /* NULL for the first series */
-    size_t series_count, frame_count, turn_frames;
+    const char *columns[MAX_SERIES]; /* NULL for the first series; the stages come last */
+    size_t series_count, first_stage, frame_count, turn_frames;
     size_t batches, passes, tests;
+    bool lacks_prepare; /* the other build does not report it */
     side sides[SIDES];
     double *ratios; /* their logarithms, for each pass of this batch and each frame */
     double *row;    /* scratch, a value for each frame */
@@ -79,18 +81,22 @@ static bool both_send(const comparison *c, size_t series)
     return c->sides[0].places[series] != SIZE_MAX && c->sides[1].places[series] != SIZE_MAX;
 }
 
-/* The paired measure is another view of the median, and takes its tolerance. */
+/* The two other measures are views of the median and the mean, and take their tolerances. */
 static const cb_time_metric *metric_of(size_t measure)
 {
-    return &cb_time_metrics[measure == PAIRED ? CB_METRIC_P50 : measure];
+    if (measure < CB_TIME_METRICS)
+        return &cb_time_metrics[measure];
+    return &cb_time_metrics[measure == PAIRED ? CB_METRIC_P50 : CB_METRIC_MEAN];
 }
 
 /* SIZE_MAX if the run or either build lacks the metric's column. */
 static size_t series_of(const comparison *c, size_t measure)
 {
+    if (measure == CB_METRIC_PREPARE && c->lacks_prepare)
+        return SIZE_MAX;
     const char *name = metric_of(measure)->column;
     for (size_t series = 1; name && series < c->series_count; series++)
-        if (strcmp(c->columns[series]->name, name) == 0 && both_send(c, series))
+        if (strcmp(c->columns[series], name) == 0 && both_send(c, series))
             return series;
     return name ? SIZE_MAX : 0;
 }
@@ -101,9 +107,10 @@ static void find_series(const comparison *c, side *s)
 {
     s->places[0] = 0;
     for (size_t series = 1; series < c->series_count; series++) {
-        s->places[series] = SIZE_MAX;
+        /* A build without main_ms does all its work on the main thread. */
+        s->places[series] = strcmp(c->columns[series], "main_ms") == 0 ? 0 : SIZE_MAX;
         for (size_t i = 0; i < s->worker.column_count; i++)
-            if (strcmp(s->worker.columns[i], c->columns[series]->name) == 0)
+            if (strcmp(s->worker.columns[i], c->columns[series]) == 0)
                 s->places[series] = 1 + i;
     }
 }
@@ -204,7 +211,7 @@ static void record_batch(comparison *c, side *s)
     }
     for (size_t metric = 0; metric < CB_TIME_METRICS; metric++) {
         const size_t series = series_of(c, metric);
-        if (series == SIZE_MAX)
+        if (series == SIZE_MAX || metric == CB_METRIC_PREPARE)
             continue;
         memcpy(c->row, &s->batch_ms[series * frames], frames * sizeof *c->row);
         s->log_ms[metric][c->batches] =
@@ -235,6 +242,18 @@ static bool wants_pass(const comparison *c, size_t passes, double loading_s, dou
     return (passes == 1 && batches > 4) || playing_s < loading_s / 4;
 }
 
+static bool take_reports(comparison *c, cb_error *error)
+{
+    cb_worker_report reports[SIDES];
+    for (size_t i = 0; i < SIDES; i++) {
+        if (!cb_worker_ask_report(&c->sides[i].worker, &reports[i], error))
+            return false;
+        c->lacks_prepare |= isnan(reports[i].prepare_ms);
+        c->sides[i].log_ms[CB_METRIC_PREPARE][c->batches] = cb_log_ms(reports[i].prepare_ms);
+    }
+    return cb_sides_differ(c->setup, &c->builds[0], reports, error);
+}
+
 static bool play_batch(comparison *c, cb_error *error)
 {
     const uint64_t start_ns = cb_now_ns();
@@ -246,6 +265,7 @@ static bool play_batch(comparison *c, cb_error *error)
     size_t passes = 0;
     while (ok && wants_pass(c, passes, loading_s, seconds_since(start_ns) - loading_s))
         ok = play_pass(c, passes++, c->frame_count, error);
+    ok = ok && take_reports(c, error);
     for (size_t i = 0; i < SIDES; i++) {
         cb_worker_stop(&c->sides[i].worker);
         if (ok)
@@ -261,8 +281,7 @@ static bool play_batch(comparison *c, cb_error *error)
 /* ---- The sequential test ---- */
 
 /* Fills in all of *time but the interval and the verdict. */
-static cb_estimate estimate_change(const comparison *c, size_t measure, const char *name,
-                                   cb_time_change *time)
+static cb_estimate estimate_change(const comparison *c, size_t measure, cb_time_change *time)
 {
     double before[MAX_BATCHES];
     double changes[MAX_BATCHES];
@@ -273,16 +292,21 @@ static cb_estimate estimate_change(const comparison *c, size_t measure, const ch
     const cb_estimate estimate = cb_trimmed_mean(changes, c->batches);
     time->before_ms = exp(cb_trimmed_mean(before, c->batches).centre);
     time->after_ms = time->before_ms * exp(estimate.centre);
-    time->matters = cb_time_matters(c->pair, CB_TIMING_AGAINST, name, time->before_ms);
+    time->matters =
+        cb_time_matters(c->pair, CB_TIMING_AGAINST, metric_of(measure), time->before_ms);
     return estimate;
 }
 
 static void test_metric(comparison *c, size_t metric, size_t metric_count, bool last)
 {
     cb_time_change *time = &c->times[metric];
-    const cb_estimate estimate = estimate_change(c, metric, metric_of(metric)->name, time);
+    const cb_estimate estimate = estimate_change(c, metric, time);
     time->change = cb_interval_of(estimate, cb_risk_of_test(CB_TIME_RISK, c->tests));
     time->verdict = cb_interval_verdict(time->change, time->matters);
+    /* A coarse metric is too noisy to prove itself unchanged, and is not asked to. */
+    if (time->verdict == CB_VERDICT_NOISY && cb_time_metric_is_coarse(metric_of(metric)) &&
+        estimate.centre <= time->matters)
+        time->verdict = CB_VERDICT_SAME;
     /* A change of just the size that matters would never be clear, however well it was known. */
     const bool precise = time->change.high - time->change.low < time->matters / 2;
     if (time->verdict != CB_VERDICT_NOISY || !(last || precise))
@@ -298,7 +322,7 @@ static void test_metric(comparison *c, size_t metric, size_t metric_count, bool 
 static bool test_whole_passes(comparison *c)
 {
     cb_time_change *time = &c->times[WHOLE_PASS];
-    const cb_estimate estimate = estimate_change(c, WHOLE_PASS, "ms_mean", time);
+    const cb_estimate estimate = estimate_change(c, WHOLE_PASS, time);
     time->change = cb_interval_of(estimate, cb_risk_of_test(CB_TIME_RISK / 10, c->tests));
     time->verdict = time->change.low > time->matters ? CB_VERDICT_WORSE : CB_VERDICT_SKIPPED;
     return estimate.centre > fmax(time->matters, log(1.15));
@@ -362,12 +386,11 @@ static cb_slowed_stage find_slowed_stage(comparison *c)
     mean_times(c, 0, &frame_ms[0], &frame_ms[1]);
     cb_slowed_stage stage = {.frame_growth_ms = frame_ms[1] - frame_ms[0]};
     /* A stage that the other build lacks has times of zero there. */
-    for (size_t series = 1; series < c->series_count; series++) {
+    for (size_t series = c->first_stage; series < c->series_count; series++) {
         double before_ms;
         double after_ms;
         mean_times(c, series, &before_ms, &after_ms);
-        if (c->columns[series]->kind == CB_COLUMN_STAGE)
-            cb_slowed_stage_offer(&stage, c->columns[series]->name, before_ms, after_ms);
+        cb_slowed_stage_offer(&stage, c->columns[series], before_ms, after_ms);
     }
     return stage;
 }
@@ -383,14 +406,17 @@ static void report(comparison *c)
         if (series == SIZE_MAX)
             continue;
         const char *name = metric == PAIRED ? "ms_paired" : cb_time_metrics[metric].name;
-        cb_finding *finding =
-            cb_time_finding(c->pair, name, &c->times[metric], how, series ? NULL : &stage);
-        if (finding->verdict != CB_VERDICT_WORSE)
+        const bool has_frames = metric != CB_METRIC_PREPARE;
+        cb_finding *finding = cb_time_finding(c->pair, name, &c->times[metric], how,
+                                              has_frames && !series ? &stage : NULL);
+        if (finding->verdict != CB_VERDICT_WORSE || !has_frames)
             continue;
         for (size_t i = 0, at = series * c->frame_count; i < c->frame_count; i++, at++)
             cb_finding_offer_frame(finding, c->pair->after->frames[i].frame,
                                    c->sides[0].least_ms[at], c->sides[1].least_ms[at], false);
     }
+    if (c->lacks_prepare)
+        cb_check_stored_prepare(c->pair);
     if (c->times[WHOLE_PASS].verdict == CB_VERDICT_WORSE) {
         snprintf(how + length, sizeof how - (size_t)length,
                  "; the new time falls on other frames in each pass");
@@ -402,11 +428,15 @@ static bool set_up(comparison *c, cb_pool *pool, cb_error *error)
 {
     const cb_run *run = c->pair->after;
     c->series_count = 1;
-    const cb_column_kind kinds[] = {CB_COLUMN_TIME, CB_COLUMN_STAGE};
-    for (size_t k = 0; k < CB_COUNT_OF(kinds); k++)
-        for (size_t i = 0; i < run->column_count && c->series_count < MAX_SERIES; i++)
-            if (run->columns[i].kind == kinds[k])
-                c->columns[c->series_count++] = &run->columns[i];
+    for (size_t i = 0; i < CB_TIME_METRICS; i++) {
+        const char *name = cb_time_metrics[i].column;
+        if (name && (cb_run_column(run, name) || cb_run_column(c->pair->before, name)))
+            c->columns[c->series_count++] = name;
+    }
+    c->first_stage = c->series_count;
+    for (size_t i = 0; i < run->column_count && c->series_count < MAX_SERIES; i++)
+        if (run->columns[i].kind == CB_COLUMN_STAGE)
+            c->columns[c->series_count++] = run->columns[i].name;
 
     /* One interrupted frame can make a mean many times too large. A turn of fewer than three frames
      * would leave some frames cold in every pass, so it may take twice as long to reach that. */
@@ -426,13 +456,14 @@ static bool set_up(comparison *c, cb_pool *pool, cb_error *error)
     return cb_pool_check(pool, error);
 }
 
-bool cb_check_times_against(const cb_pair *pair, const cb_build builds[2],
-                            const cb_worker_task *task, cb_error *error)
+bool cb_check_times_against(const cb_gate_setup *setup, const cb_pair *pair,
+                            const cb_build builds[2], const cb_worker_task *task, cb_error *error)
 {
     cb_pool pool = {0};
     comparison *c = cb_pool_array(&pool, 1, sizeof *c);
     if (!c)
         return cb_fail_memory(error);
+    c->setup = setup;
     c->pair = pair;
     c->builds = builds;
     c->task = task;

@@ -229,18 +229,11 @@ static void compare_false_culls(const cb_pair *pair)
         unknown |= is > 0 && !before->settings.truth && frame_changed(before, scored, i);
         added += is > was ? is - was : 0;
     }
-    const cb_frame_record total = cb_run_summary(scored).total;
     const uint64_t was = false_culls_of(before);
-    const uint64_t is = total.false_culls;
-    /* Where the sets depend on timing, false culls move between frames, but not without limit. */
-    const bool within_noise = before->lossy && !before->exact && before->settings.truth &&
-                              is <= was + was / 2 + total.truly_visible / 100;
+    const uint64_t is = false_culls_of(scored);
     cb_verdict verdict = is < was ? CB_VERDICT_BETTER : CB_VERDICT_SAME;
-    if (added > 0)
-        verdict = within_noise ? CB_VERDICT_NOISY : CB_VERDICT_WORSE;
-    else if (unknown)
-        verdict = CB_VERDICT_INCOMPARABLE;
-
+    if (added > 0 || unknown)
+        verdict = added > 0 ? CB_VERDICT_WORSE : CB_VERDICT_INCOMPARABLE;
     cb_finding *finding =
         verdict == CB_VERDICT_INCOMPARABLE
             ? ADD(pair->check, verdict,
@@ -264,8 +257,17 @@ static void compare_error_columns(const cb_pair *pair)
     for (const char *const *name = error_columns; *name; name++) {
         const cb_column *before = cb_run_column(pair->before, *name);
         const cb_column *after = cb_run_column(pair->scored, *name);
-        if (!after || (!before && pair->before->lossy))
+        if (!after)
             continue;
+        if (!before && pair->before->lossy) {
+            if (cb_column_mean(pair->scored, after) > 0 &&
+                cb_needs_truth(pair->before, pair->scored))
+                cb_finding_add(pair->check, CB_GATE_CORRECTNESS, *name, CB_VERDICT_INCOMPARABLE,
+                               "%s: how many are new is unknown: this lossy culler's baseline was "
+                               "made without --truth",
+                               *name);
+            continue;
+        }
         const double frames = (double)pair->before->frame_count;
         const double was = before ? cb_column_mean(pair->before, before) * frames : 0;
         const double is = cb_column_mean(pair->scored, after) * frames;
@@ -276,8 +278,7 @@ static void compare_error_columns(const cb_pair *pair)
             cb_finding_offer_frame(finding, pair->scored->frames[i].frame,
                                    before ? before->values[i] : 0, after->values[i], false);
         if (finding->worst_count > 0)
-            finding->verdict =
-                !pair->before->exact && is <= 1.5 * was ? CB_VERDICT_NOISY : CB_VERDICT_WORSE;
+            finding->verdict = CB_VERDICT_WORSE;
         cb_finding_set_values(finding, was, is);
     }
 }

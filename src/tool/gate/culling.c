@@ -1,21 +1,17 @@
-/* The gate on the cull rate and on counts of work. */
+/* Figures that need no statistics: the cull rate, counts of work, and memory. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "tool/gate/rules.h"
 
-/* How far other counts that depend on timing may move before noise is no longer an explanation. */
-#define TIMING_NOISE_COUNT_PCT 50
-
-static const cb_tolerance count_noise = {.amount = 1, .percent = TIMING_NOISE_COUNT_PCT};
-
 typedef struct metric {
     const char *name, *group;
+    bool is_cost; /* and so belongs to the time gate */
     bool higher_is_better;
     double before, after; /* over the whole run */
-    cb_tolerance timing_noise;
-    /* A frame's value comes from one or the other. */
+    cb_tolerance usual;
+    /* A frame's value comes from one or the other, if frames have one. */
     double (*of_frame)(const cb_frame_record *frame);
     const cb_column *before_column, *after_column;
 } metric;
@@ -38,23 +34,25 @@ static void offer_frames(const cb_pair *pair, const metric *m, cb_finding *findi
 
 static cb_finding *compare_metric(const cb_pair *pair, const metric *m)
 {
-    const cb_tolerance tolerance = cb_tolerance_for(pair->rules->tolerances, pair->before->scene,
-                                                    m->name, m->group, (cb_tolerance){0});
+    const cb_tolerance tolerance =
+        cb_tolerance_for(pair->rules->tolerances, pair->before->scene, m->name, m->group, m->usual);
     const double allowed = cb_tolerance_at(tolerance, m->before);
     const double harm = m->higher_is_better ? m->before - m->after : m->after - m->before;
     cb_verdict verdict = CB_VERDICT_SAME;
     /* A change of just the tolerance is within it, however it was rounded. */
     if (fabs(harm) > allowed * (1 + 1e-9))
         verdict = harm > 0 ? CB_VERDICT_WORSE : CB_VERDICT_BETTER;
-    const bool unsteady = verdict != CB_VERDICT_SAME && !pair->before->exact && allowed == 0 &&
-                          fabs(harm) <= cb_tolerance_at(m->timing_noise, m->before);
+    const bool unsteady = verdict != CB_VERDICT_SAME && !pair->before->exact && allowed == 0;
     cb_finding *finding = cb_finding_add(
-        pair->check, CB_GATE_CULLING, m->name, unsteady ? CB_VERDICT_NOISY : verdict,
-        "%s: " CB_VALUE_FORMAT ", now " CB_VALUE_FORMAT " (tolerance %g)%s", m->name,
-        cb_shown_value(m->before), cb_shown_value(m->after), allowed,
-        unsteady ? "; this run's counts depend on timing, which could explain that" : "");
+        pair->check, m->is_cost ? CB_GATE_TIME : CB_GATE_CULLING, m->name,
+        unsteady ? CB_VERDICT_INCOMPARABLE : verdict,
+        "%s: " CB_VALUE_FORMAT ", now " CB_VALUE_FORMAT " (tolerance " CB_VALUE_FORMAT ")%s",
+        m->name, cb_shown_value(m->before), cb_shown_value(m->after), cb_shown_value(allowed),
+        unsteady ? "; the baseline's counts depended on timing, so store it again without "
+                   "--real-time, or give a tolerance"
+                 : "");
     cb_finding_set_values(finding, m->before, m->after);
-    if (finding->verdict == CB_VERDICT_WORSE)
+    if (finding->verdict == CB_VERDICT_WORSE && (m->of_frame || m->after_column))
         offer_frames(pair, m, finding);
     if (harm == 0)
         finding->mention = CB_MENTION_NEVER;
@@ -66,22 +64,18 @@ static void compare_cull_rate(const cb_pair *pair)
     const cb_summary before = cb_run_summary(pair->before);
     const cb_summary after = cb_run_summary(pair->after);
     const double candidates = (double)before.total.candidates;
-    const double slack = pair->before->exact ? 0 : candidates * TIMING_NOISE_COUNT_PCT / 100;
-    if (fabs((double)after.total.candidates - candidates) > slack) {
+    if (pair->before->exact && after.total.candidates != before.total.candidates) {
         /* They follow from the world and the view, so their definition has changed. */
         cb_finding_add(pair->check, CB_GATE_CULLING, "candidates", CB_VERDICT_INCOMPARABLE,
                        "candidates: %" PRIu64 ", now %" PRIu64 ", though no culler decides them",
                        before.total.candidates, after.total.candidates);
     }
     if (candidates > 0) {
-        /* A low rate has less to lose, and must not be able to lose it all. */
         const metric rate = {
             "cull_pct",
             .higher_is_better = true,
             .before = before.cull_pct,
             .after = after.cull_pct,
-            .timing_noise.amount =
-                fmin(CB_TIMING_NOISE_CULL_POINTS, fmax(before.cull_pct / 2, 0.5)),
             .of_frame = cb_frame_cull_pct,
         };
         cb_finding *finding = compare_metric(pair, &rate);
@@ -89,12 +83,9 @@ static void compare_cull_rate(const cb_pair *pair)
             finding->mention = CB_MENTION_IN_LOG;
     }
     const double frames = (double)before.frames;
-    const metric outside = {CB_METRIC_OUTSIDE,
-                            CB_EVERY_COUNTER,
-                            .before = drawn_outside_view(&before.total) / frames,
-                            .after = drawn_outside_view(&after.total) / frames,
-                            .timing_noise = count_noise,
-                            .of_frame = drawn_outside_view};
+    const metric outside = {
+        CB_METRIC_OUTSIDE, CB_EVERY_COUNTER, .before = drawn_outside_view(&before.total) / frames,
+        .after = drawn_outside_view(&after.total) / frames, .of_frame = drawn_outside_view};
     compare_metric(pair, &outside);
 }
 
@@ -107,18 +98,35 @@ static void compare_counter(const cb_pair *pair, const cb_column *before)
 {
     const cb_column *after = cb_run_column(pair->after, before->name);
     if (!after) {
-        cb_finding_add(pair->check, CB_GATE_CULLING, before->name, CB_VERDICT_SKIPPED,
-                       "%s: the new run has no such counter", before->name);
+        /* Another culler counts other things. The same one has had its counter taken away. */
+        const bool lost = strcmp(pair->before->settings.culler, pair->after->settings.culler) == 0;
+        cb_finding_add(pair->check, CB_GATE_CULLING, before->name,
+                       lost ? CB_VERDICT_INCOMPARABLE : CB_VERDICT_SKIPPED,
+                       "%s: the new run has no such counter%s", before->name,
+                       lost ? "; renew the baseline with --update" : "");
         return;
     }
     const metric work = {before->name,
                          CB_EVERY_COUNTER,
                          .before = cb_column_mean(pair->before, before),
                          .after = cb_column_mean(pair->after, after),
-                         .timing_noise = count_noise,
                          .before_column = before,
                          .after_column = after};
     compare_metric(pair, &work);
+}
+
+/* Buffers grow in steps, and differ a little between systems and instruction sets. */
+void cb_check_memory(const cb_pair *pair)
+{
+    const metric memory = {
+        "memory_bytes", .is_cost = true, .before = (double)pair->before->memory_bytes,
+        .after = (double)pair->after->memory_bytes, .usual = {.percent = 10, .amount = 64 << 10}};
+    if (memory.before > 0 && memory.after > 0)
+        compare_metric(pair, &memory);
+    else if (memory.before > 0 || memory.after > 0)
+        cb_finding_add(pair->check, CB_GATE_TIME, memory.name, CB_VERDICT_SKIPPED,
+                       "memory_bytes: only one of the runs knows it")
+            ->mention = CB_MENTION_IN_LOG;
 }
 
 static void compare_visible_sets(const cb_pair *pair)

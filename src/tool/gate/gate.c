@@ -32,12 +32,27 @@ static cb_run_check *add_run(cb_check *check, const cb_run *run)
     return &check->runs[check->count++];
 }
 
+/* A culler that drops what can be seen culls more, and sooner, than one that works. */
+static void deny_gains_to_holes(cb_run_check *run)
+{
+    if (cb_run_gate_verdict(run, CB_GATE_CORRECTNESS) != CB_VERDICT_WORSE)
+        return;
+    for (cb_finding *finding = run->findings; finding < run->findings + run->count; finding++) {
+        if (finding->verdict != CB_VERDICT_BETTER || finding->gate == CB_GATE_CORRECTNESS)
+            continue;
+        finding->verdict = CB_VERDICT_INCOMPARABLE;
+        finding->message = cb_pool_format(
+            &run->pool, "%s; that is no gain while visible chunks are dropped", finding->message);
+    }
+}
+
 static bool end_check(cb_check *check, cb_error *error)
 {
     if (cb_check_verdict(check) == CB_VERDICT_SKIPPED)
         cb_finding_add(&check->runs[0], CB_GATE_INPUTS, "gates", CB_VERDICT_INCOMPARABLE,
                        "every gate was skipped, so nothing was checked");
     for (size_t i = 0; i < check->count; i++) {
+        deny_gains_to_holes(&check->runs[i]);
         if (check->runs[i].pool.failed)
             return cb_fail_memory(error);
     }
@@ -107,17 +122,14 @@ static double seconds_of_passes(const cb_run *run)
 /* Only one pass is scored, so the scores stand for nothing if the others answered differently. */
 static void check_passes_agree(const cb_pair *pair)
 {
-    const cb_run *before = pair->before;
-    if (!before->exact || pair->after->exact)
+    if (!pair->before->exact || pair->after->exact)
         return;
-    const bool was_tested = before->pass_count + (size_t)before->warmup > 1;
-    cb_finding_add(pair->check, CB_GATE_CULLING, "exact",
-                   was_tested ? CB_VERDICT_INCOMPARABLE : CB_VERDICT_NOISY,
+    cb_finding_add(pair->check, CB_GATE_CULLING, "exact", CB_VERDICT_INCOMPARABLE,
                    "the visible sets now differ from pass to pass, which the baseline's did not: "
                    "the culler depends on timing, or keeps something through a reset");
 }
 
-/* All but the time gate. Returns whether the runs are comparable. */
+/* All but the times. Returns whether the runs are comparable. */
 static bool check_counts(const cb_pair *pair)
 {
     const bool comparable = cb_check_inputs(pair);
@@ -133,6 +145,15 @@ static bool check_counts(const cb_pair *pair)
     return comparable;
 }
 
+/* After the times. */
+static void check_other_costs(const cb_pair *pair)
+{
+    if (cb_run_gate_verdict(pair->check, CB_GATE_TIME) != CB_VERDICT_SKIPPED)
+        cb_check_memory(pair);
+    if (!isnan(pair->rules->max_ms))
+        cb_check_budget(pair->rules, pair->after, pair->check);
+}
+
 /* ---- Two files ---- */
 
 /* Where neither file has the truth, a replay that gives the new file's very sets can supply it.
@@ -142,17 +163,13 @@ static bool score_by_replay(const cb_gate_setup *setup, const cb_run *before, co
                             cb_run *scored)
 {
     if (!setup->rules.gates[CB_GATE_CORRECTNESS] || before->settings.truth ||
-        !cb_needs_truth(before, after) ||
+        (after->lossy && !cb_needs_truth(before, after)) ||
         (!setup->updating && (cb_run_has_plugin(after) || !cb_runs_are_comparable(before, after))))
         return false;
     const cb_repeat how = {.passes = 1, .truth = CB_TRUTH_ON, .progress = setup->progress};
     cb_error ignored; /* the finding then asks for a file with the truth */
-    if (!cb_repeat_run(&how, after, scored, &ignored) || !cb_runs_are_comparable(after, scored))
-        return false;
-    if (after->exact || scored->exact)
-        return cb_count_changed_frames(after, scored) == 0;
-    return fabs(cb_run_summary(after).cull_pct - cb_run_summary(scored).cull_pct) <=
-           CB_TIMING_NOISE_CULL_POINTS;
+    return cb_repeat_run(&how, after, scored, &ignored) && cb_runs_are_comparable(after, scored) &&
+           cb_count_changed_frames(after, scored) == 0;
 }
 
 static void compare_stored_run(const cb_gate_setup *setup, const cb_run *before,
@@ -170,8 +187,7 @@ static void compare_stored_run(const cb_gate_setup *setup, const cb_run *before,
             cb_check_stored_times(&pair, 1);
             check->seconds[CB_GATE_TIME] = seconds_of_passes(after);
         }
-        if (!isnan(rules->max_ms))
-            cb_check_budget(rules, after, check);
+        check_other_costs(&pair);
     }
     add_commands(after, check);
     cb_run_free(&replay);
@@ -219,33 +235,15 @@ static cb_repeat how_to_repeat(const cb_gate_setup *setup, const cb_run *before)
     const cb_rules *rules = &setup->rules;
     const bool times_matter = setup->keeps_times || !isnan(rules->max_ms) ||
                               (rules->gates[CB_GATE_TIME] && !setup->against);
+    /* Sets that are the baseline's prove that nothing broke, but not that the culler ever worked,
+     * so every frame is cast whether or not the baseline's were. */
+    const cb_truth_wish truth = setup->keeps_times ? CB_TRUTH_AS_STORED : CB_TRUTH_OFF;
     return (cb_repeat){
         .passes =
             times_matter ? (int32_t)CB_MIN(CB_MAX(before->pass_count, MIN_PASSES), MAX_PASSES) : 1,
-        .truth = rules->gates[CB_GATE_CORRECTNESS] || setup->keeps_times ? CB_TRUTH_AS_STORED
-                                                                         : CB_TRUTH_OFF,
+        .truth = rules->gates[CB_GATE_CORRECTNESS] ? CB_TRUTH_ON : truth,
         .progress = setup->progress,
     };
-}
-
-/* For a baseline without the truth. Changed visible sets are worth the ray caster's time. Unchanged
- * ones prove that nothing broke, but not that the culler ever worked, so a few are sampled. Adds to
- * `scored` one run of all frames, or one for each sample. */
-static bool cast_rays(const cb_gate_setup *setup, cb_pair *pair, cb_results *scored,
-                      cb_error *error)
-{
-    const cb_run *after = pair->after;
-    if (after->settings.truth)
-        pair->scored = after;
-    if (pair->scored || !setup->rules.gates[CB_GATE_CORRECTNESS])
-        return true;
-    if (!cb_needs_truth(pair->before, after))
-        return after->lossy || cb_repeat_samples(after, scored, error);
-    const cb_repeat how = {.passes = 1, .truth = CB_TRUTH_ON, .progress = setup->progress};
-    if (!cb_repeat_runs(&how, after, 1, scored, error))
-        return false;
-    pair->scored = &scored->runs[0];
-    return true;
 }
 
 /* A slow spell of the machine passes, so a slowdown has to be seen twice. */
@@ -291,13 +289,8 @@ static bool check_repeated_run(const cb_gate_setup *setup, size_t index, cb_run 
     cb_pair pair = {rules, &setup->baseline->runs[index], after, NULL, check};
     const bool uses_stored_times = rules->gates[CB_GATE_TIME] && !setup->against;
     size_t attempt = 1;
-    cb_results scored = {0};
-    bool ok =
-        (!uses_stored_times || settle_stored_times(setup, pair.before, after, &attempt, error)) &&
-        cast_rays(setup, &pair, &scored, error);
-    for (size_t i = 0; ok && !pair.scored && i < scored.count; i++)
-        if (!cb_check_conservative(&scored.runs[i], check))
-            break;
+    bool ok = !uses_stored_times || settle_stored_times(setup, pair.before, after, &attempt, error);
+    pair.scored = after->settings.truth ? after : NULL;
     if (ok && check_counts(&pair)) {
         const uint64_t start_ns = cb_now_ns();
         if (uses_stored_times) {
@@ -307,11 +300,9 @@ static bool check_repeated_run(const cb_gate_setup *setup, size_t index, cb_run 
             ok = cb_check_other_build(setup, index, &pair, error);
             check->seconds[CB_GATE_TIME] = (double)(cb_now_ns() - start_ns) / 1e9;
         }
-        if (!isnan(rules->max_ms))
-            cb_check_budget(rules, after, check);
+        check_other_costs(&pair);
     }
     add_commands(after, check);
-    cb_results_free(&scored);
     return ok;
 }
 

@@ -1,6 +1,8 @@
 /* What --against names: another build of cullbench, or a folder with other builds of plug-ins. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "tool/gate/worker.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/run_names.h"
@@ -9,13 +11,18 @@
 #include "tool/system/file_name.h"
 #include "tool/system/program.h"
 
-/* Finds the file of the next plug-in after file->end, which starts as the spec. */
+/* Finds the file of the next plug-in or program after file->end, which starts as the spec. */
 static bool next_plugin(const char *spec, cb_spec_pair *file)
 {
-    for (const char *at = file->end; (at = strstr(at, "plugin:")); at++) {
-        if (at == spec || at[-1] == '+') {
-            file->end = at;
-            return cb_spec_next_pair(file, "file");
+    static const struct {
+        const char *start, *key;
+    } kinds[] = {{"plugin:", "file"}, {"command:", "run"}};
+    for (const char *at = file->end; *at; at++) {
+        for (size_t i = 0; i < CB_COUNT_OF(kinds) && (at == spec || at[-1] == '+'); i++) {
+            if (strncmp(at, kinds[i].start, strlen(kinds[i].start)) == 0) {
+                file->end = at;
+                return cb_spec_next_pair(file, kinds[i].key);
+            }
         }
     }
     return false;
@@ -34,10 +41,77 @@ bool cb_run_has_plugin(const cb_run *run)
 /* The run's spec, with its files where they would be if the baseline lay in the other folder. */
 static const char *spec_in_folder(const cb_gate_setup *setup, const cb_run *run, cb_pool *pool)
 {
-    const char *own_folder = cb_pool_adopt(pool, cb_path_folder(setup->baseline_file));
+    const char *own_folder = cb_folder_of(setup->baseline_file, pool);
     const cb_settings relative =
-        cb_settings_copy(&run->settings, CB_FILES_TO_FOLDER, own_folder ? own_folder : ".", pool);
+        cb_settings_copy(&run->settings, CB_FILES_TO_FOLDER, own_folder, pool);
     return cb_settings_copy(&relative, CB_FILES_FROM_FOLDER, setup->against, pool).culler;
+}
+
+/* Where both sides would be sent to this checkout for the libraries that their plug-ins link, a
+ * command that sends the other side to its own folders first. Otherwise NULL. */
+static const char *const *launcher_for_folder(const cb_gate_setup *setup, cb_pool *pool)
+{
+    const char *own_folder = cb_folder_of(setup->baseline_file, pool);
+    const char *own_path = getenv(CB_LIBRARY_PATH);
+    const char *added = "";
+    for (char *rest = cb_pool_copy(pool, own_path); rest;) {
+        const char *entry = strsep(&rest, ":");
+        const char *relative =
+            cb_pool_adopt(pool, cb_path_relative(*entry ? entry : ".", own_folder));
+        const char *twin =
+            relative ? cb_pool_adopt(pool, cb_path_join(setup->against, relative)) : NULL;
+        if (twin && cb_path_is_folder(twin) && !cb_file_same(twin, entry))
+            added = cb_pool_format(pool, "%s%s:", added, twin);
+    }
+    const char **words = *added ? (const char **)cb_pool_array(pool, 3, sizeof *words) : NULL;
+    if (words) {
+        words[0] = "env";
+        words[1] = cb_pool_format(pool, CB_LIBRARY_PATH "=%s%s", added, own_path);
+    }
+    return words;
+}
+
+/* Whether --common names the file, or the folder that holds it. */
+static bool is_common(const cb_gate_setup *setup, const char *file)
+{
+    char *folder = cb_path_folder(file);
+    bool named = false;
+    for (size_t i = 0; i < setup->common_count; i++)
+        named |= cb_file_same(setup->common[i], file) ||
+                 (folder && cb_file_same(setup->common[i], folder));
+    free(folder);
+    return named;
+}
+
+static bool has_file(const char *list, const char *file)
+{
+    char *copy = strdup(list ? list : "");
+    bool found = !copy;
+    for (char *rest = copy; rest && !found;)
+        found = cb_file_same(strsep(&rest, "\t"), file);
+    free(copy);
+    return found;
+}
+
+bool cb_sides_differ(const cb_gate_setup *setup, const cb_build *other, cb_worker_report reports[2],
+                     cb_error *error)
+{
+    const char *program = strsep(&reports[0].files, "\t");
+    if (!other->is_own && cb_file_same(program ? program : other->program, cb_program_file()))
+        return cb_fail(error, CB_ERR_UNSUPPORTED,
+                       "%s is this very program, so both sides ran the same code; give --against "
+                       "another build",
+                       other->name);
+    while (reports[0].files) {
+        const char *library = strsep(&reports[0].files, "\t");
+        if (has_file(reports[1].files, library) && !is_common(setup, library))
+            return cb_fail(error, CB_ERR_UNSUPPORTED,
+                           "both sides loaded the one file %s, so a change in it cannot show; have "
+                           "each plug-in find its own copy, or, if it is not yours to test, name "
+                           "it with --common",
+                           library);
+    }
+    return true;
 }
 
 /* False, with a finding, unless the other side has a file of its own for every plug-in. */
@@ -100,10 +174,8 @@ bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pai
             return true;
         }
         const char *spec = spec_in_folder(setup, pair->before, pool);
-        builds[0] = (cb_build){cb_pool_format(pool, "culler %s", spec), program, spec, true};
-    } else if (cb_file_same(setup->against, program)) {
-        cb_finding_add(pair->check, CB_GATE_TIME, "program", CB_VERDICT_SKIPPED,
-                       "the other build is this very program, so its times show only the noise");
+        builds[0] = (cb_build){cb_pool_format(pool, "culler %s", spec), program, spec, true,
+                               launcher_for_folder(setup, pool)};
     }
     if (!plugins_differ(pair, is_folder ? builds[0].culler : settings->culler, is_folder, pool))
         return true;
@@ -112,5 +184,5 @@ bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pai
     const char *scene = settings->source.scene;
     if (scene && !(task.scene = cb_scenario_find(scene, pool, error)))
         return false;
-    return cb_pool_check(pool, error) && cb_check_times_against(pair, builds, &task, error);
+    return cb_pool_check(pool, error) && cb_check_times_against(setup, pair, builds, &task, error);
 }

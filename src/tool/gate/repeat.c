@@ -5,8 +5,6 @@
 #include "tool/gate/rules.h"
 #include "tool/results/runner.h"
 
-enum { SAMPLES = 3 };
-
 static cb_lens lens_with_only(cb_lens lens, unsigned parts)
 {
     if (!(parts & CB_VIEW_DISTANCE))
@@ -78,26 +76,4 @@ bool cb_repeat_run(const cb_repeat *how, const cb_run *model, cb_run *run, cb_er
     }
     cb_results_free(&again);
     return ok;
-}
-
-bool cb_repeat_samples(const cb_run *model, cb_results *results, cb_error *error)
-{
-    static const char *const labels[SAMPLES] = {"early", "middle", "late"};
-    cb_planned_run jobs[SAMPLES];
-    size_t count = 0;
-    for (size_t part = 0; part < SAMPLES; part++) {
-        const cb_frame_record *most = NULL;
-        const size_t end = (part + 1) * model->frame_count / SAMPLES;
-        for (size_t i = part * model->frame_count / SAMPLES; i < end; i++)
-            if (model->frames[i].culled > (most ? most->culled : 0))
-                most = &model->frames[i];
-        if (!most)
-            continue;
-        cb_planned_run *job = &jobs[count++];
-        *job = (cb_planned_run){.settings = model->settings};
-        job->settings.label = labels[part];
-        job->settings.frames = (cb_frame_range){most->frame, most->frame + 1};
-        job->settings.truth = true;
-    }
-    return cb_runner_run(&(cb_runner){.repeat = 1}, jobs, count, results, error);
 }

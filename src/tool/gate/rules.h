@@ -7,9 +7,6 @@
 #include "tool/gate/verdict.h"
 #include "tool/results/results.h"
 
-/* How far a cull rate that depends on timing may move before noise is no longer an explanation. */
-#define CB_TIMING_NOISE_CULL_POINTS 5
-
 typedef struct cb_rules {
     bool gates[CB_GATES];
     bool exact;
@@ -27,8 +24,10 @@ typedef struct cb_gate_setup {
     void (*progress)(const char *task, size_t done, size_t total);
 
     /* The rest is for cb_gate_repeat. */
-    const char *against; /* NULL, or a program or a folder: see other_build.c */
-    bool keeps_times;    /* the new runs will be saved, so they need all their passes */
+    const char *against;       /* NULL, or a program or a folder: see other_build.c */
+    const char *const *common; /* files and folders of code that both its sides may load */
+    size_t common_count;
+    bool keeps_times; /* the new runs will be saved, so they need all their passes */
 } cb_gate_setup;
 
 typedef struct cb_pair {
@@ -69,17 +68,23 @@ void cb_check_correctness(const cb_pair *pair, bool comparable);
 /* Whether the column's mean is compared. Less is better. */
 bool cb_column_is_gated_count(const cb_column *column);
 void cb_check_culling(const cb_pair *pair);
+/* Part of the time gate, since it is not the same on every machine. */
+void cb_check_memory(const cb_pair *pair);
 
 /* ---- stored_times.c ---- */
 
 /* For comparable runs. `attempt` counts, from 1, the times that the new run has been measured. */
 void cb_check_stored_times(const cb_pair *pair, size_t attempt);
 
+/* For another build that does not report its prepare_ms. */
+void cb_check_stored_prepare(const cb_pair *pair);
+
 /* For --max-ms, which needs no baseline. */
 void cb_check_budget(const cb_rules *rules, const cb_run *run, cb_run_check *check);
 
 /* ---- other_build.c ---- */
 
+/* Whether its culler is, in part, a plug-in or another program. */
 bool cb_run_has_plugin(const cb_run *run);
 
 /* Times the baseline's run `index` in both builds, or adds a finding that says why not. */
@@ -88,9 +93,11 @@ bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pai
 
 /* ---- repeat.c ---- */
 
+typedef enum cb_truth_wish { CB_TRUTH_AS_STORED, CB_TRUTH_OFF, CB_TRUTH_ON } cb_truth_wish;
+
 typedef struct cb_repeat {
     int32_t passes;
-    enum { CB_TRUTH_AS_STORED, CB_TRUTH_OFF, CB_TRUTH_ON } truth;
+    cb_truth_wish truth;
     void (*progress)(const char *task, size_t done, size_t total); /* may be NULL */
 } cb_repeat;
 
@@ -103,8 +110,5 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
 
 /* Puts a run like `model` in the place of *run, which may be all zeroes, or the model itself. */
 bool cb_repeat_run(const cb_repeat *how, const cb_run *model, cb_run *run, cb_error *error);
-
-/* Adds a run of one frame, with the truth, for a few of the frames where `model` culled most. */
-bool cb_repeat_samples(const cb_run *model, cb_results *results, cb_error *error);
 
 #endif

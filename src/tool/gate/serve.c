@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "tool/gate/worker.h"
 #include "tool/results/measurement.h"
+#include "tool/system/program.h"
 #include "tool/text/text.h"
 
 typedef struct server {
@@ -13,6 +14,7 @@ typedef struct server {
     size_t frames_left;                   /* in this pass */
     size_t columns[CB_SERVE_MAX_COLUMNS]; /* indexes of those that follow ms in each answer */
     size_t column_count;
+    cb_listing own_libraries; /* those that were there before the culler */
     FILE *answers;
 } server;
 
@@ -64,6 +66,25 @@ static void list_columns(server *s)
     fputc('\n', s->answers);
 }
 
+static bool report(server *s, cb_error *error)
+{
+    cb_listing libraries;
+    if (!cb_program_list_libraries(&libraries))
+        return cb_fail_memory(error);
+    fprintf(s->answers, "report %lld %s",
+            nanoseconds(cb_measurement_run(s->measurement)->prepare_ms), cb_program_file());
+    for (size_t i = 0; i < libraries.count; i++) {
+        bool is_own = false;
+        for (size_t j = 0; j < s->own_libraries.count; j++)
+            is_own |= strcmp(libraries.names[i], s->own_libraries.names[j]) == 0;
+        if (!is_own)
+            fprintf(s->answers, "\t%s", libraries.names[i]);
+    }
+    fputc('\n', s->answers);
+    cb_listing_free(&libraries);
+    return true;
+}
+
 static bool answer(server *s, const char *request, cb_error *error)
 {
     static const char frames[] = "frames ";
@@ -73,6 +94,8 @@ static bool answer(server *s, const char *request, cb_error *error)
         list_columns(s);
         return true;
     }
+    if (strcmp(request, "report") == 0)
+        return report(s, error);
     if (strcmp(request, "pass") != 0)
         return cb_fail(error, CB_ERR_USAGE, "unknown request \"%s\"", request);
     cb_measurement_drop_pass(s->measurement);
@@ -92,6 +115,8 @@ static bool serve_run(const cb_run *run, const char *scene_file, const char *cul
         settings.culler = culler;
     cb_scenario scene;
     server s = {.answers = answers};
+    if (!cb_program_list_libraries(&s.own_libraries))
+        return cb_fail_memory(error);
     uint64_t world_hash = 0;
     if (cb_scenario_load_for(&scene, (const cb_settings *[]){&settings}, 1, error) &&
         cb_scenario_world_hash(&scene, &settings, &world_hash, error))
@@ -106,6 +131,7 @@ static bool serve_run(const cb_run *run, const char *scene_file, const char *cul
     if (s.measurement)
         cb_measurement_close(s.measurement);
     cb_scenario_free(&scene);
+    cb_listing_free(&s.own_libraries);
     return ok;
 }
 

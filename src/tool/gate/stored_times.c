@@ -3,9 +3,13 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/cpu.h"
 #include "tool/gate/times.h"
 
-enum { MIN_FREEDOM = 4 };
+enum {
+    MIN_FREEDOM = 4,
+    STEADY_PASSES = 3, /* with fewer, a frame's median sets no interruption aside */
+};
 
 static int32_t calibration_version(const cb_run *run)
 {
@@ -84,6 +88,8 @@ static double frame_ms(const cb_run *run, const cb_column *column, size_t index)
 static double value_of(const cb_run *run, const cb_column *column, const cb_time_metric *metric,
                        cb_pool *pool)
 {
+    if (metric == &cb_time_metrics[CB_METRIC_PREPARE])
+        return run->prepare_ms;
     double *ms = cb_pool_array(pool, run->frame_count, sizeof *ms);
     for (size_t i = 0; ms && i < run->frame_count; i++)
         ms[i] = frame_ms(run, column, i);
@@ -105,82 +111,138 @@ static cb_slowed_stage find_slowed_stage(const cb_pair *pair, double scale)
     return stage;
 }
 
+/* The passes give the error, but the estimate is that of the figures which users see. */
+static void judge_by_passes(const cb_pair *pair, const cb_time_metric *metric, bool scaled,
+                            double risk, cb_time_change *time)
+{
+    const cb_run *before = pair->before, *after = pair->after;
+    cb_pool *pool = &pair->check->pool;
+    /* One interrupt is a large part of a short pass. */
+    const double mean_ms = is_drawn(metric) ? time->before_ms : cb_run_summary(before).ms_mean;
+    const double assumed_noise = mean_ms * (double)before->frame_count < 5 ? 0.2 : 0.1;
+    cb_estimate estimate =
+        cb_difference(level_of(before, metric, scaled, pool), level_of(after, metric, scaled, pool),
+                      MIN_FREEDOM, assumed_noise);
+    estimate.centre = time->change.centre;
+    if (same_measurement(before, after))
+        estimate.standard_error = 0;
+    time->change = cb_interval_of(estimate, risk);
+    /* The interval leaves out how far the calibration misjudges the machine, so all of it must lie
+     * past the tolerance. */
+    time->verdict = cb_interval_verdict(time->change, time->matters);
+    if (time->verdict == CB_VERDICT_NOISY && time->change.high <= time->matters)
+        time->verdict = cb_interval_last_verdict(time->change, time->matters);
+}
+
+static bool both_have(const cb_pair *pair, const cb_time_metric *metric)
+{
+    const cb_run *before = pair->before, *after = pair->after;
+    if (metric == &cb_time_metrics[CB_METRIC_MAX])
+        return after->pass_count >= STEADY_PASSES;
+    /* What a stream's prepare_ms covers has changed between releases. */
+    if (metric == &cb_time_metrics[CB_METRIC_PREPARE])
+        return before->prepare_ms > 0 &&
+               (!before->settings.stream ||
+                strcmp(before->origin.version, after->origin.version) == 0);
+    /* Without main_ms, all of ms is the main thread's. */
+    return !metric->column ||
+           (cb_run_column(before, metric->column) &&
+            (cb_run_column(after, metric->column) || strcmp(metric->name, "main_ms") == 0));
+}
+
 static void compare_metric(const cb_pair *pair, const cb_time_metric *metric, double risk)
 {
     const cb_run *before = pair->before, *after = pair->after;
     cb_pool *pool = &pair->check->pool;
+    if (!both_have(pair, metric))
+        return;
     const cb_column *was = metric->column ? cb_run_column(before, metric->column) : NULL;
     const cb_column *is = metric->column ? cb_run_column(after, metric->column) : NULL;
-    if (metric->column && !(was && is))
-        return;
-    if (is_drawn(metric) && before->renderer && after->renderer &&
-        strcmp(before->renderer, after->renderer) != 0) {
-        cb_finding_add(pair->check, CB_GATE_TIME, metric->name, CB_VERDICT_NOISY,
-                       "frame_ms: the baseline was drawn by %s, and this run by %s; use --against, "
-                       "or renew the baseline with --update",
-                       before->renderer, after->renderer);
-        return;
-    }
     const bool scaled = calibration_version(before) != 0 && on_cpu(after, metric);
     const double scale =
         scaled ? calibration_at_median(after, pool) / calibration_at_median(before, pool) : 1;
     cb_time_change time = {.before_ms = scale * value_of(before, was, metric, pool),
                            .after_ms = value_of(after, is, metric, pool)};
-
-    /* One interrupt is a large part of a short pass. */
-    const double mean_ms = is_drawn(metric) ? time.before_ms : cb_run_summary(before).ms_mean;
-    const double assumed_noise = mean_ms * (double)before->frame_count < 5 ? 0.2 : 0.1;
-    cb_estimate estimate =
-        cb_difference(level_of(before, metric, scaled, pool), level_of(after, metric, scaled, pool),
-                      MIN_FREEDOM, assumed_noise);
-    /* The passes give the error, but the estimate is that of the figures which users see. */
-    estimate.centre = cb_log_ms(time.after_ms) - cb_log_ms(time.before_ms);
-    if (same_measurement(before, after))
-        estimate.standard_error = 0;
-    time.change = cb_interval_of(estimate, risk);
-    time.matters = cb_time_matters(pair, CB_TIMING_STORED, metric->name, time.before_ms);
-    /* The interval leaves out how far the calibration misjudges the machine, so all of it must lie
-     * past the tolerance. */
-    time.verdict = cb_interval_verdict(time.change, time.matters);
-    if (time.verdict == CB_VERDICT_NOISY && time.change.high <= time.matters)
-        time.verdict = cb_interval_last_verdict(time.change, time.matters);
+    const double change = cb_log_ms(time.after_ms) - cb_log_ms(time.before_ms);
+    time.change = (cb_interval){NAN, change, NAN};
+    time.matters = cb_time_matters(pair, CB_TIMING_STORED, metric, time.before_ms);
+    if (cb_time_metric_is_coarse(metric))
+        time.verdict = cb_interval_verdict((cb_interval){change, change, change}, time.matters);
+    else
+        judge_by_passes(pair, metric, scaled, risk, &time);
 
     const char *how = cb_pool_format(pool, "%zu and %zu passes, baseline scaled by %.3g",
                                      before->pass_count, after->pass_count, scale);
     const cb_slowed_stage stage = find_slowed_stage(pair, scale);
+    const bool has_frames = metric != &cb_time_metrics[CB_METRIC_PREPARE];
     cb_finding *finding = cb_time_finding(pair, metric->name, &time, scaled ? how : "not scaled",
-                                          metric->column ? NULL : &stage);
-    for (size_t i = 0; time.verdict == CB_VERDICT_WORSE && i < after->frame_count; i++)
+                                          has_frames && !metric->column ? &stage : NULL);
+    for (size_t i = 0; has_frames && time.verdict == CB_VERDICT_WORSE && i < after->frame_count;
+         i++)
         cb_finding_offer_frame(finding, after->frames[i].frame, scale * frame_ms(before, was, i),
                                frame_ms(after, is, i), false);
 }
 
-static void note_other_machine(const cb_pair *pair)
+static bool differ(const cb_pair *pair, const char *what, const char *before, const char *after)
 {
-    const cb_run *before = pair->before;
-    const cb_run *after = pair->after;
-    if (strcmp(before->origin.cpu, after->origin.cpu) != 0)
-        cb_finding_add(pair->check, CB_GATE_TIME, "machine", CB_VERDICT_SKIPPED,
-                       "the baseline is from another kind of processor (%s), so the scaling is "
-                       "rough; --against does not need it",
-                       before->origin.cpu);
+    if (strcmp(before, after) == 0)
+        return false;
+    cb_finding_add(pair->check, CB_GATE_TIME, what, CB_VERDICT_INCOMPARABLE,
+                   "the baseline's times are from another %s (%s, now %s), so they cannot be "
+                   "compared; renew it with --update, use --against, or leave time out of --gates",
+                   what, before, after);
+    return true;
+}
+
+/* The calibration scales times from one processor to another, and allows for nothing else. */
+static bool times_are_comparable(const cb_pair *pair)
+{
+    cb_pool *pool = &pair->check->pool;
+    const cb_run *runs[2] = {pair->before, pair->after};
+    const char *calibration[2], *system[2], *renderer[2];
+    for (size_t i = 0; i < 2; i++) {
+        const int32_t version = calibration_version(runs[i]);
+        calibration[i] =
+            version ? cb_pool_format(pool, "calibrated by version %d", version) : "not calibrated";
+        system[i] = cb_pool_format(pool, "%s on %s", runs[i]->origin.os, runs[i]->origin.arch);
+        renderer[i] = runs[i]->renderer ? runs[i]->renderer : "none";
+    }
+    /* On like processors, other kernels are the culler's own doing, and so are to be timed. */
+    const bool isa_matters = strcmp(runs[0]->origin.isa, runs[1]->origin.isa) != 0;
+    return !differ(pair, "calibration", calibration[0], calibration[1]) &&
+           !differ(pair, "system", system[0], system[1]) &&
+           !differ(pair, "renderer", renderer[0], renderer[1]) &&
+           !(isa_matters && differ(pair, "instruction set", cb_isa_name(runs[0]->isa_used),
+                                   cb_isa_name(runs[1]->isa_used))) &&
+           !(calibration_version(runs[0]) == 0 &&
+             differ(pair, "processor", runs[0]->origin.cpu, runs[1]->origin.cpu));
 }
 
 void cb_check_stored_times(const cb_pair *pair, size_t attempt)
 {
-    const int32_t version = calibration_version(pair->before);
-    if (version != calibration_version(pair->after)) {
-        const bool *gates = pair->rules->gates;
-        const bool only_gate = !gates[CB_GATE_CORRECTNESS] && !gates[CB_GATE_CULLING];
-        cb_finding_add(pair->check, CB_GATE_TIME, "calibration",
-                       only_gate ? CB_VERDICT_INCOMPARABLE : CB_VERDICT_NOISY,
-                       "the runs were not calibrated alike, so their times cannot be compared; "
-                       "use --against, or renew the baseline with --update");
+    if (!times_are_comparable(pair))
         return;
-    }
     for (size_t i = 0; i < CB_TIME_METRICS; i++)
         compare_metric(pair, &cb_time_metrics[i], cb_risk_of_test(CB_TIME_RISK, attempt));
-    note_other_machine(pair);
+    if (strcmp(pair->before->origin.cpu, pair->after->origin.cpu) != 0)
+        cb_finding_add(pair->check, CB_GATE_TIME, "machine", CB_VERDICT_SKIPPED,
+                       "the baseline is from another kind of processor (%s), so the scaling is "
+                       "rough; --against does not need it",
+                       pair->before->origin.cpu);
+}
+
+void cb_check_stored_prepare(const cb_pair *pair)
+{
+    cb_run_check unwanted = {0};
+    const bool comparable = times_are_comparable(
+        &(cb_pair){.before = pair->before, .after = pair->after, .check = &unwanted});
+    cb_run_check_clear(&unwanted);
+    if (!comparable)
+        cb_finding_add(pair->check, CB_GATE_TIME, "prepare_ms", CB_VERDICT_SKIPPED,
+                       "prepare_ms: the other build does not report it, and the baseline's is from "
+                       "another kind of machine");
+    else
+        compare_metric(pair, &cb_time_metrics[CB_METRIC_PREPARE], CB_TIME_RISK);
 }
 
 /* ---- A plain budget ---- */

@@ -11,11 +11,17 @@ typedef struct cb_time_metric {
     const char *name;
     const char *column; /* NULL for ms. A run without the column lacks the metric. */
     int percentile;     /* over the frames, or CB_MEAN */
+    /* All zeroes, except for a coarse metric: one that rests on few samples, and so can show only
+     * a large change. These are then its default tolerances, by the kind of timing. */
+    cb_tolerance against, stored;
 } cb_time_metric;
 
-#define CB_TIME_METRICS 6
-#define CB_METRIC_P50 0 /* its place among them */
+/* The places of those that need more than the table says. */
+enum { CB_METRIC_P50, CB_METRIC_P95, CB_METRIC_MEAN, CB_METRIC_MAX, CB_METRIC_PREPARE };
+#define CB_TIME_METRICS 9
 extern const cb_time_metric cb_time_metrics[CB_TIME_METRICS];
+
+bool cb_time_metric_is_coarse(const cb_time_metric *metric);
 
 /* From the times of one frame at least, which it may sort. */
 double cb_time_metric_of(const cb_time_metric *metric, double *ms, size_t count);
@@ -25,15 +31,16 @@ double cb_time_metric_of(const cb_time_metric *metric, double *ms, size_t count)
 
 typedef struct cb_time_change {
     double before_ms, after_ms;
-    cb_interval change;
-    double matters; /* the smallest change that does; a logarithm, like `change` */
+    cb_interval change; /* its ends are NaN if nothing is known of the noise */
+    double matters;     /* the smallest change that does; a logarithm, like `change` */
     cb_verdict verdict;
 } cb_time_change;
 
 /* Safe for a frame too short for the clock. */
 double cb_log_ms(double ms);
 
-double cb_time_matters(const cb_pair *pair, cb_timing timing, const char *metric, double before_ms);
+double cb_time_matters(const cb_pair *pair, cb_timing timing, const cb_time_metric *metric,
+                       double before_ms);
 
 /* The stage whose mean time a frame has grown most. All zeroes is none yet. */
 typedef struct cb_slowed_stage {

@@ -148,6 +148,7 @@ static void list_names(const cb_results *baseline, names *scenes, names *metrics
 {
     add(scenes, CB_EVERY_SCENE);
     add(metrics, "cull_pct");
+    add(metrics, "memory_bytes");
     add(metrics, CB_EVERY_COUNTER);
     add(metrics, CB_EVERY_TIME);
     add(metrics, CB_METRIC_OUTSIDE);

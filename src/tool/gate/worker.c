@@ -1,6 +1,7 @@
 #include "tool/gate/worker.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,8 +74,14 @@ bool cb_worker_start(cb_worker *worker, const cb_build *build, const cb_worker_t
 {
     char number[32];
     snprintf(number, sizeof number, "%zu", task->run);
-    const char *arguments[10] = {build->program, "check", "--serve", number};
-    size_t count = 4;
+    const char *arguments[CB_MAX_LAUNCHER_WORDS + 10] = {0};
+    size_t count = 0;
+    for (; build->launcher && build->launcher[count]; count++)
+        arguments[count] = build->launcher[count];
+    arguments[count++] = build->program;
+    arguments[count++] = "check";
+    arguments[count++] = "--serve";
+    arguments[count++] = number;
     if (build->culler) {
         arguments[count++] = "--serve-culler";
         arguments[count++] = build->culler;
@@ -165,4 +172,16 @@ bool cb_worker_time_frames(cb_worker *worker, size_t count, double *ms, cb_error
     return ask(worker, request, error) &&
            (cb_worker_parse_times(worker->line, count * (1 + worker->column_count), ms) ||
             fail(worker, GARBLED, error));
+}
+
+bool cb_worker_ask_report(cb_worker *worker, cb_worker_report *report, cb_error *error)
+{
+    *report = (cb_worker_report){.prepare_ms = NAN};
+    if (!ask(worker, "report\n", error))
+        return error->status == CB_ERR_UNSUPPORTED;
+    char *rest = worker->line;
+    int64_t prepare_ns;
+    if (strcmp(next_word(&rest), "report") == 0 && next_count(&rest, &prepare_ns))
+        *report = (cb_worker_report){(double)prepare_ns / 1e6, rest};
+    return true;
 }

@@ -12,6 +12,7 @@
 #define CB_SERVE_MAX_FRAMES 64 /* in one request */
 #define CB_SERVE_MAX_COLUMNS 32
 #define CB_SERVE_MAX_LINE 32768
+#define CB_MAX_LAUNCHER_WORDS 16
 
 /* One side of a comparison. */
 typedef struct cb_build {
@@ -19,6 +20,8 @@ typedef struct cb_build {
     const char *program;
     const char *culler; /* NULL, or a spec to run in place of the baseline's */
     bool is_own;        /* the program is this one */
+    /* NULL, or the words of a command that starts it, ending with NULL. */
+    const char *const *launcher;
 } cb_build;
 
 /* What a worker has loaded. */
@@ -54,6 +57,17 @@ bool cb_worker_await(cb_worker *worker, cb_worker_inputs *inputs, cb_error *erro
 bool cb_worker_begin_pass(cb_worker *worker, cb_error *error);
 /* `ms` gets the `count` times of the frames, then as many for each column. */
 bool cb_worker_time_frames(cb_worker *worker, size_t count, double *ms, cb_error *error);
+
+/* What a worker says of itself after its passes. */
+typedef struct cb_worker_report {
+    double prepare_ms; /* NaN if the build is one that makes no report */
+    /* The program's file, then each library that the culler brought in, with tabs between. It lasts
+     * until the worker's next answer. */
+    char *files;
+} cb_worker_report;
+
+/* The last request, since a build that does not know it ends. */
+bool cb_worker_ask_report(cb_worker *worker, cb_worker_report *report, cb_error *error);
 void cb_worker_stop(cb_worker *worker);
 
 /* The readers of its lines, which they cut up. */
@@ -70,7 +84,14 @@ bool cb_serve(const cb_worker_task *task, const char *culler, FILE *requests, FI
 
 /* `builds` are the other one, then this one. A run that either refuses is a finding. A program that
  * cannot be talked to is an error. */
-bool cb_check_times_against(const cb_pair *pair, const cb_build builds[2],
-                            const cb_worker_task *task, cb_error *error);
+bool cb_check_times_against(const cb_gate_setup *setup, const cb_pair *pair,
+                            const cb_build builds[2], const cb_worker_task *task, cb_error *error);
+
+/* ---- other_build.c ---- */
+
+/* CB_ERR_UNSUPPORTED if both sides ran one and the same copy of the code that is to be timed. It
+ * cuts up the reports' lists. */
+bool cb_sides_differ(const cb_gate_setup *setup, const cb_build *other, cb_worker_report reports[2],
+                     cb_error *error);
 
 #endif

@@ -5,6 +5,15 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "tool/system/folder.h"
+
+/* The variable that lists folders to search for libraries, with colons between. */
+#ifdef __APPLE__
+#define CB_LIBRARY_PATH "DYLD_LIBRARY_PATH"
+#else
+#define CB_LIBRARY_PATH "LD_LIBRARY_PATH"
+#endif
+
 /* The first call in main(). Afterwards the arguments are UTF-8 on Windows, the standard streams are
  * binary, a write to a closed pipe is an error rather than a signal, and a crash is reported. */
 void cb_program_start(int *argc, char ***argv);
@@ -13,6 +22,8 @@ int cb_program_end(int code);
 
 /* The absolute name of the running program, or else the name by which it was started. */
 const char *cb_program_file(void);
+/* The files of the libraries that it has loaded, but for those in the system's own folders. */
+bool cb_program_list_libraries(cb_listing *libraries);
 
 /* Names the foreign code that is running, such as "culler plugin:file=a.so", or NULL for none. A
  * crash on any thread, or a call of exit(), then prints "cullbench: error: NAME crashed: CAUSE" or

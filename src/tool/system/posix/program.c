@@ -9,7 +9,10 @@
 #include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
-#elif defined(__linux__)
+#else
+#include <link.h>
+#endif
+#ifdef __linux__
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #endif
@@ -143,6 +146,40 @@ const char *cb_program_file(void)
 #endif
     return realpath(link, real) ? real : started_as;
 }
+
+static bool add_library(cb_listing *libraries, const char *name)
+{
+    static const char *const systems[] = {"/usr/lib", "/lib/", "/lib64/", "/System/",
+                                          "/nix/store/"};
+    char real[PATH_MAX];
+    bool wanted = realpath(name, real) != NULL;
+    for (size_t i = 0; wanted && i < CB_COUNT_OF(systems); i++)
+        wanted = strncmp(real, systems[i], strlen(systems[i])) != 0;
+    return !wanted || cb_listing_add(libraries, name);
+}
+
+#ifdef __APPLE__
+bool cb_program_list_libraries(cb_listing *libraries)
+{
+    *libraries = (cb_listing){0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < _dyld_image_count(); i++)
+        ok = add_library(libraries, _dyld_get_image_name(i));
+    return ok;
+}
+#else
+static int on_library(struct dl_phdr_info *library, size_t size, void *libraries)
+{
+    (void)size;
+    return !add_library(libraries, library->dlpi_name);
+}
+
+bool cb_program_list_libraries(cb_listing *libraries)
+{
+    *libraries = (cb_listing){0};
+    return dl_iterate_phdr(on_library, libraries) == 0;
+}
+#endif
 
 /* ---- Streams ---- */
 

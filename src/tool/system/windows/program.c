@@ -11,7 +11,8 @@
 #include "tool/system/native.h"
 #include "tool/system/windows/win32.h"
 
-/* After <windows.h>, which it needs. */
+/* After <windows.h>, which they need. */
+#include <psapi.h>
 #include <shellapi.h>
 
 /* The console's own, which it keeps after this program ends. 0 if it has not been changed. */
@@ -131,6 +132,26 @@ const char *cb_program_file(void)
     if (!file && GetModuleFileNameW(NULL, wide, CB_COUNT_OF(wide)) > 0)
         file = cb_win32_plain_path(wide);
     return file ? file : "cullbench";
+}
+
+bool cb_program_list_libraries(cb_listing *libraries)
+{
+    static wchar_t name[1 << 15];
+    wchar_t system[MAX_PATH];
+    const size_t length = GetWindowsDirectoryW(system, MAX_PATH);
+    HMODULE modules[1024];
+    DWORD bytes;
+    *libraries = (cb_listing){0};
+    bool ok = K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &bytes);
+    for (size_t i = 0; ok && i < CB_MIN(bytes, sizeof modules) / sizeof(HMODULE); i++) {
+        if (!GetModuleFileNameW(modules[i], name, CB_COUNT_OF(name)) ||
+            _wcsnicmp(name, system, length) == 0)
+            continue;
+        char *file = cb_win32_plain_path(name);
+        ok = file && cb_listing_add(libraries, file);
+        free(file);
+    }
+    return ok;
 }
 
 /* ---- Streams ---- */
