@@ -1,5 +1,5 @@
 project('cullbench', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   license: 'MIT',
   meson_version: '>= 0.61.0',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'b_ndebug=if-release'],

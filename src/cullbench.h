@@ -3,7 +3,10 @@
  * Axes are right-handed with y up, and block i covers [i, i + 1). The library has no global
  * state: different objects may be used from different threads, and one object from one thread at
  * a time unless a function says more. A function that can fail returns false or NULL and fills in
- * the cb_error it was given. */
+ * the cb_error it was given.
+ *
+ * An engine needs the first part: cameras, scenes, views, and what follows from a view. The second
+ * is a shorter way for tools and prototypes. The third is for writing a culler or measuring one. */
 #ifndef CULLBENCH_H
 #define CULLBENCH_H
 
@@ -32,12 +35,16 @@ extern "C" {
 #define CB_API
 #endif
 
+#define CB_VERSION 300 /* 10000 * major + 100 * minor + patch */
+
 #define CB_CHUNK_SIZE 16
 #define CB_CHUNK_ROWS 256
 #define CB_CHUNK_BLOCKS 4096
 #define CB_MAX_DISTANCE 128          /* in chunks */
 #define CB_MAX_COORDINATE 1000000000 /* in blocks, either side of zero */
 #define CB_MAX_OVERHANG 64           /* in blocks */
+
+/* ======== For engines ======== */
 
 /* ---- Errors ---- */
 
@@ -56,16 +63,13 @@ typedef struct cb_error {
     char message[2048];
 } cb_error;
 
-/* ---- Worlds ---- */
+/* ---- Blocks and chunks ---- */
 
 typedef enum cb_block_class {
     CB_AIR,    /* not drawn */
     CB_OPAQUE, /* a full cube that hides what is behind it */
     CB_CLEAR,  /* drawn, hides nothing */
 } cb_block_class;
-
-/* An index into a world's table of blocks. 0 is air. */
-typedef uint16_t cb_block;
 
 /* A chunk's coordinates: those of its lowest block, divided by 16. */
 typedef struct cb_chunk_pos {
@@ -80,42 +84,6 @@ typedef enum cb_side { CB_NEG_X, CB_POS_X, CB_NEG_Y, CB_POS_Y, CB_NEG_Z, CB_POS_
 typedef struct cb_box {
     double min[3], max[3];
 } cb_box;
-
-typedef struct cb_world cb_world;
-
-/* An empty world, in which every chunk is air. NULL when out of memory. */
-CB_API cb_world *cb_world_create(void);
-CB_API void cb_world_destroy(cb_world *world);
-
-/* Finds or adds the block with this name and class. The name is copied. */
-CB_API bool cb_world_add_block(cb_world *world, const char *name, cb_block_class block_class,
-                               cb_block *block, cb_error *error);
-
-/* Says how far the block's model sticks out of it, in blocks, from 0 to CB_MAX_OVERHANG. A culler
- * learns of it when it next reads a chunk. */
-CB_API bool cb_world_set_overhang(cb_world *world, cb_block block, float overhang, cb_error *error);
-
-/* Copies in a chunk, indexed (y * 16 + z) * 16 + x. NULL for `blocks` means all air. A chunk with
- * an entity is drawn whenever any part of its box can be seen. */
-CB_API bool cb_world_set_chunk(cb_world *world, cb_chunk_pos pos, const cb_block *blocks,
-                               bool has_entity, cb_error *error);
-
-/* One chunk and the touching layers of its six neighbours, as rows of bits. A mask's row
- * y * 16 + z holds block x in bit x. */
-typedef struct cb_snapshot {
-    cb_chunk_pos pos;
-    bool has_entity;
-    bool has_faces;
-    uint16_t opaque_count;
-    uint16_t clear_count;
-    uint16_t opaque[CB_CHUNK_ROWS];
-    uint16_t clear[CB_CHUNK_ROWS];
-    uint16_t faces[CB_SIDES][CB_CHUNK_ROWS]; /* blocks with a visible face on that side */
-    uint16_t surface[CB_CHUNK_ROWS];         /* blocks with a visible face on any side */
-    /* The neighbours' opaque blocks that touch this chunk. Sides along x: row y, bit z. Along y:
-     * row z, bit x. Along z: row y, bit x. */
-    uint16_t border[CB_SIDES][CB_CHUNK_SIZE];
-} cb_snapshot;
 
 /* ---- Cameras ---- */
 
@@ -188,6 +156,7 @@ CB_API bool cb_camera_from_matrices(cb_camera *camera, const double view[16],
  * Later releases only add members at the end. */
 
 typedef struct cb_scene cb_scene;
+typedef struct cb_job cb_job;
 
 /* Any thread that uses the scene may call these. `alignment` is a power of two, at most 64. */
 typedef void *cb_allocate_function(void *user, size_t size, size_t alignment);
@@ -201,6 +170,15 @@ typedef struct cb_scene_setup {
     cb_allocate_function *allocate;
     cb_release_function *release;
     void *user;
+    /* For raster:async=on: has another thread call cb_job_run, and returns when that has ended. It
+     * may do other work meanwhile. With NULL, the job runs where it is made. */
+    void (*run_job)(void *user, cb_job *job);
+    const cb_chunk_pos *bounds; /* NULL, or the world's least chunk and its greatest */
+
+    /* The rest are for measuring. With links, the spec is unused. */
+    const struct cb_link *links;
+    size_t link_count;
+    uint64_t (*now_ns)(void); /* the clock for stage times; with NULL they are 0 */
 } cb_scene_setup;
 
 CB_API cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error);
@@ -220,6 +198,10 @@ typedef struct cb_chunk_rows {
     const uint16_t *borders[CB_SIDES];
     float overhang;  /* how far the model of any `drawn` block sticks out of it, in blocks */
     bool has_entity; /* the chunk is kept whenever any part of its box can be seen */
+    /* NULL, or CB_CHUNK_ROWS rows for each cb_side: the `drawn` blocks that are not opaque and have
+     * a face on that side. Without it, they have one toward every block that is not opaque. */
+    const uint16_t *clear_faces;
+    const cb_box *models; /* NULL, or in place of `overhang`, the bounds of what sticks out */
 } cb_chunk_rows;
 
 /* A chunk as the engine's own array of block ids. */
@@ -260,10 +242,13 @@ CB_API bool cb_scene_invalidate(cb_scene *scene, cb_chunk_pos pos, bool still_hi
 /* The chunk, or every chunk, is air now. */
 CB_API void cb_scene_remove(cb_scene *scene, cb_chunk_pos pos);
 CB_API void cb_scene_reset(cb_scene *scene);
+/* Says that a batch of changes is over, for a culler that puts off work until then. The built-in
+ * ones do not need it. */
+CB_API bool cb_scene_loaded(cb_scene *scene, cb_error *error);
 
 /* Rises whenever a chunk changes. */
 CB_API uint64_t cb_scene_revision(const cb_scene *scene);
-/* The bytes that the scene, its views and its prepared chunks hold, not counting a plug-in's. */
+/* The bytes that the scene, its views and its prepared chunks hold. */
 CB_API size_t cb_scene_memory(const cb_scene *scene);
 
 /* ---- Views ----
@@ -296,10 +281,10 @@ CB_API void cb_view_reset(cb_view *view);
  * With beam:reuse=ahead, a view prepares its next answer as a job, for the engine to run where it
  * likes. Results are right whenever a job runs, and if none ever does. */
 
-typedef struct cb_job {
+struct cb_job {
     uint32_t size;
-    void (*run)(struct cb_job *job); /* for cb_job_run */
-} cb_job;
+    void (*run)(cb_job *job); /* for cb_job_run */
+};
 
 /* Call after cb_view_cull, on the same thread, until it gives NULL. It may allocate. Run each job
  * once, and let it end, before the view is destroyed. */
@@ -384,6 +369,32 @@ CB_API void cb_dump_camera(cb_dump *dump, const cb_camera *camera, double second
 /* Frees the dump. The file appears whole, or else this gives the first error. */
 CB_API bool cb_dump_close(cb_dump *dump, cb_error *error);
 
+/* ======== The shorter way ======== */
+
+/* ---- Worlds ---- */
+
+/* An index into a world's table of blocks. 0 is air. */
+typedef uint16_t cb_block;
+
+typedef struct cb_world cb_world;
+
+/* An empty world, in which every chunk is air. NULL when out of memory. */
+CB_API cb_world *cb_world_create(void);
+CB_API void cb_world_destroy(cb_world *world);
+
+/* Finds or adds the block with this name and class. The name is copied. */
+CB_API bool cb_world_add_block(cb_world *world, const char *name, cb_block_class block_class,
+                               cb_block *block, cb_error *error);
+
+/* Says how far the block's model sticks out of it, in blocks, from 0 to CB_MAX_OVERHANG. A culler
+ * learns of it when it next reads a chunk. */
+CB_API bool cb_world_set_overhang(cb_world *world, cb_block block, float overhang, cb_error *error);
+
+/* Copies in a chunk, indexed (y * 16 + z) * 16 + x. NULL for `blocks` means all air. A chunk with
+ * an entity is drawn whenever any part of its box can be seen. */
+CB_API bool cb_world_set_chunk(cb_world *world, cb_chunk_pos pos, const cb_block *blocks,
+                               bool has_entity, cb_error *error);
+
 /* ---- Cullers: a scene with one view, fed from a cb_world ---- */
 
 typedef struct cb_culler cb_culler;
@@ -412,6 +423,23 @@ CB_API cb_view *cb_culler_view(cb_culler *culler);
 
 /* ---- Meshers ---- */
 
+/* One chunk and the touching layers of its six neighbours, as rows of bits. A mask's row
+ * y * 16 + z holds block x in bit x. */
+typedef struct cb_snapshot {
+    cb_chunk_pos pos;
+    bool has_entity;
+    bool has_faces;
+    uint16_t opaque_count;
+    uint16_t clear_count;
+    uint16_t opaque[CB_CHUNK_ROWS];
+    uint16_t clear[CB_CHUNK_ROWS];
+    uint16_t faces[CB_SIDES][CB_CHUNK_ROWS]; /* blocks with a visible face on that side */
+    uint16_t surface[CB_CHUNK_ROWS];         /* blocks with a visible face on any side */
+    /* The neighbours' opaque blocks that touch this chunk. Sides along x: row y, bit z. Along y:
+     * row z, bit x. Along z: row y, bit x. */
+    uint16_t border[CB_SIDES][CB_CHUNK_SIZE];
+} cb_snapshot;
+
 typedef enum cb_mesher { CB_MESHER_NAIVE, CB_MESHER_GREEDY, CB_MESHER_BINARY } cb_mesher;
 
 /* The faces on one side of a box of blocks, one block thick, within a chunk. */
@@ -431,7 +459,12 @@ CB_API size_t cb_mesh_chunk(const cb_world *world, cb_chunk_pos pos, cb_mesher m
                             cb_quad *quads);
 CB_API size_t cb_mesh_snapshot(const cb_snapshot *snapshot, cb_quad *quads);
 
+/* ======== For writing and measuring cullers ======== */
+
 /* ---- The table behind every culler, built in or loaded ---- */
+
+#define CB_MAX_CHAIN 4  /* cullers in one scene */
+#define CB_MAX_NAMES 64 /* options, stages or counters in one table */
 
 typedef enum cb_isa {
     CB_ISA_AUTO,
@@ -470,7 +503,11 @@ typedef struct cb_culler_setup {
     const cb_option_value *values; /* checked already, in the order of the table's options */
     cb_isa isa;                    /* one that this CPU has, or CB_ISA_AUTO */
     int32_t max_distance;
-    void *host; /* not for plug-ins */
+    void *host; /* from its cb_link; NULL for a plug-in */
+    /* From the cb_scene_setup. run_job is never NULL, and `bounds` lasts for the call only. */
+    void (*run_job)(void *user, cb_job *job);
+    void *user;
+    const cb_chunk_pos *bounds;
 } cb_culler_setup;
 
 typedef struct cb_culler_traits {
@@ -481,7 +518,7 @@ typedef struct cb_culler_traits {
 
 typedef struct cb_cull_request {
     const cb_camera *camera;
-    uint64_t frame;
+    uint64_t frame; /* counted from the view's last reset, or from cb_view_set_frame */
     /* NULL, or the chunks that an earlier culler dropped: bit cb_range_index(camera, pos), counted
      * from the low bit of word 0. They need no test, but still hide things. */
     const uint64_t *dropped;
@@ -602,6 +639,12 @@ typedef struct cb_culler_table {
      * sides of at most 1.25 blocks. test_boxes then answers for those. */
     void (*cull_region)(void *view, const cb_box *eyes, cb_chunk_pos home, int32_t distance,
                         cb_cull_result *result);
+
+    /* NULL while all is well, or else why the culler has failed. It is asked after each cull, and
+     * after any call that returns false, on that call's thread. */
+    const char *(*failure)(const void *self);
+    bool (*loaded)(void *self);         /* see cb_scene_loaded */
+    size_t (*memory)(const void *self); /* the bytes that it holds, for cb_scene_memory */
 } cb_culler_table;
 
 /* A plug-in is a shared library that defines this function. */
@@ -632,6 +675,42 @@ static inline bool cb_already_dropped(const cb_cull_request *request, cb_chunk_p
     const size_t index = cb_range_index(request->camera, pos);
     return (request->dropped[index / 64] >> (index % 64)) & 1;
 }
+
+/* ---- Measuring a culler ---- */
+
+/* The tables that a spec can name, ending with NULL. */
+CB_API const cb_culler_table *const *cb_built_in_cullers(void);
+
+/* One culler of a chain, for cb_scene_setup. */
+typedef struct cb_link {
+    const cb_culler_table *table; /* it is copied, but what it points to must outlast the scene */
+    const char *options;          /* NULL, or KEY=VALUE,... */
+    void *host;                   /* for the table's `create`, unless it is built in */
+} cb_link;
+
+typedef struct cb_culler_link {
+    const cb_culler_table *table;  /* of this release's size */
+    const cb_option_value *values; /* in the order of the table's options */
+    cb_culler_traits traits;
+} cb_culler_link;
+
+typedef struct cb_culler_info {
+    cb_culler_link links[CB_MAX_CHAIN];
+    size_t link_count;
+    bool lossy, background; /* of any link */
+    /* Those of all links, in order. Links that use one name share its entry, as a sum. */
+    const char **stages, **counters;
+    size_t stage_count, counter_count;
+} cb_culler_info;
+
+/* It lasts as long as the scene. */
+CB_API const cb_culler_info *cb_scene_describe(const cb_scene *scene);
+/* What the last cb_view_cull gave, with stages and counters in the order of the cb_culler_info. */
+CB_API const cb_cull_result *cb_view_result(const cb_view *view);
+/* The last frame's buffers, from the last link that has any; all zeroes if none has. */
+CB_API bool cb_view_debug(cb_view *view, cb_culler_debug *debug, cb_error *error);
+/* Gives the next frame its number, for a replay that does not start at 0. */
+CB_API void cb_view_set_frame(cb_view *view, uint64_t frame);
 
 #ifdef __cplusplus
 }

@@ -12,7 +12,6 @@ configure_file(
     'LIBDIR': get_option('libdir'),
     'INCLUDEDIR': get_option('includedir'),
     'IS_DLL': is_dll ? 'TRUE' : 'FALSE',
-    'HOSTED': get_option('hosted') ? 'TRUE' : 'FALSE',
   },
   format: 'cmake@',
   install_dir: folder,

@@ -17,14 +17,6 @@
 #define CB_ALIGNED_FREE free
 #endif
 
-static void count_bytes(cb_heap *heap, size_t size)
-{
-    const size_t held = atomic_fetch_add(&heap->held_bytes, size) + size;
-    size_t peak = atomic_load(&heap->peak_bytes);
-    while (peak < held && !atomic_compare_exchange_weak(&heap->peak_bytes, &peak, held)) {
-    }
-}
-
 void *cb_alloc_exact(cb_heap *heap, size_t size, size_t alignment)
 {
     alignment = CB_MAX(alignment, HEADER_BYTES);
@@ -32,7 +24,7 @@ void *cb_alloc_exact(cb_heap *heap, size_t size, size_t alignment)
                       ? heap->allocate(heap->user, size, alignment)
                       : CB_ALIGNED_ALLOC(alignment, (size + alignment - 1) / alignment * alignment);
     if (block && heap)
-        count_bytes(heap, size);
+        atomic_fetch_add(&heap->held_bytes, size);
     return block;
 }
 

@@ -10,7 +10,7 @@ typedef struct cb_heap {
     cb_allocate_function *allocate; /* both NULL for the C library's */
     cb_release_function *release;
     void *user;
-    atomic_size_t held_bytes, peak_bytes;
+    atomic_size_t held_bytes;
 } cb_heap;
 
 /* Aligned to 16 bytes, and NULL when out of memory. cb_free takes NULL. */

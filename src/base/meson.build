@@ -1,11 +1,10 @@
 base_sources = files(
-  'array.c', 'chunk_map.c', 'clock.c', 'cpu.c', 'error.c', 'heap.c', 'hosted.c', 'number.c', 'pos.c',
-  'trig.c', 'words.c',
+  'array.c', 'chunk_map.c', 'clock.c', 'cpu.c', 'error.c', 'heap.c', 'number.c', 'pos.c',
+  'rows.c', 'table.c', 'trig.c', 'words.c',
 )
 
 config = configuration_data()
-config.set_quoted('CB_VERSION', meson.project_version())
-config.set10('CB_HAVE_HOSTED', get_option('hosted'))
+config.set_quoted('CB_VERSION_TEXT', meson.project_version())
 family_isas = {
   'x86_64': ['sse4', 'avx2', 'avx512'],
   'aarch64': ['neon'],

@@ -12,10 +12,6 @@ foreach folder : ['scene', 'view', 'cull', 'world']
   subdir(folder)
 endforeach
 
-if get_option('hosted')
-  subdir('hosted')
-endif
-
 avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
 isa_flags = {
   'sse4': ['-msse4.2', '-mpopcnt'],

@@ -93,7 +93,7 @@ def test_every_call_fits_a_small_stack_and_no_frame_allocates(build, tmp_path):
     assert lines == [f"{spec}: culled, 0 allocations" for spec in SPECS]
 
 
-def test_it_has_the_programs_kernels_and_refuses_threads_and_plug_ins(build, binary):
+def test_it_has_the_programs_kernels_and_refuses_plug_ins(build, binary):
     embed = build("docs/examples/embed.c")
     for isa in ("scalar", "sse4", "avx2", "avx512", "neon"):
         for name in ("beam", "raster"):
@@ -102,8 +102,8 @@ def test_it_has_the_programs_kernels_and_refuses_threads_and_plug_ins(build, bin
             assert (
                 run(embed, spec, code=theirs.returncode) == (theirs.stdout + theirs.stderr).decode()
             )
-    for spec in ("raster:async=on", "plugin:file=x.so"):
-        assert "needs the installed libcullbench" in run(embed, spec, code=1)
+    assert "far mob hidden" in run(embed, "raster:async=on")
+    assert "a spec cannot load a plug-in" in run(embed, "plugin:file=x.so", code=1)
 
 
 def test_a_macro_cuts_it_down_to_beam(drop_in, root, tmp_path):

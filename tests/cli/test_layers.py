@@ -9,7 +9,7 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 # Each may include only itself and those before it.
 LAYERS = [
     "base",
-    *(f"lib/{name}" for name in ["scene", "view", "cull", "world", "hosted"]),
+    *(f"lib/{name}" for name in ["scene", "view", "cull", "world"]),
     *(f"tool/{name}" for name in ["system", "text", "worlds", "paths", "plan", "replay", "score"]),
     *(f"tool/{name}" for name in ["results", "gate", "draw", "pictures", "report", "cli"]),
     "plugins/embree",

@@ -121,7 +121,7 @@ def test_a_file_that_is_no_plugin_is_refused(cullbench, cases, compile_plugin, t
         (compile_plugin("other.c"), 1, "does not define cullbench_plugin"),
         ("plugin:file=other.c", 1, "cannot load other.c"),
         ("plugin:file=absent.so", 1, "cannot load absent.so"),
-        ("plugin", 2, "needs a file"),
+        ("plugin", 2, "needs file="),
     ]:
         done = cullbench("run", cases / "whip-turn.json", "--culler", culler, code=code)
         assert message in done.stderr

@@ -1,6 +1,6 @@
 core_sources += files(
-  'open.c', 'plugin.c', 'registry.c', 'spec.c', 'store.c', 'store_changes.c',
-  'store_history.c', 'frustum/frustum.c',
+  'open.c', 'options.c', 'store.c', 'store_changes.c', 'store_history.c',
+  'frustum/frustum.c',
 )
 subdir('beam')
 subdir('graph')

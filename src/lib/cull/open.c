@@ -1,8 +1,43 @@
-/* Opening a scene from a spec, and closing it. */
+/* Opening a scene from a spec or from links, and closing it. */
 #include <string.h>
 
 #include "base/sized.h"
-#include "lib/cull/spec.h"
+#include "base/table.h"
+#include "base/words.h"
+#include "lib/cull/options.h"
+#include "lib/cull/registry.h"
+#include "lib/scene/scene.h"
+
+const cb_culler_table *const *cb_built_in_cullers(void)
+{
+#ifdef CULLBENCH_BEAM_ONLY
+    static const cb_culler_table *const TABLES[] = {&cb_beam_table, NULL};
+#else
+    static const cb_culler_table *const TABLES[] = {
+        &cb_frustum_table, &cb_raster_table, &cb_beam_table, &cb_graph_table, &cb_grid_table, NULL,
+    };
+#endif
+    return TABLES;
+}
+
+static bool is_built_in(const cb_culler_table *table)
+{
+    const cb_culler_table *const *each = cb_built_in_cullers();
+    while (*each && *each != table)
+        each++;
+    return *each != NULL;
+}
+
+static uint64_t no_clock(void)
+{
+    return 0;
+}
+
+static void run_job_here(void *user, cb_job *job)
+{
+    (void)user;
+    cb_job_run(job);
+}
 
 /* Adds a link's names to the culler's, noting where each went. Returns how many it has. */
 static size_t merge_names(const char *const *own, uint16_t *slots, const char **all, size_t *total)
@@ -19,66 +54,100 @@ static size_t merge_names(const char *const *own, uint16_t *slots, const char **
     return count;
 }
 
-static bool start_link(cb_scene *scene, size_t index, cb_error *error)
+/* Only the first `length` bytes of the link's options are read. */
+static bool add_link(cb_scene *scene, const cb_scene_setup *setup, cb_link given, size_t length,
+                     cb_error *error)
 {
     cb_culler_info *info = &scene->info;
-    cb_culler_link *link = &info->links[index];
-    cb_link_state *state = &scene->states[index];
-    const cb_culler_setup setup = {
-        .values = link->values,
-        .isa = link->requested_isa,
+    if (info->link_count == CB_MAX_CHAIN)
+        return cb_fail(error, CB_ERR_USAGE, "a chain holds at most %d cullers", CB_MAX_CHAIN);
+    cb_culler_link *link = &info->links[info->link_count];
+    cb_link_state *state = &scene->states[info->link_count++];
+    const cb_culler_table *table = link->table = &state->table;
+    if (!cb_table_read(&state->table, given.table, error))
+        return cb_fail_in(error, "link %zu", info->link_count);
+
+    cb_culler_setup own = {
         .max_distance = scene->max_distance,
-        .host = state->host,
+        .host = is_built_in(given.table) ? scene->heap : given.host,
+        .run_job = setup->run_job ? setup->run_job : run_job_here,
+        .user = setup->user,
+        .bounds = setup->bounds,
     };
+    if (!cb_options_read(table->options, given.options ? given.options : "", length, scene->heap,
+                         &state->values, &own.isa, error))
+        return cb_fail_in(error, "culler %s", table->name);
+    own.values = link->values = state->values;
     cb_error cause = {CB_ERR_INPUT, "it could not be created"};
-    state->self = link->table.create(&setup, &cause);
+    state->self = table->create(&own, &cause);
     if (!state->self)
-        return cb_fail(error, cause.status, "culler %s: %s", link->table.name, cause.message);
+        return cb_fail(error, cause.status, "culler %s: %s", table->name, cause.message);
 
     link->traits = (cb_culler_traits){.isa = CB_ISA_SCALAR};
-    if (link->table.describe)
-        link->table.describe(state->self, &link->traits);
+    if (table->describe)
+        table->describe(state->self, &link->traits);
     info->lossy |= link->traits.lossy;
     info->background |= link->traits.background;
     state->stage_count =
-        merge_names(link->table.stages, state->stage_slots, info->stages, &info->stage_count);
-    state->counter_count = merge_names(link->table.counters, state->counter_slots, info->counters,
-                                       &info->counter_count);
+        merge_names(table->stages, state->stage_slots, info->stages, &info->stage_count);
+    state->counter_count =
+        merge_names(table->counters, state->counter_slots, info->counters, &info->counter_count);
     return true;
 }
 
-static bool start(cb_scene *scene, const char *spec, const cb_culler_env *env, cb_error *error)
+static const cb_culler_table *find_table(const char *text, size_t length, cb_error *error)
 {
-    if (env->max_distance < 0 || env->max_distance > CB_MAX_DISTANCE)
+    char name[64] = "";
+    memcpy(name, text, length < sizeof name ? length : sizeof name - 1);
+    const cb_culler_table *const *tables = cb_built_in_cullers();
+    const char *names[CB_MAX_NAMES];
+    size_t count = 0;
+    for (; tables[count]; count++) {
+        names[count] = tables[count]->name;
+        if (strcmp(name, names[count]) == 0)
+            return tables[count];
+    }
+    if (strcmp(name, "plugin") == 0)
+        cb_error_set(error, CB_ERR_UNSUPPORTED,
+                     "a spec cannot load a plug-in; give its table in cb_scene_setup.links");
+    else
+        cb_error_unknown(error, CB_ERR_USAGE, "culler", name, names, count);
+    return NULL;
+}
+
+/* A spec is NAME[:KEY=VALUE,...], or several of those joined by '+'. */
+static bool add_spec(cb_scene *scene, const cb_scene_setup *setup, cb_error *error)
+{
+    for (const char *text = setup->spec ? setup->spec : "beam";; text++) {
+        const size_t name_length = strcspn(text, ":+");
+        const cb_link link = {.table = find_table(text, name_length, error),
+                              .options = text + name_length + (text[name_length] == ':')};
+        const size_t length = strcspn(link.options, "+");
+        if (!link.table || !add_link(scene, setup, link, length, error))
+            return false;
+        text = link.options + length;
+        if (!*text)
+            return true;
+    }
+}
+
+static bool start(cb_scene *scene, const cb_scene_setup *setup, cb_error *error)
+{
+    if (setup->max_distance < 0 || setup->max_distance > CB_MAX_DISTANCE)
         return cb_fail(error, CB_ERR_LIMIT, "the distance is %d chunks; expected 0 to %d",
-                       (int)env->max_distance, CB_MAX_DISTANCE);
-    scene->max_distance = env->max_distance;
+                       (int)setup->max_distance, CB_MAX_DISTANCE);
+    scene->max_distance = setup->max_distance;
+    scene->now_ns = setup->now_ns ? setup->now_ns : no_clock;
     scene->info.stages = scene->stages;
     scene->info.counters = scene->counters;
-    if (!cb_spec_read(scene, spec, env, error))
-        return false;
-    for (size_t i = 0; i < scene->info.link_count; i++)
-        if (!start_link(scene, i, error))
+    if (!setup->links || setup->link_count == 0)
+        return add_spec(scene, setup, error);
+    for (size_t i = 0; i < setup->link_count; i++) {
+        const cb_link link = setup->links[i];
+        if (!add_link(scene, setup, link, link.options ? strlen(link.options) : 0, error))
             return false;
-    return true;
-}
-
-cb_scene *cb_scene_open(const char *spec, const cb_culler_env *env, const cb_scene_setup *setup,
-                        cb_error *error)
-{
-    /* The scene holds the heap that it came from, so that starts and ends as a local copy. */
-    cb_heap heap = {.allocate = setup->allocate, .release = setup->release, .user = setup->user};
-    cb_scene *scene = cb_alloc_zeroed(&heap, 1, sizeof *scene);
-    if (!scene) {
-        (void)cb_fail_memory(error);
-        return NULL;
     }
-    memcpy(&scene->own_heap, &heap, sizeof heap);
-    scene->heap = scene->held.heap = scene->overhang_at.heap = &scene->own_heap;
-    if (start(scene, spec, env, error))
-        return scene;
-    cb_scene_destroy(scene);
-    return NULL;
+    return true;
 }
 
 cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error)
@@ -90,8 +159,19 @@ cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error)
         cb_error_set(error, CB_ERR_USAGE, "give both allocate and release, or neither");
         return NULL;
     }
-    const cb_culler_env env = {.max_distance = own.max_distance};
-    return cb_scene_open(own.spec ? own.spec : "beam", &env, &own, error);
+    /* The scene holds the heap that it came from, so that starts and ends as a local copy. */
+    cb_heap heap = {.allocate = own.allocate, .release = own.release, .user = own.user};
+    cb_scene *scene = cb_alloc_zeroed(&heap, 1, sizeof *scene);
+    if (!scene) {
+        (void)cb_fail_memory(error);
+        return NULL;
+    }
+    memcpy(&scene->own_heap, &heap, sizeof heap);
+    scene->heap = scene->held.heap = scene->overhang_at.heap = &scene->own_heap;
+    if (start(scene, &own, error))
+        return scene;
+    cb_scene_destroy(scene);
+    return NULL;
 }
 
 void cb_scene_destroy(cb_scene *scene)
@@ -102,14 +182,10 @@ void cb_scene_destroy(cb_scene *scene)
         cb_view_destroy((cb_view *)scene->readers);
     for (size_t i = 0; i < scene->info.link_count; i++) {
         if (scene->states[i].self)
-            scene->info.links[i].table.destroy(scene->states[i].self);
-        if (scene->states[i].library)
-            cb_hosted_get("a plug-in", NULL)->close_library(scene->states[i].library);
-        cb_free(scene->heap, scene->info.links[i].values);
+            scene->states[i].table.destroy(scene->states[i].self);
+        cb_free(scene->heap, scene->states[i].values);
     }
     cb_scene_forget_chunks(scene);
-    cb_free(scene->heap, scene->spec);
-    cb_free(scene->heap, scene->defaults);
     cb_heap heap;
     memcpy(&heap, scene->heap, sizeof heap);
     cb_free(&heap, scene);

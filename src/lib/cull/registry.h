@@ -7,7 +7,4 @@
 extern const cb_culler_table cb_frustum_table, cb_raster_table, cb_beam_table, cb_graph_table,
     cb_grid_table;
 
-/* Ends with NULL. */
-const cb_culler_table *const *cb_registry(void);
-
 #endif

@@ -2,6 +2,7 @@
 #include "lib/scene/engine_chunk.h"
 
 #include "base/bits.h"
+#include "base/rows.h"
 #include "base/sized.h"
 #include "lib/scene/scene.h"
 
@@ -17,37 +18,16 @@ static bool fail_at(cb_chunk_pos pos, cb_error *error)
 
 /* ---- Faces ---- */
 
-/* For each block of row (y, z), the bit of the block on one side of it. */
-static inline unsigned row_beside(const uint16_t *rows, const uint16_t *border, int side, int y,
-                                  int z)
-{
-    const int row = y * 16 + z;
-    switch (side) {
-    case CB_NEG_X:
-        return (unsigned)rows[row] << 1 | (border[y] >> z & 1);
-    case CB_POS_X:
-        return rows[row] >> 1 | (border[y] >> z & 1U) << 15;
-    case CB_NEG_Y:
-        return y > 0 ? rows[row - 16] : border[z];
-    case CB_POS_Y:
-        return y < 15 ? rows[row + 16] : border[z];
-    case CB_NEG_Z:
-        return z > 0 ? rows[row - 1] : border[y];
-    default:
-        return z < 15 ? rows[row + 1] : border[y];
-    }
-}
-
 /* Gives every block a face toward each neighbour that is not opaque. */
 static void find_faces(cb_snapshot *snapshot)
 {
-    CB_UNROLL(6)
-    for (int side = 0; side < CB_SIDES; side++)
+    for (int side = 0; side < CB_SIDES; side++) {
+        uint16_t beside[CB_CHUNK_ROWS];
+        cb_rows_beside(beside, snapshot->opaque, snapshot->border[side], side);
         for (int row = 0; row < CB_CHUNK_ROWS; row++)
             snapshot->faces[side][row] =
-                (uint16_t)((snapshot->opaque[row] | snapshot->clear[row]) &
-                           ~row_beside(snapshot->opaque, snapshot->border[side], side, row / 16,
-                                       row % 16));
+                (snapshot->opaque[row] | snapshot->clear[row]) & (uint16_t)~beside[row];
+    }
 }
 
 static void sum_up(cb_snapshot *snapshot)
@@ -66,30 +46,29 @@ static void sum_up(cb_snapshot *snapshot)
     }
 }
 
-static cb_prepared *prepare(const cb_scene *scene, cb_snapshot *snapshot, const cb_box *overhang,
-                            cb_error *error)
-{
-    sum_up(snapshot);
-    cb_prepared *prepared = cb_alloc(scene->heap, sizeof *prepared);
-    if (!prepared) {
-        (void)cb_fail_memory(error);
-    } else if (snapshot->opaque_count + snapshot->clear_count == 0 && !snapshot->has_entity &&
-               !overhang) {
-        *prepared = (cb_prepared){.pos = snapshot->pos, .is_air = true};
-    } else if (!cb_scene_prepare_snapshot(scene, snapshot, overhang, prepared, error)) {
-        cb_free(scene->heap, prepared);
-        return NULL;
-    }
-    return prepared;
-}
-
 /* ---- Rows of bits ---- */
+
+static bool check_models(const cb_box *models, cb_chunk_pos pos, cb_error *error)
+{
+    const cb_box own = cb_chunk_box(pos);
+    for (int axis = 0; models && axis < 3; axis++)
+        if (!(models->min[axis] <= models->max[axis] &&
+              models->min[axis] >= own.min[axis] - CB_MAX_OVERHANG &&
+              models->max[axis] <= own.max[axis] + CB_MAX_OVERHANG))
+            return cb_fail(error, CB_ERR_LIMIT,
+                           "its models run from %g to %g along %c; expected a range in world "
+                           "space, within %d blocks of the chunk",
+                           models->min[axis], models->max[axis], "xyz"[axis], CB_MAX_OVERHANG);
+    return true;
+}
 
 bool cb_chunk_rows_read(cb_chunk_rows *rows, const cb_chunk_rows *given, cb_error *error)
 {
     return CB_READ_SIZED(cb_chunk_rows, has_entity, rows, given, error) &&
            cb_pos_check(rows->pos, error) &&
-           (cb_overhang_check(rows->overhang, error) || fail_at(rows->pos, error));
+           ((cb_overhang_check(rows->overhang, error) &&
+             check_models(rows->models, rows->pos, error)) ||
+            fail_at(rows->pos, error));
 }
 
 cb_prepared *cb_scene_prepare_rows(const cb_scene *scene, const cb_chunk_rows *chunk,
@@ -107,10 +86,16 @@ cb_prepared *cb_scene_prepare_rows(const cb_scene *scene, const cb_chunk_rows *c
         if (rows.borders[side])
             memcpy(snapshot.border[side], rows.borders[side], sizeof snapshot.border[side]);
     find_faces(&snapshot);
+    for (int side = 0; rows.clear_faces && side < CB_SIDES; side++)
+        for (int row = 0; row < CB_CHUNK_ROWS; row++)
+            snapshot.faces[side][row] &=
+                snapshot.opaque[row] | rows.clear_faces[side * CB_CHUNK_ROWS + row];
+    sum_up(&snapshot);
 
     cb_box overhang;
     bool has_overhang = false;
-    for (int row = 0; rows.overhang > 0 && rows.drawn && row < CB_CHUNK_ROWS; row++) {
+    for (int row = 0; rows.overhang > 0 && rows.drawn && !rows.models && row < CB_CHUNK_ROWS;
+         row++) {
         if (!rows.drawn[row])
             continue;
         const int ends[2] = {cb_ctz32(rows.drawn[row]), 31 - cb_clz32(rows.drawn[row])};
@@ -118,7 +103,7 @@ cb_prepared *cb_scene_prepare_rows(const cb_scene *scene, const cb_chunk_rows *c
             cb_bounds_add_block(&overhang, &has_overhang, rows.pos, row * 16 + ends[i],
                                 rows.overhang);
     }
-    return prepare(scene, &snapshot, has_overhang ? &overhang : NULL, error);
+    return cb_scene_prepare(scene, &snapshot, has_overhang ? &overhang : rows.models, error);
 }
 
 /* ---- Arrays of ids ---- */
@@ -212,15 +197,15 @@ static void classify(const cb_chunk_blocks *chunk, const uint32_t ids[CB_CHUNK_S
 }
 
 /* The ids on one side of each block of row (y, z), which holds `own`. Where that is outside the
- * chunk and there is no border, they mean nothing. */
+ * chunk and there is no border, they are UINT32_MAX, which is no id. */
 static void ids_beside(const cb_chunk_blocks *chunk, const uint32_t own[CB_CHUNK_SIZE], int side,
                        int y, int z, uint32_t ids[CB_CHUNK_SIZE])
 {
     const int step = side & 1 ? 1 : -1;
     const int next_y = y + (side / 2 == Y ? step : 0), next_z = z + (side / 2 == Z ? step : 0);
-    memset(ids, 0, CB_CHUNK_SIZE * sizeof *ids);
+    memset(ids, 0xff, CB_CHUNK_SIZE * sizeof *ids);
     if (side / 2 == X) {
-        uint32_t edge = 0;
+        uint32_t edge = UINT32_MAX;
         if (chunk->borders[side]) {
             border_row(chunk, side, y, ids);
             edge = ids[z];
@@ -235,8 +220,7 @@ static void ids_beside(const cb_chunk_blocks *chunk, const uint32_t own[CB_CHUNK
 }
 
 /* Two clear blocks with one id, as in a body of water, have no faces between them. */
-static void join_clear_blocks(cb_snapshot *snapshot, const cb_chunk_blocks *chunk,
-                              uint16_t clear_borders[CB_SIDES][CB_CHUNK_SIZE])
+static void join_clear_blocks(cb_snapshot *snapshot, const cb_chunk_blocks *chunk)
 {
     for (int row = 0; row < CB_CHUNK_ROWS; row++) {
         if (!snapshot->clear[row])
@@ -245,15 +229,13 @@ static void join_clear_blocks(cb_snapshot *snapshot, const cb_chunk_blocks *chun
         uint32_t own[CB_CHUNK_SIZE], beside[CB_CHUNK_SIZE];
         cb_chunk_blocks_row(chunk, y, z, own);
         for (int side = 0; side < CB_SIDES; side++) {
-            const unsigned both =
-                snapshot->clear[row] & row_beside(snapshot->clear, clear_borders[side], side, y, z);
-            if (!both)
+            if (!(snapshot->clear[row] & snapshot->faces[side][row]))
                 continue;
             ids_beside(chunk, own, side, y, z, beside);
             unsigned same = 0;
             for (int x = 0; x < CB_CHUNK_SIZE; x++)
                 same |= (unsigned)(own[x] == beside[x]) << x;
-            snapshot->faces[side][row] &= (uint16_t) ~(both & same);
+            snapshot->faces[side][row] &= (uint16_t) ~(snapshot->clear[row] & same);
         }
     }
 }
@@ -285,7 +267,6 @@ cb_prepared *cb_scene_prepare_blocks(const cb_scene *scene, const cb_chunk_block
         !find_overhang(&blocks, &overhang, &has_overhang, error))
         return NULL;
     cb_snapshot snapshot = {.pos = blocks.pos, .has_entity = blocks.has_entity};
-    uint16_t clear_borders[CB_SIDES][CB_CHUNK_SIZE] = {{0}};
     uint32_t ids[CB_CHUNK_SIZE];
     for (int row = 0; row < CB_CHUNK_ROWS; row++) {
         cb_chunk_blocks_row(&blocks, row / 16, row % 16, ids);
@@ -294,10 +275,11 @@ cb_prepared *cb_scene_prepare_blocks(const cb_scene *scene, const cb_chunk_block
     for (int side = 0; side < CB_SIDES; side++) {
         for (int row = 0; blocks.borders[side] && row < CB_CHUNK_SIZE; row++) {
             border_row(&blocks, side, row, ids);
-            classify(&blocks, ids, &snapshot.border[side][row], &clear_borders[side][row]);
+            classify(&blocks, ids, &snapshot.border[side][row], &(uint16_t){0});
         }
     }
     find_faces(&snapshot);
-    join_clear_blocks(&snapshot, &blocks, clear_borders);
-    return prepare(scene, &snapshot, has_overhang ? &overhang : NULL, error);
+    join_clear_blocks(&snapshot, &blocks);
+    sum_up(&snapshot);
+    return cb_scene_prepare(scene, &snapshot, has_overhang ? &overhang : NULL, error);
 }

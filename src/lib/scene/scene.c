@@ -6,6 +6,15 @@
 #include "base/bits.h"
 #include "base/error.h"
 
+struct cb_prepared {
+    cb_chunk_pos pos;
+    bool drawable;
+    bool is_air; /* committing it removes the chunk */
+    bool has_overhang;
+    cb_box overhang;
+    void *data[CB_MAX_CHAIN];
+};
+
 static uint64_t bit_in_layer(cb_chunk_pos pos)
 {
     return (uint64_t)1 << ((pos.z & 7) << 3 | (pos.x & 7));
@@ -70,6 +79,23 @@ static bool add_overhang(cb_scene *scene, cb_chunk_pos pos, const cb_box *box)
     return true;
 }
 
+bool cb_scene_check_links(const cb_scene *scene, cb_error *error)
+{
+    for (size_t i = 0; i < scene->info.link_count; i++) {
+        const cb_link_state *link = &scene->states[i];
+        const char *cause = link->table.failure ? link->table.failure(link->self) : NULL;
+        if (cause)
+            return cb_fail(error, CB_ERR_INPUT, "culler %s: %s", link->table.name, cause);
+    }
+    return true;
+}
+
+/* A link that returns false without saying why has run out of memory. */
+static bool fail_for_link(const cb_scene *scene, cb_error *error)
+{
+    return cb_scene_check_links(scene, error) && cb_fail_memory(error);
+}
+
 /* Ends a commit or an invalidation. One that failed part of the way could leave the links at odds,
  * or a view without room, so the chunk is then taken out of them all. */
 static bool finish_change(cb_scene *scene, cb_chunk_pos pos, bool ok, cb_error *error)
@@ -79,49 +105,50 @@ static bool finish_change(cb_scene *scene, cb_chunk_pos pos, bool ok, cb_error *
         ok = reader->fit(reader);
     if (!ok)
         cb_scene_remove(scene, pos);
-    return ok || cb_fail_memory(error);
+    return ok || fail_for_link(scene, error);
 }
 
-bool cb_scene_prepare_snapshot(const cb_scene *scene, const cb_snapshot *snapshot,
-                               const cb_box *overhang, cb_prepared *prepared, cb_error *error)
+cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot,
+                              const cb_box *overhang, cb_error *error)
 {
-    *prepared = (cb_prepared){.pos = snapshot->pos,
-                              .drawable = snapshot->has_faces || snapshot->has_entity,
-                              .has_overhang = overhang != NULL};
-    if (overhang)
-        prepared->overhang = *overhang;
-    for (size_t i = 0; i < scene->info.link_count; i++) {
+    cb_prepared *prepared = cb_alloc(scene->heap, sizeof *prepared);
+    bool ok = prepared != NULL;
+    if (ok)
+        *prepared = (cb_prepared){
+            .pos = snapshot->pos,
+            .drawable = snapshot->has_faces || snapshot->has_entity,
+            .is_air = snapshot->opaque_count + snapshot->clear_count == 0 &&
+                      !snapshot->has_entity && !overhang,
+            .has_overhang = overhang != NULL,
+            .overhang = overhang ? *overhang : (cb_box){{0}, {0}},
+        };
+    for (size_t i = 0; ok && !prepared->is_air && i < scene->info.link_count; i++) {
         void *data = NULL;
-        if (!scene->info.links[i].table.prepare(scene->states[i].self, snapshot, &data)) {
-            cb_scene_discard_data(scene, prepared);
-            return cb_fail_memory(error);
-        }
-        prepared->data[i] = data;
+        ok = scene->states[i].table.prepare(scene->states[i].self, snapshot, &data);
+        prepared->data[i] = ok ? data : NULL;
     }
-    return true;
-}
-
-void cb_scene_discard_data(const cb_scene *scene, cb_prepared *prepared)
-{
-    for (size_t i = 0; i < scene->info.link_count; i++) {
-        if (prepared->data[i])
-            scene->info.links[i].table.discard(scene->states[i].self, prepared->data[i]);
-        prepared->data[i] = NULL;
-    }
+    if (ok)
+        return prepared;
+    (void)fail_for_link(scene, error);
+    cb_scene_discard(scene, prepared);
+    return NULL;
 }
 
 void cb_scene_discard(const cb_scene *scene, cb_prepared *prepared)
 {
-    if (prepared)
-        cb_scene_discard_data(scene, prepared);
+    for (size_t i = 0; prepared && i < scene->info.link_count; i++)
+        if (prepared->data[i])
+            scene->states[i].table.discard(scene->states[i].self, prepared->data[i]);
     cb_free(scene->heap, prepared);
 }
 
-bool cb_scene_commit_data(cb_scene *scene, cb_prepared *prepared, cb_error *error)
+bool cb_scene_commit(cb_scene *scene, cb_prepared *prepared, cb_error *error)
 {
+    if (!prepared)
+        return cb_fail(error, CB_ERR_USAGE, "there is no prepared chunk to commit");
     const cb_chunk_pos pos = prepared->pos;
     if (prepared->is_air) {
-        cb_scene_discard_data(scene, prepared);
+        cb_scene_discard(scene, prepared);
         cb_scene_remove(scene, pos);
         return true;
     }
@@ -129,21 +156,12 @@ bool cb_scene_commit_data(cb_scene *scene, cb_prepared *prepared, cb_error *erro
     bool ok = hold(scene, pos, prepared->drawable) &&
               (!prepared->has_overhang || add_overhang(scene, pos, &prepared->overhang));
     for (size_t i = 0; ok && i < scene->info.link_count; i++) {
-        ok = scene->info.links[i].table.commit(scene->states[i].self, pos, prepared->data[i],
-                                               prepared->drawable);
+        ok = scene->states[i].table.commit(scene->states[i].self, pos, prepared->data[i],
+                                           prepared->drawable);
         prepared->data[i] = NULL;
     }
-    cb_scene_discard_data(scene, prepared);
+    cb_scene_discard(scene, prepared);
     return finish_change(scene, pos, ok, error);
-}
-
-bool cb_scene_commit(cb_scene *scene, cb_prepared *prepared, cb_error *error)
-{
-    if (!prepared)
-        return cb_fail(error, CB_ERR_USAGE, "there is no prepared chunk to commit");
-    const bool ok = cb_scene_commit_data(scene, prepared, error);
-    cb_free(scene->heap, prepared);
-    return ok;
 }
 
 bool cb_scene_invalidate(cb_scene *scene, cb_chunk_pos pos, bool still_hides, cb_error *error)
@@ -152,14 +170,14 @@ bool cb_scene_invalidate(cb_scene *scene, cb_chunk_pos pos, bool still_hides, cb
         return false;
     bool ok = hold(scene, pos, true);
     for (size_t i = 0; ok && i < scene->info.link_count; i++)
-        ok = scene->info.links[i].table.invalidate(scene->states[i].self, pos, still_hides);
+        ok = scene->states[i].table.invalidate(scene->states[i].self, pos, still_hides);
     return finish_change(scene, pos, ok, error);
 }
 
 static void remove_from_links(cb_scene *scene, cb_chunk_pos pos)
 {
     for (size_t i = 0; i < scene->info.link_count; i++)
-        scene->info.links[i].table.remove(scene->states[i].self, pos);
+        scene->states[i].table.remove(scene->states[i].self, pos);
 }
 
 void cb_scene_remove(cb_scene *scene, cb_chunk_pos pos)
@@ -201,6 +219,16 @@ void cb_scene_reset(cb_scene *scene)
     cb_scene_forget_chunks(scene);
 }
 
+bool cb_scene_loaded(cb_scene *scene, cb_error *error)
+{
+    for (size_t i = 0; i < scene->info.link_count; i++) {
+        const cb_link_state *link = &scene->states[i];
+        if (link->table.loaded && !link->table.loaded(link->self))
+            return fail_for_link(scene, error);
+    }
+    return true;
+}
+
 uint64_t cb_scene_revision(const cb_scene *scene)
 {
     return scene->revision;
@@ -208,5 +236,14 @@ uint64_t cb_scene_revision(const cb_scene *scene)
 
 size_t cb_scene_memory(const cb_scene *scene)
 {
-    return atomic_load(&scene->heap->held_bytes);
+    size_t bytes = atomic_load(&scene->heap->held_bytes);
+    for (size_t i = 0; i < scene->info.link_count; i++)
+        if (scene->states[i].table.memory)
+            bytes += scene->states[i].table.memory(scene->states[i].self);
+    return bytes;
+}
+
+const cb_culler_info *cb_scene_describe(const cb_scene *scene)
+{
+    return &scene->info;
 }

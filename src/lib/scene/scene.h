@@ -3,34 +3,11 @@
 #define CB_SCENE_SCENE_H
 
 #include "base/chunk_map.h"
-#include "base/hosted.h"
-
-#define CB_MAX_CHAIN 4
-#define CB_MAX_NAMES 64 /* options, stages or counters in one table */
-
-typedef struct cb_culler_link {
-    cb_culler_table table;
-    cb_option_value *values; /* in the order of table.options */
-    size_t option_count;
-    const char *plugin_file; /* NULL unless loaded */
-    cb_isa requested_isa;
-    cb_culler_traits traits;
-} cb_culler_link;
-
-typedef struct cb_culler_info {
-    const char *label; /* NULL unless the spec gave one */
-    cb_culler_link links[CB_MAX_CHAIN];
-    size_t link_count;
-    bool lossy, background; /* of any link */
-    /* Those of all links, in order. Links that use one name share its entry, as a sum. */
-    const char **stages, **counters;
-    size_t stage_count, counter_count;
-} cb_culler_info;
 
 typedef struct cb_link_state {
+    cb_culler_table table;
     void *self;
-    void *host;    /* for its setup */
-    void *library; /* a plug-in's */
+    cb_option_value *values; /* one block, with the text that they point into */
     /* Where each of the link's own stages and counters goes in the chain's. */
     uint16_t stage_slots[CB_MAX_NAMES], counter_slots[CB_MAX_NAMES];
     size_t stage_count, counter_count;
@@ -69,9 +46,9 @@ struct cb_scene {
     cb_heap own_heap;
     cb_culler_info info;
     cb_link_state states[CB_MAX_CHAIN];
-    char *spec, *defaults; /* copies, cut up in place, that option values point into */
     const char *stages[CB_MAX_CHAIN * CB_MAX_NAMES], *counters[CB_MAX_CHAIN * CB_MAX_NAMES];
     int32_t max_distance;
+    uint64_t (*now_ns)(void);
 
     cb_map held; /* of cb_held_region */
     size_t chunk_count;
@@ -82,21 +59,12 @@ struct cb_scene {
     cb_scene_reader *readers;
 };
 
-struct cb_prepared {
-    cb_chunk_pos pos;
-    bool drawable;
-    bool is_air; /* committing it removes the chunk */
-    bool has_overhang;
-    cb_box overhang;
-    void *data[CB_MAX_CHAIN];
-};
+/* Fails with a link's own message if it says that it has failed. */
+bool cb_scene_check_links(const cb_scene *scene, cb_error *error);
 
-/* The public calls, for a cb_prepared that the caller holds. Any thread may run the first two.
- * `overhang` may be NULL. */
-bool cb_scene_prepare_snapshot(const cb_scene *scene, const cb_snapshot *snapshot,
-                               const cb_box *overhang, cb_prepared *prepared, cb_error *error);
-void cb_scene_discard_data(const cb_scene *scene, cb_prepared *prepared);
-bool cb_scene_commit_data(cb_scene *scene, cb_prepared *prepared, cb_error *error);
+/* `overhang` may be NULL. Any thread may run it. */
+cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot,
+                              const cb_box *overhang, cb_error *error);
 
 /* Frees what the scene itself records of its chunks, without telling the links. */
 void cb_scene_forget_chunks(cb_scene *scene);

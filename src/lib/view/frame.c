@@ -2,7 +2,6 @@
 #include <assert.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "lib/view/camera.h"
 #include "lib/view/frustum.h"
@@ -43,9 +42,10 @@ static uint64_t run_link(cb_view *view, size_t index, const cb_cull_request *req
     memset(counts, 0, state->counter_count * sizeof *counts);
     cb_cull_result own = {.chunks = view->list.unsorted, .stage_ns = stage_ns, .counters = counts};
 
-    const uint64_t start_ns = link->traits.background ? cb_now_ns() : 0;
-    link->table.cull(view->states[index], request, &own);
-    const uint64_t waited_ns = link->traits.background ? cb_now_ns() - start_ns - own.main_ns : 0;
+    const uint64_t start_ns = link->traits.background ? request->now_ns() : 0;
+    link->table->cull(view->states[index], request, &own);
+    const uint64_t waited_ns =
+        link->traits.background ? request->now_ns() - start_ns - own.main_ns : 0;
 
     for (size_t i = 0; i < state->stage_count; i++)
         view->stage_ns[state->stage_slots[i]] += stage_ns[i];
@@ -86,12 +86,16 @@ static void keep_overhangs(cb_view *view)
     }
 }
 
-bool cb_view_check_kind(const cb_view *view, uint32_t kind, cb_error *error)
+static bool check_camera(const cb_view *view, const cb_camera *camera, cb_error *error)
 {
+    if (camera->distance < 0 || camera->distance > view->scene->max_distance)
+        return cb_fail(error, CB_ERR_USAGE,
+                       "the camera's distance is %d, but the culler was created for at most %d",
+                       (int)camera->distance, (int)view->scene->max_distance);
     const cb_culler_info *info = &view->scene->info;
     for (size_t i = 0; i < info->link_count; i++) {
-        const cb_culler_table *table = &info->links[i].table;
-        const uint32_t lacking = kind & ~table->camera_kinds;
+        const cb_culler_table *table = info->links[i].table;
+        const uint32_t lacking = camera->kind & ~table->camera_kinds;
         if (lacking)
             return cb_fail(
                 error, CB_ERR_UNSUPPORTED, "culler %s cannot do %s; beam can", table->name,
@@ -100,19 +104,17 @@ bool cb_view_check_kind(const cb_view *view, uint32_t kind, cb_error *error)
     return true;
 }
 
-const cb_cull_result *cb_view_run(cb_view *view, const cb_camera *camera, uint64_t frame)
+static void run_frame(cb_view *view, const cb_camera *camera)
 {
     const cb_culler_info *info = &view->scene->info;
-    assert(camera->distance >= 0 && camera->distance <= view->scene->max_distance);
-    assert(cb_view_check_kind(view, camera->kind, NULL));
-    const uint64_t start_ns = info->background ? cb_now_ns() : 0;
+    cb_cull_request request = {&view->camera, view->next_frame++, .now_ns = view->scene->now_ns};
+    const uint64_t start_ns = info->background ? request.now_ns() : 0;
     view->camera = *camera;
     view->has_frame = true;
     view->revision = view->scene->revision;
     memset(view->stage_ns, 0, info->stage_count * sizeof(uint64_t));
     memset(view->counts, 0, info->counter_count * sizeof(uint64_t));
 
-    cb_cull_request request = {.camera = &view->camera, .frame = frame, .now_ns = cb_now_ns};
     uint64_t waited_ns = run_link(view, 0, &request);
     request.dropped = view->dropped;
     for (size_t i = 1; i < info->link_count; i++) {
@@ -124,8 +126,7 @@ const cb_cull_result *cb_view_run(cb_view *view, const cb_camera *camera, uint64
     assert(view->result.count <= view->list.capacity);
     cb_chunk_list_sort(&view->list, camera,
                        cb_camera_is_orthographic(camera) ? camera->forward : NULL, &view->result);
-    view->result.main_ns = info->background ? cb_now_ns() - start_ns - waited_ns : 0;
-    return &view->result;
+    view->result.main_ns = info->background ? request.now_ns() - start_ns - waited_ns : 0;
 }
 
 bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **chunks,
@@ -133,16 +134,25 @@ bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **c
 {
     *chunks = NULL;
     *count = 0;
-    if (!cb_view_check_kind(view, camera->kind, error))
+    if (!check_camera(view, camera, error))
         return false;
-    if (camera->distance < 0 || camera->distance > view->scene->max_distance)
-        return cb_fail(error, CB_ERR_USAGE,
-                       "the camera's distance is %d, but the culler was created for at most %d",
-                       (int)camera->distance, (int)view->scene->max_distance);
-    const cb_cull_result *kept = cb_view_run(view, camera, view->next_frame++);
-    *chunks = kept->chunks;
-    *count = kept->count;
+    run_frame(view, camera);
+    view->has_frame = cb_scene_check_links(view->scene, error);
+    if (!view->has_frame)
+        return false;
+    *chunks = view->result.chunks;
+    *count = view->result.count;
     return true;
+}
+
+const cb_cull_result *cb_view_result(const cb_view *view)
+{
+    return &view->result;
+}
+
+void cb_view_set_frame(cb_view *view, uint64_t frame)
+{
+    view->next_frame = frame;
 }
 
 void cb_view_test_boxes(const cb_view *view, const cb_box *boxes, size_t count, uint8_t *visible)
@@ -152,16 +162,16 @@ void cb_view_test_boxes(const cb_view *view, const cb_box *boxes, size_t count, 
     for (size_t i = 0; i < count; i++)
         visible[i] = !is_current || cb_camera_may_see_box(&view->camera, &boxes[i]);
     for (size_t i = 0; is_current && i < info->link_count; i++)
-        if (info->links[i].table.test_boxes)
-            info->links[i].table.test_boxes(view->states[i], boxes, count, visible);
+        if (info->links[i].table->test_boxes)
+            info->links[i].table->test_boxes(view->states[i], boxes, count, visible);
 }
 
-bool cb_view_get_debug(cb_view *view, cb_culler_debug *debug, cb_error *error)
+bool cb_view_debug(cb_view *view, cb_culler_debug *debug, cb_error *error)
 {
     const cb_culler_info *info = &view->scene->info;
     *debug = (cb_culler_debug){0};
     for (size_t i = info->link_count; cb_view_is_current(view) && i-- > 0;)
-        if (info->links[i].table.debug)
-            return info->links[i].table.debug(view->states[i], debug) || cb_fail_memory(error);
+        if (info->links[i].table->debug)
+            return info->links[i].table->debug(view->states[i], debug) || cb_fail_memory(error);
     return true;
 }

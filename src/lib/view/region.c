@@ -101,11 +101,11 @@ bool cb_view_cull_region(cb_view *view, const cb_region_query *query, const cb_c
     *chunks = NULL;
     *count = 0;
     size_t link = 0;
-    while (link < info->link_count && !info->links[link].table.cull_region)
+    while (link < info->link_count && !info->links[link].table->cull_region)
         link++;
     if (link == info->link_count)
         return cb_fail(error, CB_ERR_UNSUPPORTED, "culler %s cannot answer for a region; beam can",
-                       info->links[0].table.name);
+                       info->links[0].table->name);
     cb_region_query own;
     if (!CB_READ_SIZED(cb_region_query, visible, &own, query, error) ||
         !check_query(view, &own, error))
@@ -122,7 +122,7 @@ bool cb_view_cull_region(cb_view *view, const cb_region_query *query, const cb_c
         const int i = n % x.count, j = n / x.count % y.count, k = n / x.count / y.count;
         const cb_box eyes = {{x.from[i], y.from[j], z.from[k]}, {x.to[i], y.to[j], z.to[k]}};
         const swept_piece piece = {
-            &info->links[link].table,
+            info->links[link].table,
             view->states[link],
             {.chunk = {x.chunk[i], y.chunk[j], z.chunk[k]}, .distance = own.distance}};
         if (!add_piece(view, &piece, &eyes, &own, &total))

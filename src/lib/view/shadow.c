@@ -24,7 +24,7 @@ static bool start_pass(cb_shadow *shadow, cb_error *error)
 {
     const cb_scene *scene = shadow->view->scene;
     for (size_t i = scene->info.link_count; i-- > 0;) {
-        const cb_culler_table *table = &scene->info.links[i].table;
+        const cb_culler_table *table = scene->info.links[i].table;
         if (!table->create_shadow)
             continue;
         if (!table->destroy_shadow || !table->fit_shadow || !table->cull_casters)
@@ -201,6 +201,9 @@ bool cb_shadow_cull(cb_shadow *shadow, const cb_sun *sun, const cb_chunk_pos **c
         run_pass(shadow, &own);
     else
         keep_swept_frustum(shadow);
+    shadow->has_frame = cb_scene_check_links(view->scene, error);
+    if (!shadow->has_frame)
+        return false;
     if (view->scene->overhang_at.count > 0)
         keep_overhanging_casters(shadow);
     assert(shadow->result.count <= shadow->list.capacity);

@@ -8,7 +8,7 @@ static bool fit(cb_scene_reader *reader)
     cb_view *view = (cb_view *)reader;
     const cb_scene *scene = view->scene;
     for (size_t i = 0; i < scene->info.link_count; i++) {
-        const cb_culler_table *table = &scene->info.links[i].table;
+        const cb_culler_table *table = scene->info.links[i].table;
         if (table->fit_view && !table->fit_view(view->states[i]))
             return false;
     }
@@ -23,7 +23,7 @@ static bool fit(cb_scene_reader *reader)
 static bool start_link_view(cb_view *view, size_t index, cb_error *error)
 {
     const cb_scene *scene = view->scene;
-    const cb_culler_table *table = &scene->info.links[index].table;
+    const cb_culler_table *table = scene->info.links[index].table;
     if (!table->create_view) {
         if (view->reader.next)
             return cb_fail(error, CB_ERR_UNSUPPORTED,
@@ -81,7 +81,7 @@ void cb_view_destroy(cb_view *view)
     cb_scene_reader_unlink(&scene->readers, &view->reader);
 
     for (size_t i = 0; i < scene->info.link_count; i++) {
-        const cb_culler_table *table = &scene->info.links[i].table;
+        const cb_culler_table *table = scene->info.links[i].table;
         if (view->states[i] && table->create_view)
             table->destroy_view(view->states[i]);
         else if (view->states[i] && view->has_frame && table->reset)
@@ -100,8 +100,8 @@ void cb_view_reset(cb_view *view)
     view->has_frame = false;
     view->next_frame = 0;
     for (size_t i = 0; i < info->link_count; i++)
-        if (info->links[i].table.reset)
-            info->links[i].table.reset(view->states[i]);
+        if (info->links[i].table->reset)
+            info->links[i].table->reset(view->states[i]);
 }
 
 cb_job *cb_view_take_job(cb_view *view)
@@ -109,8 +109,8 @@ cb_job *cb_view_take_job(cb_view *view)
     const cb_culler_info *info = &view->scene->info;
     cb_job *job = NULL;
     for (size_t i = 0; !job && i < info->link_count; i++)
-        if (info->links[i].table.take_job)
-            job = info->links[i].table.take_job(view->states[i]);
+        if (info->links[i].table->take_job)
+            job = info->links[i].table->take_job(view->states[i]);
     return job;
 }
 

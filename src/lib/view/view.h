@@ -26,21 +26,10 @@ struct cb_view {
     uint64_t next_frame;
 };
 
-/* Fails unless every link can do cameras of this kind. */
-bool cb_view_check_kind(const cb_view *view, uint32_t kind, cb_error *error);
-
-/* cb_view_cull with a frame number, and with stages and counters in the order of cb_culler_info.
- * The camera must have a distance and a kind that the view can do. It may keep chunks that are not
- * drawable. */
-const cb_cull_result *cb_view_run(cb_view *view, const cb_camera *camera, uint64_t frame);
-
 /* Whether the last frame still stands: there was one, and no chunk has changed since. */
 static inline bool cb_view_is_current(const cb_view *view)
 {
     return view->has_frame && view->revision == view->scene->revision;
 }
-
-/* From the last link that has debug buffers; all zeroes if none has. */
-bool cb_view_get_debug(cb_view *view, cb_culler_debug *debug, cb_error *error);
 
 #endif

@@ -5,24 +5,20 @@
 #include "base/error.h"
 #include "lib/world/snapshot.h"
 
-cb_culler *cb_culler_open(const char *spec, const cb_culler_env *env, cb_error *error)
+cb_culler *cb_culler_create(const char *spec, int32_t max_distance, cb_error *error)
 {
     cb_culler *culler = calloc(1, sizeof *culler);
     if (!culler) {
         (void)cb_fail_memory(error);
         return NULL;
     }
-    culler->scene = cb_scene_open(spec, env, &(cb_scene_setup){0}, error);
+    const cb_scene_setup setup = {.size = sizeof setup, .max_distance = max_distance, .spec = spec};
+    culler->scene = cb_scene_create(&setup, error);
     culler->view = culler->scene ? cb_view_create(culler->scene, error) : NULL;
     if (culler->view)
         return culler;
     cb_culler_destroy(culler);
     return NULL;
-}
-
-cb_culler *cb_culler_create(const char *spec, int32_t max_distance, cb_error *error)
-{
-    return cb_culler_open(spec, &(cb_culler_env){.max_distance = max_distance}, error);
 }
 
 void cb_culler_destroy(cb_culler *culler)
@@ -41,12 +37,11 @@ bool cb_culler_rebuild(cb_culler *culler, const cb_world *world, cb_chunk_pos po
     }
     cb_snapshot snapshot;
     cb_snapshot_take(&snapshot, &around);
-    cb_box overhang;
-    const bool has_overhang = cb_world_overhang(world, pos, &overhang);
-    cb_prepared prepared;
-    return cb_scene_prepare_snapshot(culler->scene, &snapshot, has_overhang ? &overhang : NULL,
-                                     &prepared, error) &&
-           cb_scene_commit_data(culler->scene, &prepared, error);
+    cb_chunk_rows rows = cb_snapshot_rows(&snapshot);
+    cb_box models;
+    rows.models = cb_world_overhang(world, pos, &models) ? &models : NULL;
+    cb_prepared *prepared = cb_scene_prepare_rows(culler->scene, &rows, error);
+    return prepared && cb_scene_commit(culler->scene, prepared, error);
 }
 
 bool cb_culler_update_chunk(cb_culler *culler, const cb_world *world, cb_chunk_pos pos,
@@ -68,11 +63,6 @@ bool cb_culler_load_world(cb_culler *culler, const cb_world *world, cb_error *er
         ok = cb_culler_rebuild(culler, world, all.items[i], error);
     cb_pos_list_free(&all);
     return ok;
-}
-
-const cb_cull_result *cb_culler_run(cb_culler *culler, const cb_camera *camera, uint64_t frame)
-{
-    return cb_view_run(culler->view, camera, frame);
 }
 
 bool cb_culler_cull(cb_culler *culler, const cb_camera *camera, const cb_chunk_pos **chunks,

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-
-static const uint16_t NO_ROWS[CB_CHUNK_ROWS] = {0};
+#include "base/rows.h"
 
 cb_neighbourhood cb_world_neighbourhood(const cb_world *world, cb_chunk_pos pos)
 {
@@ -14,61 +13,13 @@ cb_neighbourhood cb_world_neighbourhood(const cb_world *world, cb_chunk_pos pos)
     return around;
 }
 
-/* Sets each block's bit to that of the block beside it, which may be in the chunk `beyond`. */
-static void look_aside(uint16_t *restrict out, const uint16_t *own, const uint16_t *beyond,
-                       int side)
+/* The layer of a neighbour's rows, which have `count` bits set, that touches a chunk's side. */
+static void take_border(uint16_t border[16], const uint16_t *rows, int count, int side)
 {
-    switch (side) {
-    case CB_NEG_X:
-        for (int row = 0; row < CB_CHUNK_ROWS; row++)
-            out[row] = (uint16_t)(own[row] << 1 | beyond[row] >> 15);
-        break;
-    case CB_POS_X:
-        for (int row = 0; row < CB_CHUNK_ROWS; row++)
-            out[row] = (uint16_t)(own[row] >> 1 | beyond[row] << 15);
-        break;
-    case CB_NEG_Y:
-        memcpy(out, beyond + 240, 16 * sizeof *out);
-        memcpy(out + 16, own, 240 * sizeof *out);
-        break;
-    case CB_POS_Y:
-        memcpy(out, own + 16, 240 * sizeof *out);
-        memcpy(out + 240, beyond, 16 * sizeof *out);
-        break;
-    case CB_NEG_Z:
-        memcpy(out + 1, own, 255 * sizeof *out);
-        for (int row = 0; row < CB_CHUNK_ROWS; row += 16)
-            out[row] = beyond[row + 15];
-        break;
-    default:
-        memcpy(out, own + 1, 255 * sizeof *out);
-        for (int row = 0; row < CB_CHUNK_ROWS; row += 16)
-            out[row + 15] = beyond[row];
-    }
-}
-
-static void take_border(uint16_t border[16], const cb_chunk *beyond, int side)
-{
-    const int layer = side & 1 ? 0 : 15;
-    const int count = beyond ? beyond->opaque_count : 0;
-    if (count == 0 || count == CB_CHUNK_BLOCKS) {
+    if (count == 0 || count == CB_CHUNK_BLOCKS)
         memset(border, count ? 0xff : 0, 16 * sizeof *border);
-    } else if (side / 2 == 0) {
-        /* One multiplication gathers a bit from each of four rows. */
-        for (int y = 0; y < 16; y++) {
-            unsigned bits = 0;
-            for (int z = 0; z < 16; z += 4) {
-                uint64_t rows;
-                memcpy(&rows, beyond->opaque + y * 16 + z, sizeof rows);
-                const uint64_t column = (rows >> layer) & 0x0001000100010001U;
-                bits |= (unsigned)((column * 0x1000200040008000U) >> 60) << z;
-            }
-            border[y] = (uint16_t)bits;
-        }
-    } else {
-        for (int i = 0; i < 16; i++)
-            border[i] = beyond->opaque[side / 2 == 1 ? layer * 16 + i : i * 16 + layer];
-    }
+    else
+        cb_rows_layer(border, rows, side ^ 1);
 }
 
 /* Of the 64 blocks in four rows, those in the layer on a side. */
@@ -130,13 +81,15 @@ static void take_faces(cb_snapshot *snapshot, const cb_neighbourhood *around, in
     const cb_chunk *beyond = around->sides[side];
     uint16_t *faces = snapshot->faces[side];
     uint16_t opaque_beside[CB_CHUNK_ROWS];
-    look_aside(opaque_beside, snapshot->opaque, beyond ? beyond->opaque : NO_ROWS, side);
+    cb_rows_beside(opaque_beside, snapshot->opaque, snapshot->border[side], side);
     for (int row = 0; row < CB_CHUNK_ROWS; row++)
         faces[row] = snapshot->opaque[row] & ~opaque_beside[row];
     if (!snapshot->clear_count)
         return;
-    uint16_t clear_beside[CB_CHUNK_ROWS];
-    look_aside(clear_beside, snapshot->clear, beyond ? beyond->clear : NO_ROWS, side);
+    uint16_t clear_border[CB_CHUNK_SIZE] = {0}, clear_beside[CB_CHUNK_ROWS];
+    if (beyond)
+        take_border(clear_border, beyond->clear, beyond->clear_count, side);
+    cb_rows_beside(clear_beside, snapshot->clear, clear_border, side);
     for (int row = 0; row < CB_CHUNK_ROWS; row++)
         faces[row] |= snapshot->clear[row] & ~(opaque_beside[row] | clear_beside[row]);
     add_seams(snapshot, around, clear_beside, side);
@@ -148,8 +101,11 @@ void cb_snapshot_take(cb_snapshot *snapshot, const cb_neighbourhood *around)
     if (!centre)
         memset(snapshot, 0, sizeof *snapshot);
     snapshot->pos = around->pos;
-    for (int side = 0; side < CB_SIDES; side++)
-        take_border(snapshot->border[side], around->sides[side], side);
+    for (int side = 0; side < CB_SIDES; side++) {
+        const cb_chunk *beyond = around->sides[side];
+        take_border(snapshot->border[side], beyond ? beyond->opaque : NULL,
+                    beyond ? beyond->opaque_count : 0, side);
+    }
     if (!centre)
         return;
 
@@ -169,4 +125,19 @@ void cb_snapshot_take(cb_snapshot *snapshot, const cb_neighbourhood *around)
         any |= surface;
     }
     snapshot->has_faces = any != 0;
+}
+
+cb_chunk_rows cb_snapshot_rows(const cb_snapshot *snapshot)
+{
+    cb_chunk_rows rows = {
+        .size = sizeof rows,
+        .pos = snapshot->pos,
+        .opaque = snapshot->opaque,
+        .drawn = snapshot->clear_count ? snapshot->clear : NULL,
+        .has_entity = snapshot->has_entity,
+        .clear_faces = snapshot->clear_count ? (const uint16_t *)snapshot->faces : NULL,
+    };
+    for (int side = 0; side < CB_SIDES; side++)
+        rows.borders[side] = snapshot->border[side];
+    return rows;
 }

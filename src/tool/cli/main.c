@@ -75,7 +75,7 @@ static int dispatch(int argc, char **argv)
         return CB_EXIT_USAGE;
     }
     if (strcmp(argv[1], "--version") == 0) {
-        puts("cullbench " CB_VERSION);
+        puts("cullbench " CB_VERSION_TEXT);
         return CB_EXIT_OK;
     }
     if (strcmp(argv[1], "help") != 0 && strcmp(argv[1], "--help") != 0 &&

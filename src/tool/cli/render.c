@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "lib/view/camera.h"
-#include "lib/world/culler.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/pictures/canvas.h"
 #include "tool/pictures/explain.h"
 #include "tool/pictures/picture.h"
+#include "tool/plan/spec_text.h"
 #include "tool/report/table.h"
 #include "tool/results/measurement.h"
 #include "tool/system/file.h"
@@ -246,41 +246,24 @@ typedef struct renderer {
     cb_pool pool;
 } renderer;
 
-static bool carries_work(const cb_culler *culler)
+static bool carries_work(const cb_culler_info *info)
 {
-    const cb_culler_info *info = cb_culler_describe(culler);
     for (size_t i = 0; i < info->link_count; i++)
-        if (info->links[i].table.reset)
+        if (info->links[i].table->reset)
             return true;
     return false;
-}
-
-/* The "+" that comes before a link in the rest of its chain's spec, or NULL. */
-static const char *find_link(const char *spec, const cb_culler_link *link)
-{
-    const char *name = link->plugin_file ? "plugin" : link->table.name;
-    const size_t length = strlen(name);
-    const char *at = strchr(spec, '+');
-    while (at && !(strncmp(at + 1, name, length) == 0 && strcspn(at + 1, ":+") == length))
-        at = strchr(at + 1, '+');
-    return at;
 }
 
 static bool open_shorter_chains(renderer *self, const cb_scenario *scene, cb_settings settings,
                                 cb_error *error)
 {
-    const cb_culler_info *info = cb_culler_describe(cb_player_culler(self->player));
-    const char *spec = settings.culler, *cut = spec;
-    for (size_t i = 1; i < info->link_count; i++) {
-        cut = find_link(cut + 1, &info->links[i]);
-        if (!cut)
-            return cb_fail(error, CB_ERR_USAGE, "--chunk cannot find link %zu in \"%s\"", i + 1,
-                           spec);
-        settings.culler = cb_pool_format(&self->pool, "%.*s", (int)(cut - spec), spec);
+    const char *spec = settings.culler;
+    for (cb_link_text link = {0}; cb_next_link(spec, &link) && *link.end;) {
+        settings.culler = cb_pool_format(&self->pool, "%.*s", (int)(link.end - spec), spec);
         if (!cb_pool_check(&self->pool, error))
             return false;
-        self->shorter[i - 1] = cb_player_open(scene, &settings, error);
-        if (!self->shorter[i - 1])
+        self->shorter[self->shorter_count] = cb_player_open(scene, &settings, error);
+        if (!self->shorter[self->shorter_count])
             return false;
         self->shorter_count++;
     }
@@ -295,7 +278,7 @@ static bool open_players(renderer *self, const cb_scenario *scene, cb_error *err
     /* Such a culler gives the answer that it gave in a run only after the same earlier frames. */
     const size_t from = args->from < 0 ? 0 : (size_t)args->from;
     if (self->player && !args->numbered && from < settings.frames.first &&
-        carries_work(cb_player_culler(self->player))) {
+        carries_work(cb_player_chain(self->player)->info)) {
         cb_player_close(self->player);
         settings.frames.first = from;
         self->player = cb_player_open(scene, &settings, error);
@@ -309,12 +292,12 @@ static bool play_frame(renderer *self, cb_error *error)
         cb_step step;
         if (!cb_player_step(self->shorter[i], &step, error))
             return false;
-        self->prefixes[i] = (cb_chain_prefix){cb_player_culler(self->shorter[i]), step.result};
+        self->prefixes[i] = (cb_chain_prefix){cb_player_chain(self->shorter[i]), step.result};
     }
     if (!cb_player_step(self->player, &self->step, error))
         return false;
     self->prefixes[self->shorter_count] =
-        (cb_chain_prefix){cb_player_culler(self->player), self->step.result};
+        (cb_chain_prefix){cb_player_chain(self->player), self->step.result};
     return cb_tally_take(&self->tally, &self->step, error);
 }
 
@@ -325,7 +308,7 @@ static bool draw_frame(renderer *self, cb_error *error)
     const cb_picture picture = {
         .options = args->picture,
         .culler_name = args->scene.settings.culler,
-        .culler = cb_player_culler(self->player),
+        .chain = cb_player_chain(self->player),
         .step = &self->step,
         .tally = &self->tally,
         .streamed = args->scene.settings.stream,

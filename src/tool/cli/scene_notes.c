@@ -1,7 +1,6 @@
 /* What the commands that replay scenes say about them: the lists in --help, and warnings. */
 #include <string.h>
 
-#include "lib/cull/registry.h"
 #include "lib/view/camera.h"
 #include "tool/cli/console.h"
 #include "tool/cli/options.h"
@@ -28,17 +27,17 @@ static const char *value_name(const cb_option *option, cb_pool *pool)
 /* Only a culler that has been created can say. */
 static bool is_lossy_by_default(const cb_culler_table *table)
 {
-    cb_error ignored;
-    cb_culler *culler = cb_culler_create(table->name, 0, &ignored);
-    const bool lossy = culler && cb_culler_describe(culler)->lossy;
-    cb_culler_destroy(culler);
+    cb_scene *scene = cb_scene_create(
+        &(cb_scene_setup){.size = sizeof(cb_scene_setup), .spec = table->name}, NULL);
+    const bool lossy = scene && cb_scene_describe(scene)->lossy;
+    cb_scene_destroy(scene);
     return lossy;
 }
 
-static void list_tables(FILE *out, const cb_culler_table *const *tables, cb_pool *pool)
+static void list_tables(FILE *out, cb_pool *pool)
 {
-    for (; *tables; tables++) {
-        const cb_culler_table *table = *tables;
+    const cb_culler_table *table;
+    for (size_t i = 0; (table = cb_culler_at(i)); i++) {
         cb_help_entry(
             out,
             cb_pool_format(pool, "%s%s", table->name, is_lossy_by_default(table) ? " (lossy)" : ""),
@@ -56,8 +55,7 @@ void cb_help_cullers(FILE *out)
 {
     cb_pool pool = {0};
     fputs("\nCullers and their keys (each also takes isa= and label=):\n", out);
-    list_tables(out, cb_registry(), &pool);
-    list_tables(out, cb_cullers_registered(), &pool);
+    list_tables(out, &pool);
     cb_help_entry(out, "plugin", "your own culler, with its own keys");
     cb_help_entry(out, "  file=FILE", "the shared library");
 

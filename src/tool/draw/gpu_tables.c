@@ -2,7 +2,7 @@
  * that gives them their candidates. */
 #include "tool/draw/drawer.h"
 
-#include "lib/cull/registry.h"
+#include "tool/plan/spec_text.h"
 
 static const cb_option boxes_options[] = {
     {"near", CB_OPTION_REAL, "32", "keep boxes within this many blocks of the eye untested",
@@ -20,18 +20,25 @@ static const cb_option hiz_options[] = {
     {0},
 };
 
+static const cb_culler_table *frustum(void)
+{
+    cb_link_text link = {0};
+    cb_next_link("frustum", &link);
+    return link.table;
+}
+
 /* A built-in culler takes `host` for its heap, and NULL for malloc. */
 static void *create(const cb_culler_setup *setup, cb_error *error)
 {
     cb_culler_setup own = *setup;
     own.host = NULL;
-    return cb_frustum_table.create(&own, error);
+    return frustum()->create(&own, error);
 }
 
 static cb_culler_table variant_of_frustum(const char *name, const char *summary,
                                           const cb_option *options)
 {
-    cb_culler_table table = cb_frustum_table;
+    cb_culler_table table = *frustum();
     table.name = name;
     table.summary = summary;
     table.options = options;

@@ -11,6 +11,7 @@
 #include "base/trig.h"
 #include "tool/draw/context.h"
 #include "tool/draw/renderer.h"
+#include "tool/replay/chain.h"
 
 #define TURN_DEGREES_PER_S 90.0
 #define MOUSE_DEGREES_PER_PX 0.15
@@ -27,7 +28,7 @@ typedef struct viewer {
     const cb_viewer_setup *setup;
     SDL_Window *window;
     cb_renderer *renderer;
-    cb_culler *culler;
+    cb_chain *chain;
     size_t culler_index;
     cb_map loaded; /* the chunks that the culler and the renderer have */
     cb_quad *quads;
@@ -36,7 +37,6 @@ typedef struct viewer {
     cb_camera camera; /* of the last cull */
     bool has_camera;
     cb_pos_list kept;
-    uint64_t frame;
     double cull_ms, frame_ms;
     bool frozen, recording, closing;
     double recorded_s, since_title_s;
@@ -52,7 +52,7 @@ static bool load_chunk(viewer *self, cb_chunk_pos pos, cb_error *error)
         return true;
     const size_t count = cb_mesh_chunk(world, pos, self->setup->mesher, self->quads);
     return (cb_map_put(&self->loaded, pos, self) || cb_fail_memory(error)) &&
-           cb_culler_rebuild(self->culler, world, pos, error) &&
+           cb_chain_rebuild(self->chain, world, pos, error) &&
            drawer->upload(self->renderer, pos, self->quads, count, error) &&
            drawer->set_entity(self->renderer, pos, chunk->has_entity, error);
 }
@@ -71,23 +71,24 @@ static bool load_range(viewer *self, const cb_camera *camera, cb_error *error)
     return true;
 }
 
-static cb_culler *open_culler(const cb_viewer_setup *setup, size_t index, cb_error *error)
+static cb_chain *open_culler(const cb_viewer_setup *setup, size_t index, cb_error *error)
 {
-    const cb_culler_env env = {.max_distance = setup->lens.distance, .extra = drawer->cullers()};
-    return cb_culler_open(setup->cullers[index], &env, error);
+    const cb_chain_setup chain = {
+        .spec = setup->cullers[index], .max_distance = setup->lens.distance, .world = setup->world};
+    return cb_chain_open(&chain, error);
 }
 
 static bool choose_culler(viewer *self, size_t index, cb_error *error)
 {
-    cb_culler_destroy(self->culler);
+    cb_chain_close(self->chain);
     self->culler_index = index;
-    if (!(self->culler = open_culler(self->setup, index, error)))
+    if (!(self->chain = open_culler(self->setup, index, error)))
         return false;
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&self->loaded, &cursor));)
-        if (!cb_culler_rebuild(self->culler, self->setup->world, entry->pos, error))
+        if (!cb_chain_rebuild(self->chain, self->setup->world, entry->pos, error))
             return false;
-    return cb_renderer_set_culler(self->renderer, cb_culler_describe(self->culler), error);
+    return cb_renderer_set_culler(self->renderer, self->chain->info, error);
 }
 
 /* ---- Frames ---- */
@@ -98,18 +99,23 @@ static bool cull_and_draw(viewer *self, const cb_camera *camera, cb_error *error
         return false;
     self->camera = *camera;
     self->has_camera = true;
+    if (!cb_chain_loaded(self->chain, error))
+        return false;
+    const cb_chunk_pos *chunks;
+    size_t count;
     const uint64_t start_ns = cb_now_ns();
-    const cb_cull_result *result = cb_culler_run(self->culler, camera, self->frame++);
+    if (!cb_view_cull(self->chain->view, camera, &chunks, &count, error))
+        return false;
     self->cull_ms = (double)(cb_now_ns() - start_ns) / 1e6;
 
-    const cb_draw_request request = {camera, result->chunks, .chunk_count = result->count};
+    const cb_draw_request request = {camera, chunks, .chunk_count = count};
     cb_draw_result drawn;
     if (!drawer->draw(self->renderer, &request, &drawn, error))
         return false;
     self->frame_ms = self->cull_ms + (double)drawn.wall_ns / 1e6;
-    const cb_chunk_pos *kept = drawn.kept ? drawn.kept->items : result->chunks;
+    const cb_chunk_pos *kept = drawn.kept ? drawn.kept->items : chunks;
     self->kept.count = 0;
-    for (size_t i = 0; i < (drawn.kept ? drawn.kept->count : result->count); i++)
+    for (size_t i = 0; i < (drawn.kept ? drawn.kept->count : count); i++)
         if (cb_in_range(camera, kept[i]) && !cb_pos_list_push(&self->kept, kept[i]))
             return cb_fail_memory(error);
     return true;
@@ -185,8 +191,7 @@ static bool press(viewer *self, SDL_Keysym key, cb_error *error)
     if (key.sym == SDLK_f) {
         self->frozen = !self->frozen;
         return self->frozen ? freeze(self, error)
-                            : cb_renderer_set_culler(self->renderer,
-                                                     cb_culler_describe(self->culler), error);
+                            : cb_renderer_set_culler(self->renderer, self->chain->info, error);
     }
     self->recording ^= key.sym == SDLK_r;
     self->closing |= key.sym == SDLK_ESCAPE;
@@ -273,10 +278,10 @@ static bool fly(viewer *self, cb_path *flight, cb_error *error)
 static bool check_cullers(const cb_viewer_setup *setup, cb_error *error)
 {
     for (size_t i = 0; i < setup->culler_count; i++) {
-        cb_culler *culler = open_culler(setup, i, error);
-        if (!culler)
+        cb_chain *chain = open_culler(setup, i, error);
+        if (!chain)
             return false;
-        cb_culler_destroy(culler);
+        cb_chain_close(chain);
     }
     return true;
 }
@@ -300,7 +305,7 @@ bool cb_viewer_run(const cb_viewer_setup *setup, cb_path *flight, cb_error *erro
                     (self.renderer = drawer->open(&(cb_renderer_setup){0}, error)) != NULL &&
                     choose_culler(&self, 0, error) && fly(&self, flight, error);
     drawer->close(self.renderer);
-    cb_culler_destroy(self.culler);
+    cb_chain_close(self.chain);
     cb_map_free(&self.loaded);
     cb_pos_list_free(&self.kept);
     free(self.quads);

@@ -11,10 +11,10 @@
 static bool get_debug(const cb_picture *picture, const char *what, cb_culler_debug *debug,
                       cb_error *error)
 {
-    const cb_culler_info *info = cb_culler_describe(picture->culler);
+    const cb_culler_info *info = picture->chain->info;
     for (size_t i = 0; i < info->link_count; i++) {
-        if (info->links[i].table.debug)
-            return cb_culler_get_debug(picture->culler, debug, error);
+        if (info->links[i].table->debug)
+            return cb_view_debug(picture->chain->view, debug, error);
     }
     return cb_fail(error, CB_ERR_USAGE, "culler %s has no %s to draw; try --view map",
                    picture->culler_name, what);

@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "lib/view/camera.h"
 #include "lib/view/frustum.h"
-#include "lib/world/culler.h"
 #include "lib/world/snapshot.h"
 #include "tool/pictures/lines.h"
 
@@ -101,7 +100,7 @@ static void locate(explanation *self, const cb_chain_prefix *prefixes)
     }
 
     /* The whole chain's answer decides. The prefixes only say which link is behind it. */
-    self->link_count = cb_culler_describe(self->picture->culler)->link_count;
+    self->link_count = self->picture->chain->info->link_count;
     if (holds(self->picture->step->result, pos))
         self->dropped_by = self->link_count;
     while (self->dropped_by + 1 < self->link_count && holds(prefixes[self->dropped_by].result, pos))
@@ -260,11 +259,11 @@ static void print_frustum(const explanation *self)
 
 static void print_links(const explanation *self)
 {
-    const cb_culler_info *info = cb_culler_describe(self->picture->culler);
+    const cb_culler_info *info = self->picture->chain->info;
     fputs("  culler    ", self->out);
     for (size_t i = 0; i < self->link_count; i++) {
         const char *fate = i == self->dropped_by ? "dropped it" : "was spared the test";
-        fprintf(self->out, "%s%s", i ? "; " : "", info->links[i].table.name);
+        fprintf(self->out, "%s%s", i ? "; " : "", info->links[i].table->name);
         if (self->link_count > 1)
             fprintf(self->out, " (link %zu)", i + 1);
         fprintf(self->out, "%s %s", info->links[i].traits.lossy ? ", which is lossy," : "",
@@ -381,19 +380,19 @@ static void print_occluder(const explanation *self, const char *owner, const cb_
 static bool print_debug_buffers(const explanation *self, const cb_chain_prefix *prefixes,
                                 pixel_set *open, cb_error *error)
 {
-    const cb_culler_link *links = cb_culler_describe(self->picture->culler)->links;
+    const cb_culler_link *links = self->picture->chain->info->links;
     const bool kept = self->dropped_by == self->link_count;
     size_t link = kept ? self->link_count - 1 : self->dropped_by;
-    while (kept && link > 0 && !links[link].table.debug)
+    while (kept && link > 0 && !links[link].table->debug)
         link--;
-    if (!links[link].table.debug)
+    if (!links[link].table->debug)
         return true;
     cb_culler_debug debug;
-    if (!cb_culler_get_debug(prefixes[link].culler, &debug, error))
+    if (!cb_view_debug(prefixes[link].chain->view, &debug, error))
         return false;
-    print_buffer(self, links[link].table.name, &debug, open);
+    print_buffer(self, links[link].table->name, &debug, open);
     if (!kept && self->covered.count > 0)
-        print_occluder(self, links[link].table.name, &debug,
+        print_occluder(self, links[link].table->name, &debug,
                        self->visible ? self->seen.first : self->covered.first);
     return true;
 }

@@ -7,7 +7,7 @@
 
 /* A chain of cullers, cut after one of its links, that has just played the picture's frame. */
 typedef struct cb_chain_prefix {
-    cb_culler *culler;
+    const cb_chain *chain;
     const cb_cull_result *result;
 } cb_chain_prefix;
 

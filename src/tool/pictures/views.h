@@ -38,7 +38,7 @@ typedef struct cb_chunk_mark {
 typedef struct cb_picture {
     cb_picture_options options;
     const char *culler_name; /* for the legend */
-    cb_culler *culler;
+    const cb_chain *chain;
     const cb_step *step;
     const cb_tally *tally; /* of that step */
     bool streamed;         /* the step's world holds only what has been streamed in */

@@ -2,6 +2,10 @@
 
 #include <assert.h>
 
+#include "base/error.h"
+#include "tool/system/file.h"
+#include "tool/system/library.h"
+
 #define MAX_REGISTERED 16
 
 static const cb_culler_table *registered[MAX_REGISTERED + 1];
@@ -17,7 +21,35 @@ void cb_cullers_register(const cb_culler_table *const *tables)
     }
 }
 
-const cb_culler_table *const *cb_cullers_registered(void)
+const cb_culler_table *cb_culler_at(size_t index)
 {
-    return registered;
+    const cb_culler_table *const *table = cb_built_in_cullers();
+    for (; *table && index > 0; table++)
+        index--;
+    return *table ? *table : registered[index];
 }
+
+bool cb_culler_is_built_in(const cb_culler_table *table)
+{
+    const cb_culler_table *const *each = cb_built_in_cullers();
+    while (*each && *each != table)
+        each++;
+    return *each != NULL;
+}
+
+static const cb_culler_table *load_plugin(const char *file, cb_error *error)
+{
+    void (*entry)(void);
+    if (!cb_library_find(file, "cullbench_plugin", &entry, error))
+        return NULL;
+    cb_file_protect(file);
+    const cb_culler_table *table = ((const cb_culler_table *(*)(void))entry)();
+    if (!table)
+        cb_error_set(error, CB_ERR_INPUT, "%s: cullbench_plugin returned no table", file);
+    return table;
+}
+
+const cb_loader cb_loaders[] = {
+    {.name = "plugin", .key = "file", .example = "./mine.so", .load = load_plugin},
+    {0},
+};

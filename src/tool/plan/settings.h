@@ -3,7 +3,6 @@
 #ifndef CB_PLAN_SETTINGS_H
 #define CB_PLAN_SETTINGS_H
 
-#include "lib/world/culler.h"
 #include "lib/world/mesh/mesh.h"
 #include "tool/paths/path.h"
 #include "tool/plan/import_options.h"

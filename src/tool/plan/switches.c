@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/cull/registry.h"
-#include "tool/plan/cullers.h"
 #include "tool/plan/spec_text.h"
 #include "tool/text/text.h"
 
@@ -19,20 +17,11 @@ static void add_name(cb_switches *switches, const char *name)
         switches->names[switches->count++] = name;
 }
 
-/* Counts through the library's cullers and then the tool's. NULL at the end. */
-static const cb_culler_table *built_in_table(size_t index)
-{
-    const cb_culler_table *const *table = cb_registry();
-    for (; *table && index > 0; table++)
-        index--;
-    return *table ? *table : cb_cullers_registered()[index];
-}
-
 cb_switches cb_switches_built_in(void)
 {
     cb_switches switches = {0};
     const cb_culler_table *table;
-    for (size_t i = 0; (table = built_in_table(i)); i++)
+    for (size_t i = 0; (table = cb_culler_at(i)); i++)
         for (const char *const *name = table->switches; name && *name; name++)
             add_name(&switches, *name);
     return switches;
@@ -41,7 +30,7 @@ cb_switches cb_switches_built_in(void)
 const char *cb_switch_help(const char *name)
 {
     const cb_culler_table *table;
-    for (size_t i = 0; (table = built_in_table(i)); i++)
+    for (size_t i = 0; (table = cb_culler_at(i)); i++)
         for (const cb_option *option = table->options; table->switches && option->key; option++)
             if (strcmp(option->key, name) == 0)
                 return option->help;
@@ -50,7 +39,7 @@ const char *cb_switch_help(const char *name)
 
 static void add_link(cb_switches *switches, const cb_link_text *link, cb_pool *pool)
 {
-    const cb_culler_table *table = cb_link_table(link, pool);
+    const cb_culler_table *table = cb_link_table(link, pool, NULL);
     if (table && table->switches && table->switches[0]) {
         for (const char *const *name = table->switches; *name; name++)
             add_name(switches, *name);
@@ -59,7 +48,7 @@ static void add_link(cb_switches *switches, const cb_link_text *link, cb_pool *p
     /* A link that cannot be read gets them too, so that the user hears why it cannot. */
     bool borrows = !table;
     const cb_switches built_in = cb_switches_built_in();
-    for (int i = 0; table && link->is_plugin && i < built_in.count; i++)
+    for (int i = 0; table && link->loader && i < built_in.count; i++)
         borrows |= cb_table_has_key(table, built_in.names[i]);
     for (int i = 0; borrows && i < built_in.count; i++)
         add_name(switches, built_in.names[i]);
@@ -67,7 +56,7 @@ static void add_link(cb_switches *switches, const cb_link_text *link, cb_pool *p
 
 void cb_switches_add(cb_switches *switches, const char *spec, cb_pool *pool)
 {
-    for (cb_link_text link = {0}; cb_next_link(spec, cb_cullers_registered(), &link);)
+    for (cb_link_text link = {0}; cb_next_link(spec, &link);)
         add_link(switches, &link, pool);
 }
 
@@ -131,10 +120,8 @@ const char *cb_switches_format(const cb_switches *switches, uint64_t off, cb_poo
 
 static const char *add_conditions(const char *spec, const char *conditions, cb_pool *pool)
 {
-    /* They are read as the pairs of a link with no name. */
-    const char *text = cb_pool_format(pool, ":%s", conditions);
-    const cb_link_text link = {.start = text, .name_end = text, .end = text + strlen(text)};
-    for (cb_pair_text pair = {0}; cb_next_pair(&link, &pair) && pair.value;) {
+    const char *end = conditions + strlen(conditions);
+    for (cb_pair_text pair = {0}; cb_next_pair(conditions, end, &pair) && pair.value;) {
         const char *key = cb_pool_format(pool, "%.*s", (int)(pair.value - 1 - pair.key), pair.key);
         const char *value = cb_pool_format(pool, "%.*s", (int)(pair.end - pair.value), pair.value);
         if (!cb_spec_next_pair(&(cb_spec_pair){.end = spec}, key))
@@ -146,8 +133,8 @@ static const char *add_conditions(const char *spec, const char *conditions, cb_p
 const char *cb_spec_with_conditions(const char *spec, cb_pool *pool)
 {
     const char *held = spec;
-    for (cb_link_text link = {0}; cb_next_link(spec, cb_cullers_registered(), &link);) {
-        const cb_culler_table *table = cb_link_table(&link, pool);
+    for (cb_link_text link = {0}; cb_next_link(spec, &link);) {
+        const cb_culler_table *table = cb_link_table(&link, pool, NULL);
         if (table && table->switch_conditions)
             held = add_conditions(held, table->switch_conditions, pool);
     }

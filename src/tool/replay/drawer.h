@@ -83,7 +83,7 @@ static inline int cb_gpu_link_index(const cb_drawer *drawer, const cb_culler_lin
 {
     const cb_culler_table *const *tables = drawer->cullers();
     for (int i = 0; tables[i]; i++)
-        if (tables[i]->options == link->table.options)
+        if (tables[i]->options == link->table->options)
             return i;
     return -1;
 }

@@ -28,13 +28,12 @@ void cb_drawer_register(const cb_drawer *table)
     cb_cullers_register(drawer->cullers());
 }
 
-bool cb_drawing_refuse_gpu_links(const cb_culler *culler, cb_error *error)
+bool cb_drawing_refuse_gpu_links(const cb_culler_info *info, cb_error *error)
 {
-    const cb_culler_info *info = cb_culler_describe(culler);
     for (size_t i = 0; drawer && i < info->link_count; i++)
         if (cb_gpu_link_index(drawer, &info->links[i]) >= 0)
             return cb_fail(error, CB_ERR_USAGE, "culler %s runs on the GPU, so it needs --draw",
-                           info->links[i].table.name);
+                           info->links[i].table->name);
     return true;
 }
 
@@ -55,11 +54,12 @@ static void remove_mesh(void *context, cb_chunk_pos pos)
     upload_from_stream(context, pos, NULL);
 }
 
-cb_drawing *cb_drawing_open(const cb_settings *settings, const cb_culler *culler, cb_error *error)
+cb_drawing *cb_drawing_open(const cb_settings *settings, const cb_culler_info *info,
+                            cb_error *error)
 {
     assert(drawer);
     const cb_renderer_setup setup = {
-        .culler = cb_culler_describe(culler), .unit = settings->unit, .shadows = settings->sun.on};
+        .culler = info, .unit = settings->unit, .shadows = settings->sun.on};
     cb_drawing *self = calloc(1, sizeof *self);
     if (!(self ? (self->renderer = drawer->open(&setup, error)) != NULL : cb_fail_memory(error))) {
         free(self);

@@ -10,9 +10,10 @@ typedef struct cb_drawing cb_drawing;
 void cb_drawer_register(const cb_drawer *table);
 
 /* A usage error if a link of the culler runs on the GPU. */
-bool cb_drawing_refuse_gpu_links(const cb_culler *culler, cb_error *error);
+bool cb_drawing_refuse_gpu_links(const cb_culler_info *info, cb_error *error);
 
-cb_drawing *cb_drawing_open(const cb_settings *settings, const cb_culler *culler, cb_error *error);
+cb_drawing *cb_drawing_open(const cb_settings *settings, const cb_culler_info *info,
+                            cb_error *error);
 /* Takes NULL. Destroy any stream that has its sink first. */
 void cb_drawing_close(cb_drawing *drawing);
 cb_renderer_info cb_drawing_describe(const cb_drawing *drawing);

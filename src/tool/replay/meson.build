@@ -1,4 +1,4 @@
 tool_sources += files(
-  'caches.c', 'drawing.c', 'jobs.c', 'own_clock.c', 'player.c', 'recording.c', 'thread_pool.c', 'stream/queue.c', 'stream/rebuild.c',
+  'caches.c', 'chain.c', 'drawing.c', 'jobs.c', 'own_clock.c', 'player.c', 'recording.c', 'thread_pool.c', 'stream/queue.c', 'stream/rebuild.c',
   'stream/stream.c',
 )

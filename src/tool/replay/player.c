@@ -3,15 +3,11 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/clock.h"
-#include "lib/view/shadow.h"
-#include "tool/plan/cullers.h"
 #include "tool/plan/range.h"
-#include "tool/plan/switches.h"
 #include "tool/replay/caches.h"
 #include "tool/replay/drawing.h"
 #include "tool/replay/jobs.h"
-#include "tool/system/file.h"
+#include "tool/replay/own_clock.h"
 #include "tool/system/program.h"
 
 /* One fills the caches; the branch predictors take a few more. */
@@ -23,12 +19,14 @@ struct cb_player {
     cb_lens lens;
     cb_frame_range frames;
     size_t next; /* the frame to play; frames.end between passes */
-    cb_culler *culler;
-    cb_shadow *shadow; /* the culler's to free; NULL without `sun` */
+    cb_chain *chain;
+    cb_shadow *shadow; /* the chain's to free; NULL without `sun` */
     cb_sun sun;
+    cb_cull_result casters;
     char name[512]; /* of the culler, for the message if it crashes */
     cb_adapter_host host;
     uint64_t prepare_ns;
+    size_t peak_bytes;
     cb_pos_list changes;
 
     cb_jobs *jobs;
@@ -53,9 +51,9 @@ static bool append(cb_pos_list *list, const cb_pos_list *more, cb_error *error)
 static bool rebuild(cb_player *player, const cb_pos_list *chunks, cb_error *error)
 {
     for (size_t i = 0; i < chunks->count; i++)
-        if (!cb_culler_rebuild(player->culler, player->host.world, chunks->items[i], error))
+        if (!cb_chain_rebuild(player->chain, player->host.world, chunks->items[i], error))
             return false;
-    return true;
+    return cb_chain_loaded(player->chain, error);
 }
 
 static bool aim(const cb_player *player, size_t index, cb_camera *camera, cb_error *error)
@@ -78,7 +76,7 @@ static bool edit_whole(cb_player *player, size_t index, cb_stream_frame *update,
     if (frame->edit_count == 0)
         return true;
 
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     for (size_t i = 0; i < frame->edit_count; i++) {
         const cb_path_edit *edit = &path->edits[frame->first_edit + i];
         if (!cb_world_fill(player->edited, &edit->box, edit->block, &player->changes, error))
@@ -87,7 +85,7 @@ static bool edit_whole(cb_player *player, size_t index, cb_stream_frame *update,
     cb_pos_list_sort(&player->changes);
     if (!rebuild(player, &player->changes, error))
         return false;
-    update->update_ns = cb_now_ns() - start_ns;
+    update->update_ns = cb_own_ns() - start_ns;
     update->rebuilt = player->changes.count;
 
     /* Repeats go whenever the list has doubled, so it follows the chunks and not the edits. */
@@ -122,9 +120,9 @@ static bool prepare_whole(cb_player *player, cb_error *error)
     if (!cb_reach_list(scene->world, &scene->path, &player->lens, player->frames, &player->reach,
                        error))
         return false;
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     const bool ok = rebuild(player, &player->reach, error);
-    player->prepare_ns = cb_now_ns() - start_ns;
+    player->prepare_ns = cb_own_ns() - start_ns;
     return ok;
 }
 
@@ -135,7 +133,7 @@ static bool restart_stream(cb_player *player, cb_error *error)
     const cb_stream_setup setup = {
         .settings = player->settings.streaming,
         .world = player->scene->world,
-        .culler = player->culler,
+        .chain = player->chain,
         .sink = player->drawing ? cb_drawing_sink(player->drawing) : NULL,
     };
     cb_stream_destroy(player->stream);
@@ -146,10 +144,10 @@ static bool restart_stream(cb_player *player, cb_error *error)
     if (!player->settings.preload)
         return true;
     cb_camera camera;
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     const bool ok =
         aim(player, 0, &camera, error) && cb_stream_preload(player->stream, &camera, error);
-    player->prepare_ns = cb_now_ns() - start_ns;
+    player->prepare_ns = cb_own_ns() - start_ns;
     return ok;
 }
 
@@ -184,7 +182,7 @@ static bool start_pass(cb_player *player, cb_step *step, cb_error *error)
         cb_drawing_reset(player->drawing);
     if (player->settings.stream ? !restart_stream(player, error) : !undo_edits(player, error))
         return false;
-    cb_culler_reset(player->culler);
+    cb_view_reset(player->chain->view);
     for (size_t index = 0; index <= player->frames.first; index++)
         if (!update(player, index, step, error))
             return false;
@@ -205,20 +203,33 @@ static bool find_casters(cb_player *player, cb_step *step, cb_error *error)
         return true;
     const cb_chunk_pos *chunks;
     size_t count;
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     const bool ok = cb_shadow_cull(player->shadow, &player->sun, &chunks, &count, error);
-    step->shadow_ns = cb_now_ns() - start_ns;
+    step->shadow_ns = cb_own_ns() - start_ns;
     step->sun = player->sun.toward;
-    step->casters = &player->shadow->result;
+    player->casters = (cb_cull_result){.chunks = (cb_chunk_pos *)chunks, .count = count};
+    step->casters = &player->casters;
     return ok;
+}
+
+static bool cull(cb_player *player, cb_step *step, cb_error *error)
+{
+    cb_view *view = player->chain->view;
+    cb_view_set_frame(view, step->frame);
+    const cb_chunk_pos *chunks;
+    size_t count;
+    const uint64_t start_ns = cb_own_ns();
+    const bool ok = cb_view_cull(view, &step->camera, &chunks, &count, error);
+    step->cull_ns = cb_own_ns() - start_ns;
+    step->result = cb_view_result(view);
+    return ok || cb_fail_in(error, "%s: frame %zu", player->scene->name, step->frame);
 }
 
 static void rehearse(cb_player *player, cb_step *step)
 {
     for (int i = 0; i < REHEARSALS; i++) {
-        cb_culler_run(player->culler, &step->camera, step->frame);
-        (void)find_casters(player, step, NULL);
-        cb_culler_reset(player->culler);
+        (void)(cull(player, step, NULL) && find_casters(player, step, NULL));
+        cb_view_reset(player->chain->view);
     }
 }
 
@@ -242,10 +253,9 @@ static bool play(cb_player *player, bool timed, cb_step *step, cb_error *error)
         return false;
     if (timed && !player->settings.cold && first)
         rehearse(player, step);
-    const uint64_t start_ns = cb_now_ns();
-    step->result = cb_culler_run(player->culler, &step->camera, step->frame);
-    step->cull_ns = cb_now_ns() - start_ns;
-    if (cb_culler_describe(player->culler)->background) {
+    if (!cull(player, step, error))
+        return false;
+    if (player->chain->info->background) {
         const uint64_t take_ns = cb_jobs_take(player->jobs);
         if (player->next == player->frames.end)
             job_ns += cb_jobs_finish(player->jobs);
@@ -254,6 +264,8 @@ static bool play(cb_player *player, bool timed, cb_step *step, cb_error *error)
     }
     if (!find_casters(player, step, error))
         return false;
+    const size_t bytes = cb_scene_memory(player->chain->scene);
+    player->peak_bytes = CB_MAX(player->peak_bytes, bytes);
 
     const cb_error *cause = &player->host.error;
     return !player->host.failed || cb_fail(error, cause->status, "%s", cause->message);
@@ -271,7 +283,7 @@ static bool play_with_blame(cb_player *player, bool timed, cb_step *step, cb_err
     }
     /* Other threads may still be in the culler's code. */
     const bool has_workers = player->stream && player->settings.streaming.workers > 0;
-    if (!has_workers && !cb_culler_describe(player->culler)->background)
+    if (!has_workers && !player->chain->info->background)
         cb_crash_blame(NULL);
     return ok;
 }
@@ -307,63 +319,39 @@ static int32_t greatest_distance(const cb_player *player)
     return distance;
 }
 
-/* "a=off,b=off" */
-static const char *switch_defaults(const cb_settings *settings, cb_pool *pool)
-{
-    const char *text = "";
-    const cb_switches switches =
-        settings->opts ? cb_switches_of(settings->culler, pool) : (cb_switches){0};
-    const uint64_t off = cb_switches_off(&switches, settings->opts);
-    for (int i = 0; i < switches.count; i++)
-        if (off >> i & 1)
-            text = cb_pool_format(pool, "%s%s%s=off", text, *text ? "," : "", switches.names[i]);
-    return text;
-}
-
 static bool open_culler(cb_player *player, cb_error *error)
 {
-    cb_pool pool = {0};
     player->host.frames = player->frames;
     player->host.path_frames = player->scene->path.frame_count;
-    const cb_culler_env env = {
-        .max_distance = greatest_distance(player),
+    const cb_chain_setup setup = {
+        .spec = player->settings.culler,
+        .opts = player->settings.opts,
         .isa = player->settings.isa,
-        .defaults = switch_defaults(&player->settings, &pool),
-        .extra = cb_cullers_registered(),
+        .max_distance = greatest_distance(player),
+        .world = player->scene->world,
         .host = &player->host,
     };
-    if (cb_pool_check(&pool, error))
-        player->culler = cb_culler_open(player->settings.culler, &env, error);
-    cb_pool_free(&pool);
-    if (!player->culler)
-        return false;
-    const cb_culler_info *info = cb_culler_describe(player->culler);
-    for (size_t i = 0; i < info->link_count; i++)
-        if (info->links[i].plugin_file)
-            cb_file_protect(info->links[i].plugin_file);
-    player->jobs = cb_jobs_create(player->culler->view, &player->settings, error);
-    return player->jobs != NULL;
+    player->chain = cb_chain_open(&setup, error);
+    return player->chain &&
+           (player->jobs = cb_jobs_create(player->chain->view, &player->settings, error));
 }
 
-static bool open_view(cb_player *player, cb_error *error)
+static bool open_shadow(cb_player *player, cb_error *error)
 {
-    cb_view *view = cb_culler_view(player->culler);
-    if (player->settings.ortho > 0 && !cb_view_check_kind(view, CB_CAMERA_ORTHOGRAPHIC, error))
-        return false;
     if (!player->settings.sun.on)
         return true;
     player->sun.size = sizeof player->sun;
     cb_sun_direction(&player->settings.sun, player->sun.toward);
     player->host.sun = player->sun.toward;
-    player->shadow = cb_shadow_create(view, error);
+    player->shadow = cb_shadow_create(player->chain->view, error);
     return player->shadow != NULL;
 }
 
 static bool open_drawing(cb_player *player, cb_error *error)
 {
     if (!player->settings.draw)
-        return cb_drawing_refuse_gpu_links(player->culler, error);
-    player->drawing = cb_drawing_open(&player->settings, player->culler, error);
+        return cb_drawing_refuse_gpu_links(player->chain->info, error);
+    player->drawing = cb_drawing_open(&player->settings, player->chain->info, error);
     return player->drawing != NULL;
 }
 
@@ -381,8 +369,8 @@ cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings,
     snprintf(player->name, sizeof player->name, "culler %s", settings->culler);
     cb_crash_blame(player->name);
     if (!cb_scenario_frames(scene, settings, &player->frames, error) ||
-        !open_culler(player, error) || !open_view(player, error) || !open_drawing(player, error) ||
-        (!settings->stream && !prepare_whole(player, error))) {
+        !open_culler(player, error) || !open_shadow(player, error) ||
+        !open_drawing(player, error) || (!settings->stream && !prepare_whole(player, error))) {
         cb_player_close(player);
         return NULL;
     }
@@ -398,7 +386,7 @@ void cb_player_close(cb_player *player)
     cb_crash_blame(player->name);
     cb_stream_destroy(player->stream);
     cb_jobs_destroy(player->jobs);
-    cb_culler_destroy(player->culler);
+    cb_chain_close(player->chain);
     cb_crash_blame(NULL);
     cb_drawing_close(player->drawing);
     cb_world_destroy(player->edited);
@@ -413,9 +401,9 @@ cb_frame_range cb_player_frames(const cb_player *player)
     return player->frames;
 }
 
-cb_culler *cb_player_culler(const cb_player *player)
+const cb_chain *cb_player_chain(const cb_player *player)
 {
-    return player->culler;
+    return player->chain;
 }
 
 cb_renderer_info cb_player_renderer(const cb_player *player)
@@ -430,9 +418,5 @@ double cb_player_prepare_ms(const cb_player *player)
 
 size_t cb_player_peak_bytes(const cb_player *player)
 {
-    for (cb_link_text link = {0};
-         cb_next_link(player->settings.culler, cb_cullers_registered(), &link);)
-        if (link.is_plugin || link.is_extra)
-            return 0;
-    return cb_culler_peak_memory(player->culler);
+    return player->chain->hides_memory ? 0 : player->peak_bytes;
 }

@@ -24,13 +24,12 @@ void cb_player_close(cb_player *player);
 
 /* Those of the settings, within the path. */
 cb_frame_range cb_player_frames(const cb_player *player);
-cb_culler *cb_player_culler(const cb_player *player);
+const cb_chain *cb_player_chain(const cb_player *player);
 /* All zeroes without `draw`. */
 cb_renderer_info cb_player_renderer(const cb_player *player);
 /* The time taken to snapshot, prepare and commit the chunks; with streaming, to preload them. */
 double cb_player_prepare_ms(const cb_player *player);
-/* The most that the culler has held, or 0 if a part of it allocates for itself, as a plug-in does.
- */
+/* The most that the culler has held in any frame, or 0 if a part of it does not say. */
 size_t cb_player_peak_bytes(const cb_player *player);
 
 /* Plays the next frame. The first, and the one after the last, start a pass: that undoes the edits,

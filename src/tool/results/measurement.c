@@ -86,7 +86,7 @@ static bool start(cb_measurement *self, const cb_settings *settings, cb_error *e
         !(self->player = cb_player_open(self->scene, &run->settings, error)))
         return false;
 
-    const cb_culler_info *info = cb_culler_describe(cb_player_culler(self->player));
+    const cb_culler_info *info = cb_player_chain(self->player)->info;
     const cb_renderer_info renderer = cb_player_renderer(self->player);
     run->renderer = cb_pool_copy(&run->pool, renderer.name);
     run->software_renderer = renderer.software;

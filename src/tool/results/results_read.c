@@ -5,8 +5,8 @@
 
 #include "base/cpu.h"
 #include "lib/view/camera.h"
-#include "tool/plan/cullers.h"
 #include "tool/plan/run_names.h"
+#include "tool/plan/spec_text.h"
 #include "tool/plan/switches.h"
 #include "tool/results/migrate.h"
 #include "tool/results/results.h"
@@ -214,8 +214,8 @@ static void read_opts(reader *self, const cJSON *node, cb_settings *settings)
         return;
     settings->opts = opts;
     /* Reading a file must not load a plug-in, so the names of its switches go unchecked. */
-    for (cb_link_text link = {0}; cb_next_link(settings->culler, cb_cullers_registered(), &link);)
-        if (link.is_plugin)
+    for (cb_link_text link = {0}; cb_next_link(settings->culler, &link);)
+        if (link.loader)
             return;
     const cb_switches switches = cb_switches_built_in();
     check_option(self, node, "opts", cb_switches_check(&switches, opts, self->error));

@@ -18,6 +18,10 @@ typedef struct adapter {
 
 static adapter *create(const cb_culler_setup *setup, cb_error *error)
 {
+    if (!setup->host) {
+        cb_error_set(error, CB_ERR_USAGE, "it needs a scene's path, so it works only in a replay");
+        return NULL;
+    }
     adapter *self = calloc(1, sizeof *self);
     if (self)
         self->host = setup->host;

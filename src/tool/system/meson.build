@@ -3,7 +3,7 @@ tool_sources += files(
 )
 
 is_windows = host_machine.system() == 'windows'
-foreach name : ['files.c', 'machine.c', 'output.c', 'process.c', 'program.c', 'thread.c']
+foreach name : ['files.c', 'library.c', 'machine.c', 'output.c', 'process.c', 'program.c', 'thread.c']
   tool_sources += files((is_windows ? 'windows' : 'posix') / name)
 endforeach
 
@@ -15,6 +15,8 @@ if is_windows
   )
   # As much stack as Linux gives.
   tool_deps += declare_dependency(link_args: '-Wl,--stack,8388608')
+else
+  tool_deps += [dependency('threads'), cc.find_library('dl', required: false)]
 endif
 if host_machine.system() != 'linux'
   tool_deps += declare_dependency(compile_args: ['-include', meson.current_source_dir() / 'libc.h'])

@@ -31,7 +31,7 @@ static void release(void *user, void *block, size_t size)
 
 static cb_scene *scene_on(ledger *books, const char *spec, int32_t distance, cb_error *error)
 {
-    const cb_scene_setup setup = {sizeof setup, distance, spec, allocate, release, books};
+    const cb_scene_setup setup = {sizeof setup, distance, spec, allocate, release, .user = books};
     return cb_scene_create(&setup, error);
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "landscape.h"
-#include "lib/world/culler.h"
 #include "lib/world/snapshot.h"
+#include "support/culler.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"
 
@@ -25,7 +25,7 @@ static bool keep_snapshot(const void *self, const cb_snapshot *snapshot, void **
 static cb_scene *make_spy(void)
 {
     cb_scene *scene = make_scene("frustum", DISTANCE);
-    scene->info.links[0].table.prepare = keep_snapshot;
+    scene->states[0].table.prepare = keep_snapshot;
     return scene;
 }
 
@@ -61,10 +61,11 @@ TEST(an_array_of_ids_gives_the_faces_that_a_world_does)
         for (int index = 0; index < CHUNKS; index++) {
             const cb_chunk_blocks chunk = landscape_chunk(land, index);
             const cb_snapshot expected = world_snapshot(world, chunk.pos);
+            last_snapshot.pos.x = INT32_MAX;
             cb_prepared *prepared = cb_scene_prepare_blocks(scene, &chunk, NULL);
             require(prepared);
-            assert_int_equal(prepared->is_air, is_air(&expected));
-            if (!prepared->is_air)
+            assert_int_equal(last_snapshot.pos.x == INT32_MAX, is_air(&expected));
+            if (!is_air(&expected))
                 assert_last_snapshot_is(&expected);
             cb_scene_discard(scene, prepared);
         }
@@ -232,7 +233,7 @@ TEST(views_on_several_threads_each_answer_as_a_culler_of_their_own)
 TEST(a_culler_without_views_of_its_own_serves_one_at_a_time)
 {
     cb_scene *scene = make_scene("frustum", DISTANCE);
-    scene->info.links[0].table.create_view = NULL;
+    scene->states[0].table.create_view = NULL;
     cb_error error;
     cb_view *first = cb_view_create(scene, NULL);
     assert_non_null(first);

@@ -9,6 +9,8 @@
 #include "tool/draw/draw_list.h"
 #include "tool/draw/exact_pixel.h"
 #include "tool/draw/renderer.h"
+#include "tool/plan/cullers.h"
+#include "tool/replay/chain.h"
 #include "tool/system/random.h"
 #include "tool/worlds/edit.h"
 
@@ -27,7 +29,7 @@ static cb_error error;
 typedef struct rig {
     cb_world *world;
     cb_pos_list all;
-    cb_culler *culler;
+    cb_chain *chain;
     cb_renderer *renderer;
     cb_camera camera;
     cb_draw_request request;
@@ -49,7 +51,7 @@ static rig *new_rig(void)
 static void free_rig(rig *self)
 {
     drawer->close(self->renderer);
-    cb_culler_destroy(self->culler);
+    cb_chain_close(self->chain);
     cb_pos_list_free(&self->all);
     cb_world_destroy(self->world);
     free(self);
@@ -89,10 +91,13 @@ static void upload_world(rig *self, cb_mesher mesher)
 
 static void start(rig *self, const char *spec, cb_unit unit, bool shadows)
 {
-    const cb_culler_env env = {.max_distance = DISTANCE, .extra = drawer->cullers()};
-    require((self->culler = cb_culler_open(spec, &env, &error)));
-    require(cb_culler_load_world(self->culler, self->world, &error));
-    const cb_renderer_setup setup = {cb_culler_describe(self->culler), unit, shadows};
+    cb_cullers_register(drawer->cullers());
+    self->chain = cb_chain_open(&(cb_chain_setup){spec, .max_distance = DISTANCE}, &error);
+    require(self->chain);
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&self->world->chunks, &cursor));)
+        require(cb_chain_rebuild(self->chain, self->world, entry->pos, &error));
+    const cb_renderer_setup setup = {self->chain->info, unit, shadows};
     if (!(self->renderer = drawer->open(&setup, &error)))
         fail_msg("%s", error.message);
     upload_world(self, CB_MESHER_BINARY);
@@ -127,8 +132,10 @@ static cb_pixel_counts draw(rig *self, const cb_chunk_pos *chunks, size_t count)
 
 static cb_pixel_counts cull_and_draw(rig *self)
 {
-    const cb_cull_result *result = cb_culler_run(self->culler, &self->camera, 0);
-    return draw(self, result->chunks, result->count);
+    const cb_chunk_pos *chunks;
+    size_t count;
+    require(cb_view_cull(self->chain->view, &self->camera, &chunks, &count, &error));
+    return draw(self, chunks, count);
 }
 
 /* The depth of the first opaque face on a pixel's ray, or infinity, and the clear faces before it.

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/cull/registry.h"
+#include "cullbench.h"
 
 #ifndef SLOWED_PCT
 #define SLOWED_PCT 0
@@ -48,7 +48,7 @@ const cb_culler_table *cullbench_plugin(void)
 {
     static cb_culler_table table;
     const char *name = getenv("SLOWED_CULLER");
-    for (const cb_culler_table *const *each = cb_registry(); name && *each; each++)
+    for (const cb_culler_table *const *each = cb_built_in_cullers(); name && *each; each++)
         if (strcmp((*each)->name, name) == 0)
             original = *each;
     if (!original)

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/vector.h"
 #include "lib/view/shadow.h"
-#include "lib/world/culler.h"
+#include "support/culler.h"
 #include "support/unit.h"
 #include "unit/parallel/views.h"
 #include "unit/truth/reference.h"
@@ -82,7 +82,7 @@ static size_t play(const char *spec, uint64_t frames, void (*check)(rig *self))
         for (; self.frame < SCENARIO_FRAMES; self.frame++) {
             play_edits(&self, seed % 2);
             uint32_t kind = (uint32_t)cb_random_int(&self.random, 0, 3);
-            if (!cb_view_check_kind(self.culler->view, kind, NULL))
+            if (kind & ~cb_culler_describe(self.culler)->links[0].table->camera_kinds)
                 kind = 0;
             self.camera = random_camera(&scene, self.frame, kind, &self.random);
             self.sun = (cb_sun){.size = sizeof self.sun};

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/view/camera.h"
-#include "lib/world/culler.h"
+#include "support/culler.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"
 
@@ -272,7 +272,7 @@ static void release(void *user, void *block, size_t size)
 /* Returns whether every step had its memory. */
 static bool play_with(ledger *books)
 {
-    const cb_scene_setup setup = {sizeof setup, 4, "beam", allocate, release, books};
+    const cb_scene_setup setup = {sizeof setup, 4, "beam", allocate, release, .user = books};
     cb_scene *scene = cb_scene_create(&setup, NULL);
     cb_view *view = scene ? cb_view_create(scene, NULL) : NULL;
     cb_shadow *shadow = view ? cb_shadow_create(view, NULL) : NULL;

@@ -46,18 +46,8 @@ static void CB_PRINTF(6, 7) report(tally *result, fault kind, const scenario *sc
 
 static void rebuild(player *self, cb_chunk_pos pos)
 {
-    const cb_neighbourhood around = cb_world_neighbourhood(self->world, pos);
-    cb_snapshot snapshot;
-    if (around.centre)
-        cb_snapshot_take(&snapshot, &around);
-    for (int i = 0; i < self->culler_count; i++) {
-        cb_prepared prepared;
-        if (!around.centre)
-            cb_culler_remove(self->cullers[i], pos);
-        else
-            require(cb_culler_prepare(self->cullers[i], &snapshot, &prepared, &error) &&
-                    cb_culler_commit(self->cullers[i], &prepared, &error));
-    }
+    for (int i = 0; i < self->culler_count; i++)
+        require(cb_culler_rebuild(self->cullers[i], self->world, pos, &error));
 }
 
 static void invalidate(player *self, cb_chunk_pos pos, bool still_hides)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/cpu.h"
 #include "lib/cull/registry.h"
 #include "support/unit.h"
 #include "unit/property/scenario.h"
@@ -14,8 +15,13 @@
 cb_culler *open_spec(const char *spec, cb_isa isa, int32_t max_distance)
 {
     cb_error error;
-    const cb_culler_env env = {.max_distance = max_distance, .isa = isa};
-    cb_culler *culler = cb_culler_open(spec, &env, &error);
+    char text[2 * SPEC_SIZE] = "";
+    for (const char *link = spec; link; link = strchr(link + 1, '+')) {
+        const int length = (int)strcspn(link + 1, "+") + 1;
+        snprintf(text + strlen(text), sizeof text - strlen(text), "%.*s%cisa=%s", length, link,
+                 memchr(link, ':', (size_t)length) ? ',' : ':', cb_isa_name(isa));
+    }
+    cb_culler *culler = cb_culler_create(text, max_distance, &error);
     if (!culler)
         fail_msg("%s: %s", spec, error.message);
     require(culler);
@@ -116,7 +122,7 @@ void specs_for_seed(spec_list *specs, uint64_t seed, bool with_lossy)
         add_spec(specs, only);
         return;
     }
-    for (const cb_culler_table *const *table = cb_registry(); *table; table++)
+    for (const cb_culler_table *const *table = cb_built_in_cullers(); *table; table++)
         add_culler(specs, *table, seed, with_lossy);
 
     cb_random random = {seed};

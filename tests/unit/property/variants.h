@@ -2,7 +2,7 @@
 #ifndef CB_TESTS_VARIANTS_H
 #define CB_TESTS_VARIANTS_H
 
-#include "lib/world/culler.h"
+#include "support/culler.h"
 
 #define MAX_SPECS 256
 #define SPEC_SIZE 1024

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/cpu.h"
 #include "lib/view/camera.h"
-#include "lib/world/culler.h"
+#include "support/culler.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 #include "tool/worlds/edit.h"
@@ -139,7 +139,7 @@ static summary replay(const char *spec, const cb_world *world)
         total.boxes_tested += counter(culler, result, "boxes_tested");
         total.pixels_tested += counter(culler, result, "pixels_tested");
         cb_culler_debug debug;
-        require(cb_culler_get_debug(culler, &debug, NULL));
+        require(cb_view_debug(culler->view, &debug, NULL));
         for (int32_t i = 0; i < debug.width_px * debug.height_px; i++) {
             uint32_t bits;
             memcpy(&bits, &debug.depth[i], sizeof bits);
@@ -235,15 +235,10 @@ TEST(superchunks_give_the_same_sets_from_fewer_tests)
     assert_int_equal(replay("raster:superchunks=on", *state).sets, replay("raster", *state).sets);
 }
 
-TEST(async_gives_the_same_answers_and_reports_the_calling_threads_share)
+TEST(async_gives_the_same_answers_with_no_thread_to_run_its_job)
 {
     const summary plain = replay("raster", *state), background = replay("raster:async=on", *state);
     assert_memory_equal(&background, &plain, sizeof plain);
-    cb_culler *culler = open_culler("raster:async=on", *state);
-    const cb_camera camera = land_camera(1);
-    assert_true(cb_culler_describe(culler)->background);
-    assert_true(cb_culler_run(culler, &camera, 0)->main_ns > 0);
-    cb_culler_destroy(culler);
 }
 
 TEST(a_chain_keeps_just_what_both_links_keep)
@@ -364,7 +359,7 @@ TEST(debug_depth_is_in_blocks_under_either_transform)
         cb_culler *culler = open_culler(i ? "raster" : "raster:cheap-transform=off", world);
         keeps(culler, BEFORE_WALL, TARGET);
         cb_culler_debug debug;
-        require(cb_culler_get_debug(culler, &debug, NULL));
+        require(cb_view_debug(culler->view, &debug, NULL));
         assert_true(isinf(debug.depth[0]));
         assert_true(fabs(debug.depth[62 * debug.width_px + 126] - 33.5) < 0.01);
         cb_culler_destroy(culler);
@@ -381,7 +376,7 @@ TEST(every_occluder_is_made_of_opaque_blocks)
         const cb_camera camera = land_camera(2);
         const uint64_t cubes = counter(culler, cb_culler_run(culler, &camera, 0), "cubes_gathered");
         cb_culler_debug debug;
-        require(cb_culler_get_debug(culler, &debug, NULL));
+        require(cb_view_debug(culler->view, &debug, NULL));
         assert_true(cubes > 500 && debug.occluder_count == cubes);
         for (size_t k = 0; k < debug.occluder_count; k++) {
             const cb_box *box = &debug.occluders[k].box;
@@ -405,7 +400,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(each_reach_limits_the_cubes_gathered),
         cmocka_unit_test(skipping_hidden_chunks_changes_no_pixel),
         cmocka_unit_test(superchunks_give_the_same_sets_from_fewer_tests),
-        cmocka_unit_test(async_gives_the_same_answers_and_reports_the_calling_threads_share),
+        cmocka_unit_test(async_gives_the_same_answers_with_no_thread_to_run_its_job),
         cmocka_unit_test(a_chain_keeps_just_what_both_links_keep),
         cmocka_unit_test(only_inset_zero_closes_a_gap_thinner_than_a_pixel),
         cmocka_unit_test(join_closes_the_cracks_between_chunks),

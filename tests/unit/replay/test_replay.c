@@ -192,19 +192,19 @@ TEST(a_spec_is_cut_where_the_culler_cuts_it)
         "graph:label=1+raster:label=2",
         "graph+raster:label=file=z",
     };
+    static const char *const labels[] = {"a", "a+b, c", "x:y", "2", "file=z"};
     cb_pool pool = {0};
     for (size_t i = 0; i < CB_COUNT_OF(specs); i++) {
         cb_settings settings = {.culler = specs[i]};
         cb_settings_take_label(&settings, &pool);
-        cb_culler *whole = cb_culler_create(specs[i], 1, NULL);
-        cb_culler *rest = cb_culler_create(settings.culler, 1, NULL);
+        cb_chain *whole = cb_chain_open(&(cb_chain_setup){.spec = specs[i]}, NULL);
+        cb_chain *rest = cb_chain_open(&(cb_chain_setup){.spec = settings.culler}, NULL);
         require(whole && rest);
-        assert_string_equal(settings.label, cb_culler_describe(whole)->label);
-        assert_null(cb_culler_describe(rest)->label);
-        assert_int_equal(cb_culler_describe(rest)->link_count,
-                         cb_culler_describe(whole)->link_count);
-        cb_culler_destroy(whole);
-        cb_culler_destroy(rest);
+        assert_string_equal(settings.label, labels[i]);
+        assert_null(strstr(settings.culler, "label"));
+        assert_int_equal(rest->info->link_count, whole->info->link_count);
+        cb_chain_close(whole);
+        cb_chain_close(rest);
     }
     assert_string_equal(cb_spec_with("raster:width=9+graph", "inset", "2", &pool),
                         "raster:width=9,inset=2+graph");

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "lib/view/frustum.h"
-#include "lib/world/culler.h"
 #include "maze.h"
+#include "support/culler.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "support/unit.h"
+#include "tool/plan/cullers.h"
 
 #define MAX_DISTANCE 4
 
@@ -230,15 +231,16 @@ void rig_open(rig *self, const cb_world *world, const char *spec, cb_stream_sett
 {
     *self = (rig){.mesher = settings.mesher, .return_chance = 0.3, .random = {99}};
     static const cb_culler_table *const extra[] = {&spy_table, NULL};
-    const cb_culler_env env = {.max_distance = MAX_DISTANCE, .extra = extra, .host = self};
+    cb_cullers_register(extra);
     cb_error error;
-    self->culler = cb_culler_open(spec, &env, &error);
-    if (!self->culler)
+    self->chain =
+        cb_chain_open(&(cb_chain_setup){spec, .max_distance = MAX_DISTANCE, .host = self}, &error);
+    if (!self->chain)
         fail_msg("%s: %s", spec, error.message);
 
     const cb_mesh_sink sink = {self, sink_insert, sink_remove};
     const cb_rebuild_runner runner = {self, late_submit, late_collect, late_recall};
-    cb_stream_setup setup = {settings, world, self->culler, &sink, NULL};
+    cb_stream_setup setup = {settings, world, self->chain, &sink, NULL};
     if (settings.workers == LATE_RUNNER) {
         setup.settings.workers = 0;
         setup.runner = &runner;
@@ -252,7 +254,7 @@ void rig_close(rig *self)
     cb_stream_destroy(self->stream);
     assert_int_equal(self->meshes.count, 0);
     assert_int_equal(self->spied.count, 0);
-    cb_culler_destroy(self->culler);
+    cb_chain_close(self->chain);
     cb_map_free(&self->meshes);
     cb_map_free(&self->spied);
     cb_pos_list_free(&self->commits);

@@ -17,7 +17,7 @@ typedef struct spied_chunk {
 
 typedef struct rig {
     cb_stream *stream;
-    cb_culler *culler;
+    cb_chain *chain;
     cb_stream_frame frame; /* the last update's */
     uint64_t total_discarded;
     cb_map meshes;       /* of cb_mesh, as the sink has them */

@@ -119,9 +119,13 @@ static cb_world *part_in_range(const cb_world *world, const cb_camera *camera)
     return part;
 }
 
-static void take_kept(cb_culler *culler, const cb_camera *camera, uint64_t frame, cb_pos_list *kept)
+static void take_kept(cb_view *view, const cb_camera *camera, uint64_t frame, cb_pos_list *kept)
 {
-    const cb_cull_result *result = cb_culler_run(culler, camera, frame);
+    const cb_chunk_pos *chunks;
+    size_t count;
+    cb_view_set_frame(view, frame);
+    require(cb_view_cull(view, camera, &chunks, &count, NULL));
+    const cb_cull_result *result = cb_view_result(view);
     kept->count = 0;
     for (size_t i = 0; i < result->count; i++)
         require(cb_pos_list_push(kept, result->chunks[i]));
@@ -163,10 +167,10 @@ static void check_equals_fresh_load(rig *subject, const play *game, const char *
         cb_pose pose = game->pose;
         pose.yaw = yaw;
         const cb_camera camera = make_camera(pose, game->distance);
-        cb_culler_reset(subject->culler);
+        cb_view_reset(subject->chain->view);
         cb_culler_reset(culler);
-        take_kept(subject->culler, &camera, 0, &kept);
-        take_kept(culler, &camera, 0, &expected);
+        take_kept(subject->chain->view, &camera, 0, &kept);
+        take_kept(cb_culler_view(culler), &camera, 0, &expected);
         assert_int_equal(kept.count, expected.count);
         for (size_t i = 0; i < kept.count; i++)
             require(cb_pos_equal(kept.items[i], expected.items[i]));
@@ -204,7 +208,7 @@ TEST(no_stale_result_is_used_and_old_data_never_claims_missing_rock)
 
 TEST(once_drained_meshes_and_visible_sets_equal_a_fresh_load)
 {
-    for (const cb_culler_table *const *table = cb_registry(); *table; table++) {
+    for (const cb_culler_table *const *table = cb_built_in_cullers(); *table; table++) {
         for (size_t i = 0; i < runner_count; i++) {
             play game = start_play(10 + i);
             rig subject;
@@ -232,9 +236,9 @@ static void check_no_false_cull(const char *spec, uint64_t seed, cb_stream_setti
     if (seed % 2)
         require(cb_stream_preload(subject.stream, &game.camera, NULL));
     cb_pos_list kept = {0};
-    for (int frame = 0; frame < 100 && !cb_culler_describe(subject.culler)->lossy; frame++) {
+    for (int frame = 0; frame < 100 && !subject.chain->info->lossy; frame++) {
         play_frame(&game, &subject);
-        take_kept(subject.culler, &game.camera, (uint64_t)frame, &kept);
+        take_kept(subject.chain->view, &game.camera, (uint64_t)frame, &kept);
         cb_truth_result seen;
         require(cb_truth_cast(truth, cb_stream_world(subject.stream), &game.camera, &seen, NULL));
         for (size_t i = 0; i < seen.chunks.count; i++) {
@@ -271,7 +275,7 @@ TEST(no_conservative_culler_drops_a_visible_chunk_while_the_world_changes)
                                            "beam:quality=fast",
                                            "beam:quality=best",
                                            "graph+beam"};
-    for (const cb_culler_table *const *table = cb_registry(); *table; table++)
+    for (const cb_culler_table *const *table = cb_built_in_cullers(); *table; table++)
         check_no_false_cull_at_any_pace((*table)->name);
     for (size_t i = 0; i < CB_COUNT_OF(variants); i++)
         check_no_false_cull_at_any_pace(variants[i]);

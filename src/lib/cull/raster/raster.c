@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/hosted.h"
 #include "lib/cull/raster/debug.h"
 #include "lib/cull/registry.h"
 
@@ -31,50 +30,47 @@ typedef struct raster {
     cb_store store; /* first, for the store's functions in the table */
     cb_raster_settings settings;
     const cb_raster_kernels *kernels;
-    const cb_hosted *hosted; /* NULL unless async */
+    void (*run_job)(void *user, cb_job *job);
+    void *user;
     int32_t max_distance;
     size_t most_slabs; /* in any chunk so far */
 } raster;
 
 typedef struct raster_view {
+    cb_job job; /* draws and tests; first, so that it leads back here */
     const raster *culler;
     cb_raster_frame frame;
-    cb_background *worker; /* NULL unless async */
     cb_raster_debug debug;
 
     bool drawn; /* the last frame's buffer holds what its camera cannot see past */
     int32_t distance;
     uint64_t (*now_ns)(void);
     uint64_t *stage_ns;
-    uint64_t draw_start_ns;
 } raster_view;
 
-static void draw_and_test(void *context)
+static void draw_and_test(cb_job *job)
 {
-    raster_view *self = context;
-    self->draw_start_ns = self->now_ns();
+    raster_view *self = (raster_view *)job;
+    const uint64_t start_ns = self->now_ns();
     cb_raster_draw(&self->frame);
     const uint64_t drawn_ns = self->now_ns();
     cb_raster_test(&self->frame);
-    self->stage_ns[DRAW] = drawn_ns - self->draw_start_ns;
+    self->stage_ns[DRAW] = drawn_ns - start_ns;
     self->stage_ns[TEST] = self->now_ns() - drawn_ns;
 }
 
 static void *create(const cb_culler_setup *setup, cb_error *error)
 {
-    const cb_raster_settings settings = cb_raster_settings_from(setup->values);
-    const cb_hosted *hosted = settings.async ? cb_hosted_get("async=on", error) : NULL;
-    if (settings.async && !hosted)
-        return NULL;
     raster *self = cb_alloc(setup->host, sizeof *self);
     if (!self) {
         (void)cb_fail_memory(error);
         return NULL;
     }
     *self = (raster){.store = cb_store_for(setup),
-                     .settings = settings,
+                     .settings = cb_raster_settings_from(setup->values),
                      .kernels = cb_raster_kernels_for(setup->isa),
-                     .hosted = hosted,
+                     .run_job = setup->run_job,
+                     .user = setup->user,
                      .max_distance = setup->max_distance};
     return self;
 }
@@ -89,8 +85,6 @@ static void destroy_view(void *state)
 {
     raster_view *self = state;
     cb_heap *heap = self->frame.heap;
-    if (self->worker)
-        self->culler->hosted->destroy_background(self->worker);
     cb_raster_debug_free(heap, &self->debug);
     cb_free(heap, self->frame.depth);
     cb_free(heap, self->frame.entries);
@@ -101,11 +95,13 @@ static void destroy_view(void *state)
 
 static void *create_view(const void *state, cb_error *error)
 {
+    (void)error;
     const raster *culler = state;
     cb_heap *heap = cb_store_heap(&culler->store);
     raster_view *self = cb_alloc_zeroed(heap, 1, sizeof *self);
     if (!self)
         return NULL;
+    self->job = (cb_job){sizeof self->job, draw_and_test};
     self->culler = culler;
     self->frame.settings = culler->settings;
     self->frame.kernels = culler->kernels;
@@ -115,9 +111,7 @@ static void *create_view(const void *state, cb_error *error)
                         (size_t)(culler->settings.width_px + CB_RASTER_PADDING) *
                             (size_t)(culler->settings.height_px + CB_RASTER_PADDING),
                         sizeof *self->frame.depth);
-    if (self->frame.depth && culler->hosted)
-        self->worker = culler->hosted->create_background(heap, draw_and_test, self, error);
-    if (self->frame.depth && (self->worker || !culler->hosted))
+    if (self->frame.depth)
         return self;
     destroy_view(self);
     return NULL;
@@ -184,16 +178,6 @@ static void report(const cb_raster_frame *frame, cb_cull_result *result)
     result->counters[PIXELS_TESTED] = frame->work.pixels_tested;
 }
 
-/* Returns how long the calling thread waited, which an engine would spend on other work. */
-static uint64_t draw_and_test_in_background(raster_view *self)
-{
-    self->culler->hosted->start_job(self->worker);
-    const uint64_t start_ns = self->now_ns();
-    self->culler->hosted->wait_for_job(self->worker);
-    /* On a shared core the worker may run before the call that woke it has returned. */
-    return self->now_ns() - CB_MIN(start_ns, self->draw_start_ns);
-}
-
 static void cull(void *state, const cb_cull_request *request, cb_cull_result *result)
 {
     raster_view *self = state;
@@ -214,14 +198,16 @@ static void cull(void *state, const cb_cull_request *request, cb_cull_result *re
     result->stage_ns[GATHER] = request->now_ns() - start_ns;
 
     uint64_t waited_ns = 0;
-    if (self->drawn) {
-        if (self->worker)
-            waited_ns = draw_and_test_in_background(self);
-        else
-            draw_and_test(self);
-        report(frame, result);
+    if (self->drawn && frame->settings.async) {
+        const uint64_t handed_ns = request->now_ns();
+        self->culler->run_job(self->culler->user, &self->job);
+        waited_ns = request->now_ns() - handed_ns;
+    } else if (self->drawn) {
+        draw_and_test(&self->job);
     }
-    if (self->worker)
+    if (self->drawn)
+        report(frame, result);
+    if (frame->settings.async)
         result->main_ns = request->now_ns() - start_ns - waited_ns;
 }
 

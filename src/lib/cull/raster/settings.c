@@ -68,7 +68,7 @@ const cb_option cb_raster_options[OPTION_COUNT + 1] = {
     [SLABS] = SWITCH("slabs", "off", "also draw floors and walls one block thick"),
     [JOIN] = SWITCH("join", "off", "let occluders overlap and cross chunk borders"),
     [SUPERCHUNKS] = SWITCH("superchunks", "off", "test groups of chunks before their members"),
-    [ASYNC] = SWITCH("async", "off", "draw and test on a background thread"),
+    [ASYNC] = SWITCH("async", "off", "draw and test as a job on another thread"),
 };
 
 static bool is_on(const cb_option_value *values, int option)

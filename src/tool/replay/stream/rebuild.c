@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_culler *culler,
+cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
                               cb_mesher mesher, uint64_t token)
 {
     cb_rebuild *job = malloc(sizeof *job);
@@ -10,7 +10,7 @@ cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_
         return NULL;
     *job = (cb_rebuild){.token = token,
                         .around = cb_world_neighbourhood(world, pos),
-                        .culler = culler,
+                        .scene = scene,
                         .mesher = mesher};
     cb_chunk_retain(job->around.centre);
     for (int side = 0; side < CB_SIDES; side++)
@@ -26,9 +26,10 @@ void cb_rebuild_run(cb_rebuild *job, cb_quad scratch[CB_MAX_QUADS])
                              ? cb_mesh_snapshot(&snapshot, scratch)
                              : cb_mesh_neighbourhood(&job->around, job->mesher, scratch);
     job->mesh = count ? cb_mesh_create(scratch, count) : NULL;
-    job->built =
-        (job->mesh || !count) && cb_culler_prepare(job->culler, &snapshot, &job->prepared, NULL);
-    if (!job->built)
+    const cb_chunk_rows rows = cb_snapshot_rows(&snapshot);
+    if (job->mesh || !count || cb_fail_memory(&job->error))
+        job->prepared = cb_scene_prepare_rows(job->scene, &rows, &job->error);
+    if (!job->prepared)
         free(job->mesh);
 }
 
@@ -36,8 +37,8 @@ void cb_rebuild_destroy(cb_rebuild *job)
 {
     while (job) {
         cb_rebuild *next = job->next;
-        if (job->built) {
-            cb_culler_discard(job->culler, &job->prepared);
+        if (job->prepared) {
+            cb_scene_discard(job->scene, job->prepared);
             free(job->mesh);
         }
         cb_chunk_release(job->around.centre);

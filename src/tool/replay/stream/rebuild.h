@@ -2,7 +2,6 @@
 #ifndef CB_REPLAY_STREAM_REBUILD_H
 #define CB_REPLAY_STREAM_REBUILD_H
 
-#include "lib/world/culler.h"
 #include "lib/world/mesh/mesh.h"
 #include "tool/replay/thread_pool.h"
 
@@ -12,18 +11,18 @@ typedef struct cb_rebuild {
     uint64_t token;
     /* Chunks never change, so holding these seven is a snapshot of the moment of dispatch. */
     cb_neighbourhood around;
-    const cb_culler *culler;
+    const cb_scene *scene;
     cb_mesher mesher;
-    /* The results, which belong to the job while `built` is set. */
-    bool built;
-    cb_prepared prepared;
-    cb_mesh *mesh; /* NULL if there are no quads */
+    /* The results, which belong to the job while `prepared` is not NULL. */
+    cb_prepared *prepared;
+    cb_mesh *mesh;  /* NULL if there are no quads */
+    cb_error error; /* why a job that has run has no results */
 } cb_rebuild;
 
 /* NULL when out of memory. */
-cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_culler *culler,
+cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
                               cb_mesher mesher, uint64_t token);
-/* Any thread may run it. Leaves `built` unset when out of memory. */
+/* Any thread may run it. */
 void cb_rebuild_run(cb_rebuild *job, cb_quad scratch[CB_MAX_QUADS]);
 /* Frees the job and those linked after it. Takes NULL. */
 void cb_rebuild_destroy(cb_rebuild *job);

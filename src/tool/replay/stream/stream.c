@@ -31,7 +31,7 @@ typedef struct slot {
 
 struct cb_stream {
     cb_stream_settings settings;
-    cb_culler *culler;
+    cb_chain *chain;
     cb_mesh_sink sink;
     cb_rebuild_runner runner; /* all NULL when rebuilds run in line */
     cb_thread_pool *pool;
@@ -105,7 +105,7 @@ static slot *add_slot(cb_stream *stream, cb_chunk_pos pos)
 static void free_slot(cb_stream *stream, slot *chunk)
 {
     if (chunk->state != WAITING)
-        cb_culler_remove(stream->culler, chunk->node.pos);
+        cb_scene_remove(stream->chain->scene, chunk->node.pos);
     set_state(stream, chunk, CLEAN);
     set_mesh(stream, chunk, NULL);
     free(chunk);
@@ -117,7 +117,7 @@ static bool make_dirty(cb_stream *stream, slot *chunk, bool still_hides, cb_erro
 {
     if (!set_state(stream, chunk, DIRTY) || !cb_pos_list_push(&stream->changes, chunk->node.pos))
         return cb_fail_memory(error);
-    return cb_culler_invalidate(stream->culler, chunk->node.pos, still_hides, error);
+    return cb_scene_invalidate(stream->chain->scene, chunk->node.pos, still_hides, error);
 }
 
 static bool dirty_if_resident(cb_stream *stream, cb_chunk_pos pos, bool still_hides,
@@ -246,13 +246,14 @@ static bool use_result(cb_stream *stream, cb_rebuild *job, cb_error *error)
         stream->frame.discarded++;
         return true;
     }
-    if (!job->built)
-        return cb_fail_memory(error);
-    job->built = false;
+    cb_prepared *prepared = job->prepared;
+    if (!prepared)
+        return cb_fail(error, job->error.status, "%s", job->error.message);
+    job->prepared = NULL;
     set_state(stream, chunk, CLEAN);
     set_mesh(stream, chunk, job->mesh);
     stream->frame.rebuilt++;
-    return cb_culler_commit(stream->culler, &job->prepared, error);
+    return cb_scene_commit(stream->chain->scene, prepared, error);
 }
 
 static bool take_results(cb_stream *stream, cb_error *error)
@@ -273,7 +274,7 @@ static cb_rebuild *next_job(cb_stream *stream)
 {
     slot *chunk = (slot *)cb_queue_nearest(&stream->dirty);
     set_state(stream, chunk, BUILDING);
-    return cb_rebuild_create(stream->resident, chunk->node.pos, stream->culler,
+    return cb_rebuild_create(stream->resident, chunk->node.pos, stream->chain->scene,
                              stream->settings.mesher, chunk->token);
 }
 
@@ -330,7 +331,7 @@ static bool check_settings(const cb_stream_settings *settings, cb_error *error)
 static bool set_up(cb_stream *stream, const cb_stream_setup *setup, cb_error *error)
 {
     stream->settings = setup->settings;
-    stream->culler = setup->culler;
+    stream->chain = setup->chain;
     if (setup->sink)
         stream->sink = *setup->sink;
     stream->source = cb_world_copy(setup->world);
@@ -392,7 +393,8 @@ bool cb_stream_preload(cb_stream *stream, const cb_camera *camera, cb_error *err
     begin_frame(stream);
     const cb_stream_frame so_far = stream->frame;
     const bool ok = move_range(stream, camera, error) && take_arrivals(stream, SIZE_MAX, error) &&
-                    rebuild_in_line(stream, SIZE_MAX, error);
+                    rebuild_in_line(stream, SIZE_MAX, error) &&
+                    cb_chain_loaded(stream->chain, error);
     stream->frame = so_far;
     cb_pos_list_sort(&stream->changes);
     return ok;
@@ -422,7 +424,8 @@ bool cb_stream_update(cb_stream *stream, const cb_camera *camera, cb_stream_fram
     begin_frame(stream);
     if (!take_results(stream, error) || !move_range(stream, camera, error) ||
         !take_arrivals(stream, (size_t)stream->settings.arrivals, error) ||
-        !dispatch(stream, (size_t)stream->settings.rebuilds, error))
+        !dispatch(stream, (size_t)stream->settings.rebuilds, error) ||
+        !cb_chain_loaded(stream->chain, error))
         return false;
     stream->last_update_ns = cb_now_ns();
 

@@ -2,15 +2,15 @@
  * meshes follow them within a budget.
  *
  *     cb_stream_create, then cb_stream_preload if wanted
- *     each frame: cb_stream_edit for each of its edits, cb_stream_update, cb_culler_run
+ *     each frame: cb_stream_edit for each of its edits, cb_stream_update, cb_view_cull
  *     cb_stream_destroy, which leaves the culler empty for the next pass
  *
  * All calls come from one thread. After a failure the stream can only be destroyed. */
 #ifndef CB_REPLAY_STREAM_STREAM_H
 #define CB_REPLAY_STREAM_STREAM_H
 
-#include "lib/world/culler.h"
 #include "tool/plan/settings.h"
+#include "tool/replay/chain.h"
 #include "tool/worlds/edit.h"
 
 /* Where meshes go: a renderer's buffers. Both are called on the stream's own thread. */
@@ -26,7 +26,7 @@ typedef struct cb_mesh_sink {
 typedef struct cb_stream_setup {
     cb_stream_settings settings;
     const cb_world *world; /* all that can arrive; the stream edits its own copy */
-    cb_culler *culler;     /* holds no chunk yet, and outlives the stream */
+    cb_chain *chain;       /* holds no chunk yet, and outlives the stream */
     /* Both may be NULL. A runner (stream/rebuild.h) takes the place of the workers. */
     const cb_mesh_sink *sink;
     const struct cb_rebuild_runner *runner;

@@ -1,9 +1,9 @@
-/* Loading somebody else's table from a shared library. */
+#include "base/table.h"
+
 #include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
-#include "lib/cull/spec.h"
 
 /* Version 1 as first released. Members added later are optional. */
 #define LEAST_TABLE_SIZE (offsetof(cb_culler_table, debug) + sizeof(void (*)(void)))
@@ -73,15 +73,10 @@ static bool check_table(const cb_culler_table *table, cb_error *error)
            check_names("counter", table->counters, error);
 }
 
-static bool read_table(void *symbol, cb_culler_table *table, cb_error *error)
+bool cb_table_read(cb_culler_table *table, const cb_culler_table *theirs, cb_error *error)
 {
-    const cb_culler_table *(*entry)(void);
-    if (!symbol)
-        return cb_fail(error, CB_ERR_INPUT, "it does not define cullbench_plugin");
-    memcpy(&entry, &symbol, sizeof entry);
-    const cb_culler_table *theirs = entry();
     if (!theirs)
-        return cb_fail(error, CB_ERR_INPUT, "cullbench_plugin returned no table");
+        return cb_fail(error, CB_ERR_INPUT, "it has no table");
     if (theirs->version < 1 || theirs->version > CB_TABLE_VERSION)
         return cb_fail(error, CB_ERR_INPUT, "its table is version %u; this build loads 1 to %d",
                        (unsigned)theirs->version, CB_TABLE_VERSION);
@@ -95,14 +90,4 @@ static bool read_table(void *symbol, cb_culler_table *table, cb_error *error)
                        "its table is version 1, whose header reads only plain cameras rightly, but "
                        "it has camera_kinds or a shadow pass; rebuild it with this cullbench.h");
     return check_table(table, error);
-}
-
-bool cb_plugin_load(const char *file, void **library, cb_culler_table *table, cb_error *error)
-{
-    const cb_hosted *hosted = cb_hosted_get("loading a plug-in", error);
-    *library = hosted ? hosted->open_library(file, error) : NULL;
-    if (!*library)
-        return false;
-    return read_table(hosted->find_symbol(*library, "cullbench_plugin"), table, error) ||
-           cb_fail_in(error, "%s", file);
 }
