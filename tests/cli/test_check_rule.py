@@ -275,17 +275,3 @@ def test_a_plugin_that_ends_the_program_is_named(cullbench, record, tmp_path, fa
     ):
         assert f"mine.so {said}" in cullbench(*args, "--csv", "out.csv", code=1).stderr
         assert files == {file: file.read_bytes() for file in tmp_path.iterdir() if file.is_file()}
-
-
-# ---- Files ----
-
-
-@pytest.mark.posix
-def test_a_baseline_finds_files_with_latin_1_names(cullbench, tmp_path):
-    folder = tmp_path / "Höhle"
-    write_scene(folder)
-    scene = os.fsdecode(b"caf\xe9.json")
-    (folder / "scene.json").rename(folder / scene)
-    cullbench("run", f"Höhle/{scene}", "--json", "base.json", errors="replace")
-    for args in (COUNTS, ["--update"], COUNTS):
-        cullbench("check", "base.json", *args, errors="replace")

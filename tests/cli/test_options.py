@@ -80,3 +80,9 @@ def test_bad_usage_gets_one_message_and_exit_code_2(cullbench, scene, args, mess
     (line,) = done.stderr.splitlines()
     assert message in line
     assert done.stdout == ""
+
+
+@pytest.mark.posix
+def test_an_argument_that_is_not_utf8_is_refused(cullbench, scene):
+    done = cullbench("run", scene, "--json", os.fsdecode(b"caf\xe9.json"), code=2)
+    assert "is not UTF-8" in done.stderr

@@ -53,9 +53,7 @@ def column(frames, key):
 
 UNTIDY = {
     "bom and crlf": b"\xef\xbb\xbf" + table().replace("\n", "\r\n").encode(),
-    "utf-16 with tabs": table("\t").encode("utf-16"),
-    "utf-16 big-endian, no mark": table().encode("utf-16-be"),
-    "latin-1 title": ("Caméra x y z\n\n" + table()).encode("latin-1"),
+    "title": "Caméra x y z\n\n" + table("\t"),
     "decimal commas": "sep=;\n" + table(";", cell=comma),
     "tabs and decimal commas": table("\t", cell=comma),
     "quoted decimal commas": table(cell=lambda value: f'"{comma(value)}"'),
@@ -74,13 +72,22 @@ UNTIDY = {
     ),
     "two logs joined": table(rows=ROWS[:1]) + table(rows=ROWS[1:]).rstrip(),
     "json": json.dumps({"frames": CLEAN}),
-    "json array in utf-16": json.dumps(CLEAN, indent=1).encode("utf-16"),
+    "json array": json.dumps(CLEAN, indent=1).encode("utf-8-sig"),
 }
 
 
 @pytest.mark.parametrize("form", UNTIDY)
 def test_an_untidy_file_gives_the_same_frames(read, form):
     assert read(UNTIDY[form]) == CLEAN
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "latin-1"])
+def test_another_encoding_is_refused_with_how_to_save_it(read, encoding):
+    for text in (
+        "Caméra\n" + table(),
+        json.dumps({"name": "é", "frames": CLEAN}, ensure_ascii=False),
+    ):
+        assert "save it as UTF-8" in read(text.encode(encoding), code=1)
 
 
 def frame_json(**more):

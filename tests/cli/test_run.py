@@ -156,7 +156,7 @@ def test_visible_sets_replay_as_a_recording(cullbench, runs, tmp_path):
         for line in reversed(lines)
     ]
     text = "# my engine\r\n" + "\r\n\r\n".join(map(json.dumps, untidy))
-    (tmp_path / "a,b+c.jsonl").write_text(text, encoding="utf-16")
+    (tmp_path / "a,b+c.jsonl").write_text(text, encoding="utf-8-sig")
     (recorded,) = runs("wall.json", "--culler", "recorded:file=a,b+c.jsonl")
     assert column(recorded, "visible_hash") == column(runs("wall.json")[0], "visible_hash")
 

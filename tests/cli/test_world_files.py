@@ -110,7 +110,7 @@ def test_an_option_that_cannot_apply_is_refused(cullbench, small, option):
         b"# see-through rock\n* opaque\nst* clear\n\nbarrier = air\n",
         b"stone,opaque\r\nstone,clear\r\nglass,opaque\r\n",
         b'\xef\xbb\xbfMy blocks\n\nNote;Class;"Name"\n;Clear;stone\nx;OPAQUE;gl?ss\n',
-        "node\tdrawtype\nstone\tnodebox\nglass\tnormal\n".encode("utf-16"),
+        b"node\tdrawtype\nstone\tnodebox\nglass\tnormal\n",
         b'{"stone": "clear", "glass": "opaque"}',
     ],
 )

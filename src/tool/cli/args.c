@@ -1,47 +1,13 @@
 #include "tool/cli/args.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
-#include "tool/text/text.h"
 
 #define MAX_OPTIONS 128 /* of one command, for suggestions */
 #define MAX_NAME 64
 #define MAX_CHOICES 32
-
-static bool parse_integer(const char *text, int32_t min, int32_t max, int32_t *value,
-                          cb_error *error)
-{
-    int64_t number;
-    if (!cb_parse_integer(text, &number) || number < min || number > max)
-        return cb_fail(error, CB_ERR_USAGE, "expected a whole number from %d to %d, not \"%s\"",
-                       min, max, text);
-    *value = (int32_t)number;
-    return true;
-}
-
-static bool parse_real(const char *text, double min, double max, double *value, cb_error *error)
-{
-    if (!cb_parse_real(text, value) || *value < min || *value > max)
-        return cb_fail(error, CB_ERR_USAGE, "expected a number from %.10g to %.10g, not \"%s\"",
-                       min, max, text);
-    return true;
-}
-
-static bool parse_seed(const char *text, uint64_t *seed, cb_error *error)
-{
-    errno = 0;
-    *seed = strtoull(text, NULL, 10);
-    if (errno != 0 || text[strspn(text, "0123456789")] != '\0')
-        return cb_fail(error, CB_ERR_USAGE,
-                       "expected a whole number from 0 to %" PRIu64 ", not \"%s\"", UINT64_MAX,
-                       text);
-    return true;
-}
 
 static bool parse_choice(const char *text, const char *choices, int *value, cb_error *error)
 {
@@ -55,46 +21,6 @@ static bool parse_choice(const char *text, const char *choices, int *value, cb_e
     if (!cb_choose("value", text, names, count, CB_ERR_USAGE, &index, error))
         return false;
     *value = (int)index;
-    return true;
-}
-
-/* Copies out number `index` of the `count` that the text must hold. NULL on failure. */
-static const char *field_of(const char *text, char separator, size_t index, size_t count,
-                            char field[MAX_NAME], cb_error *error)
-{
-    const char *start = text;
-    for (size_t i = 0; i < index; i++)
-        start = strchrnul(start, separator) + 1;
-    const char *end = strchrnul(start, separator);
-    if ((*end == '\0') != (index + 1 == count) || end - start >= MAX_NAME) {
-        cb_error_set(error, CB_ERR_USAGE,
-                     "expected %zu numbers with \"%c\" between them, not \"%s\"", count, separator,
-                     text);
-        return NULL;
-    }
-    snprintf(field, MAX_NAME, "%.*s", (int)(end - start), start);
-    return cb_text_trim(field);
-}
-
-bool cb_args_integers(const char *text, char separator, size_t count, int32_t min, int32_t max,
-                      int32_t *values, cb_error *error)
-{
-    for (size_t i = 0; i < count; i++) {
-        const char *field = field_of(text, separator, i, count, (char[MAX_NAME]){0}, error);
-        if (!field || !parse_integer(field, min, max, &values[i], error))
-            return false;
-    }
-    return true;
-}
-
-bool cb_args_reals(const char *text, char separator, size_t count, double min, double max,
-                   double *values, cb_error *error)
-{
-    for (size_t i = 0; i < count; i++) {
-        const char *field = field_of(text, separator, i, count, (char[MAX_NAME]){0}, error);
-        if (!field || !parse_real(field, min, max, &values[i], error))
-            return false;
-    }
     return true;
 }
 
@@ -120,11 +46,11 @@ static bool store(const cb_arg *arg, const char *text, void *field, cb_error *er
         return true;
     }
     case CB_ARG_INTEGER:
-        return parse_integer(text, (int32_t)arg->min, (int32_t)arg->max, field, error);
+        return cb_args_integers(text, ',', 1, (int32_t)arg->min, (int32_t)arg->max, field, error);
     case CB_ARG_SEED:
-        return parse_seed(text, field, error);
+        return cb_args_seed(text, field, error);
     case CB_ARG_REAL:
-        return parse_real(text, arg->min, arg->max, field, error);
+        return cb_args_reals(text, ',', 1, arg->min, arg->max, field, error);
     case CB_ARG_CHOICE:
         return parse_choice(text, arg->value_name, field, error);
     case CB_ARG_CUSTOM:
@@ -219,6 +145,15 @@ bool cb_args_parse(const cb_usage *usage, int argc, char **argv, cb_words *opera
     cb_error error;
     bool ok = true;
     bool options_ended = false;
+    /* Results store names and labels as text, and must find the files again. */
+    for (int at = 1; ok && at < argc; at++) {
+        const size_t valid = cb_text_span(argv[at], strlen(argv[at]));
+        if (argv[at][valid])
+            ok = cb_fail(
+                &error, CB_ERR_USAGE,
+                "the argument \"%.*s...\" is not UTF-8; if it is a file's name, rename the file",
+                (int)valid, argv[at]);
+    }
     for (int at = 1; ok && at < argc; at++) {
         if (options_ended || argv[at][0] != '-' || argv[at][1] == '\0')
             operands->items[operands->count++] = argv[at];

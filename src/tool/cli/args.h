@@ -18,6 +18,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "tool/text/text.h"
 
 #define CB_MAX_REPEATS 256 /* of one option */
 
@@ -78,12 +79,6 @@ typedef struct cb_words {
  * help or an error, and that the command should return *exit_code. */
 bool cb_args_parse(const cb_usage *usage, int argc, char **argv, cb_words *operands,
                    int *exit_code);
-
-/* For CB_ARG_CUSTOM parsers: exactly `count` numbers with `separator` between them. */
-bool cb_args_integers(const char *text, char separator, size_t count, int32_t min, int32_t max,
-                      int32_t *values, cb_error *error);
-bool cb_args_reals(const char *text, char separator, size_t count, double min, double max,
-                   double *values, cb_error *error);
 
 void cb_help_print(const cb_usage *usage, FILE *out);
 /* For more_help: a term and its description, laid out like an option's. */

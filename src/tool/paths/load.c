@@ -60,7 +60,7 @@ static bool parse_text(cb_path *path, const void *bytes, size_t size,
 {
     char *text = NULL;
     if (!cb_text_decode(bytes, size, &text, error))
-        return error && error->status == CB_ERR_INPUT && cb_fail_in(error, "not a camera path");
+        return false;
     bool ok = false;
     if (!text[strspn(text, " \t\n")])
         ok = cb_fail(error, CB_ERR_INPUT, "the file is empty; expected a camera path");
@@ -120,7 +120,8 @@ bool cb_path_load(cb_path *path, const char *file_name, const cb_path_options *o
 static bool sniff_text(const uint8_t *data, size_t size)
 {
     char *text = NULL;
-    if (!cb_text_decode(data, CB_MIN(size, SNIFFED_BYTES), &text, NULL))
+    if (!cb_text_decode(data, cb_text_span((const char *)data, CB_MIN(size, SNIFFED_BYTES)), &text,
+                        NULL))
         return false;
     bool is_path = false;
     if (!is_json(text))

@@ -57,47 +57,7 @@ static const char *const json_keys[CB_PATH_OPTION_COUNT] = {
 
 static bool set_real(const char *text, double min, double max, double *value, cb_error *error)
 {
-    return (cb_parse_real(text, value) && *value >= min && *value <= max) ||
-           cb_fail(error, CB_ERR_USAGE, "expected a number from %.15g to %.15g, not \"%.60s\"", min,
-                   max, text);
-}
-
-static bool set_length(const char *text, size_t *length, cb_error *error)
-{
-    int64_t value = 0;
-    if (!cb_parse_integer(text, &value) || value < 1 || value > CB_MAX_FRAMES)
-        return cb_fail(error, CB_ERR_USAGE, "expected from 1 to %d frames, not \"%.60s\"",
-                       CB_MAX_FRAMES, text);
-    *length = (size_t)value;
-    return true;
-}
-
-static bool set_seed(const char *text, uint64_t *seed, cb_error *error)
-{
-    const char *at = text;
-    for (*seed = 0; cb_ascii_digit(*at) && *seed <= (UINT64_MAX - (uint64_t)(*at - '0')) / 10; at++)
-        *seed = *seed * 10 + (uint64_t)(*at - '0');
-    return (at > text && !*at) ||
-           cb_fail(error, CB_ERR_USAGE, "expected a whole number from 0 to 2^64 - 1, not \"%.60s\"",
-                   text);
-}
-
-static bool set_point(const char *text, double point[3], cb_error *error)
-{
-    const char *at = text;
-    for (int axis = 0; axis < 3; axis++) {
-        char part[64];
-        const size_t length = strcspn(at, ",");
-        if (length >= sizeof part || (at[length] == ',') != (axis < 2))
-            return cb_fail(error, CB_ERR_USAGE, "expected X,Y,Z, not \"%.60s\"", text);
-        memcpy(part, at, length);
-        part[length] = '\0';
-        if (!set_real(cb_text_trim(part), -CB_MAX_COORDINATE, CB_MAX_COORDINATE, &point[axis],
-                      error))
-            return false;
-        at += length + (axis < 2);
-    }
-    return true;
+    return cb_args_reals(text, ',', 1, min, max, value, error);
 }
 
 static bool set_choice(cb_path_options *options, size_t option, const char *text, cb_error *error)
@@ -136,14 +96,15 @@ static bool set_option(cb_path_options *options, size_t option, const char *text
         return strlen(text) < sizeof options->timeline ||
                cb_fail(error, CB_ERR_USAGE, "the name is too long");
     case SEED:
-        return set_seed(text, &options->seed, error);
+        return cb_args_seed(text, &options->seed, error);
     case LENGTH:
-        return set_length(text, &options->length, error);
+        return cb_args_integers(text, ',', 1, 1, CB_MAX_FRAMES, &options->length, error);
     case SPEED:
         return set_real(text, 0.001, 10000, &options->speed, error);
     case START:
         options->has_start = true;
-        return set_point(text, options->start, error);
+        return cb_args_reals(text, ',', 3, -CB_MAX_COORDINATE, CB_MAX_COORDINATE, options->start,
+                             error);
     default:
         return set_choice(options, option, text, error);
     }

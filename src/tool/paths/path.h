@@ -79,8 +79,8 @@ typedef struct cb_path_options {
     char timeline[128]; /* ReplayMod's name for a saved timeline; "" is the current one */
     /* For generated paths. */
     uint64_t seed;
-    size_t length; /* in frames; 0 means 600 */
-    double speed;  /* in blocks a second; 0 means the kind's own */
+    int32_t length; /* in frames; 0 means 600 */
+    double speed;   /* in blocks a second; 0 means the kind's own */
     bool has_start;
     double start[3];
 } cb_path_options;

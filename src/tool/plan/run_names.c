@@ -6,7 +6,6 @@
 #include "base/cpu.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/spec_text.h"
-#include "tool/plan/stored_name.h"
 #include "tool/plan/switches.h"
 #include "tool/system/file_name.h"
 #include "tool/text/text.h"
@@ -46,8 +45,7 @@ static const char *relocate(const char *file, cb_relocation relocation, const ch
     if (!file || relocation == CB_FILES_KEPT)
         return cb_pool_copy(pool, file);
     const bool here = strcmp(folder, ".") == 0;
-    return cb_stored_name_find(
-        here ? cb_pool_format(pool, "%s", file) : adopt(cb_path_join(folder, file), pool), pool);
+    return here ? cb_pool_format(pool, "%s", file) : adopt(cb_path_join(folder, file), pool);
 }
 
 /* ---- Specs ---- */

@@ -243,22 +243,16 @@ static bool load_path(const loading *job)
 
 /* ---- The rest ---- */
 
-static bool parse_screen(const char *text, double size[2])
-{
-    char width[32];
-    const int length = (int)strcspn(text, "xX");
-    return text[length] && snprintf(width, sizeof width, "%.*s", length, text) == length &&
-           cb_parse_real(width, &size[0]) && cb_parse_real(text + length + 1, &size[1]);
-}
-
 /* "1920x1080" or [1920, 1080]. */
 static bool read_screen(const loading *job, const cJSON *node, cb_lens *lens)
 {
+    const char *text = cJSON_GetStringValue(node);
     double size[2];
-    bool ok = cJSON_IsString(node) ? parse_screen(node->valuestring, size)
-                                   : cb_json_as_reals(node, 2, 1, CB_MAX_SCREEN_PX, size, NULL);
+    bool ok = text ? cb_args_reals(text, strchr(text, 'X') ? 'X' : 'x', 2, 1, CB_MAX_SCREEN_PX,
+                                   size, NULL)
+                   : cb_json_as_reals(node, 2, 1, CB_MAX_SCREEN_PX, size, NULL);
     for (int i = 0; ok && i < 2; i++)
-        ok = size[i] >= 1 && size[i] <= CB_MAX_SCREEN_PX && size[i] == floor(size[i]);
+        ok = size[i] == floor(size[i]);
     if (!ok)
         return cb_json_fail(node, job->error,
                             "expected \"WxH\" or [W, H], each a whole number from 1 to %d",
@@ -341,9 +335,7 @@ static bool load(const loading *job)
 
 static bool parse(loading *job, const void *bytes, size_t size)
 {
-    const char *extension = strrchr(job->file, '.');
-    const bool meant_as_json = extension && cb_text_same(extension, ".json");
-    if (!meant_as_json && !cb_json_sniff(bytes, size))
+    if (!cb_path_has_suffix(job->file, ".json") && !cb_json_sniff(bytes, size))
         return in_file(job, cb_fail(job->error, CB_ERR_INPUT,
                                     "a scene is a JSON object, and this is not; for a world or a "
                                     "path, use --world or --path"));

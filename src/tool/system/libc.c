@@ -2,14 +2,6 @@
 
 #include <stdlib.h>
 
-void *cb_memmem(const void *bytes, size_t size, const void *sought, size_t sought_size)
-{
-    for (size_t at = 0; sought_size <= size && at <= size - sought_size; at++)
-        if (memcmp((const char *)bytes + at, sought, sought_size) == 0)
-            return (char *)bytes + at;
-    return NULL;
-}
-
 char *cb_stpcpy(char *to, const char *from)
 {
     const size_t length = strlen(from);

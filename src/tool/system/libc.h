@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-void *cb_memmem(const void *bytes, size_t size, const void *sought, size_t sought_size);
 char *cb_stpcpy(char *to, const char *from);
 char *cb_strchrnul(const char *text, int c);
 char *cb_strndup(const char *text, size_t most);
@@ -13,7 +12,6 @@ char *cb_strsep(char **rest, const char *separators);
 
 #ifndef __GLIBC__
 #undef stpcpy
-#define memmem cb_memmem
 #define stpcpy cb_stpcpy
 #define strchrnul cb_strchrnul
 #define strndup cb_strndup

@@ -5,12 +5,15 @@
 #include "cullbench.h"
 
 #define CB_MAGIC_BYTES 512 /* no more are looked at */
+#define CB_SAVE_AS_UTF8 \
+    "save it as UTF-8 (\"CSV UTF-8\" in a spreadsheet, -Encoding utf8 in PowerShell)"
 
 /* A phrase such as "a PNG picture", or NULL. */
 const char *cb_magic_name(const void *bytes, size_t size);
 
-/* Refuses what a checkout or a download leaves in a file's place, such as a Git LFS pointer. The
- * status is CB_ERR_IO, since the file is absent and not damaged. The message gives no file name. */
+/* Refuses what a checkout or a download leaves in a file's place, such as a Git LFS pointer, and
+ * UTF-16. The status is CB_ERR_IO, so that this is never skipped as damage. The message gives no
+ * file name. */
 bool cb_magic_check(const void *bytes, size_t size, cb_error *error);
 
 #endif

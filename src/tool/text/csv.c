@@ -5,10 +5,21 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "tool/text/csv_row.h"
+#include "tool/text/csv_number.h"
 #include "tool/text/text.h"
 
 #define ABSENT SIZE_MAX
+
+typedef struct csv_row {
+    char *bytes; /* the cells, unquoted and trimmed, each ending in a zero */
+    size_t size, capacity;
+    size_t *starts;
+    size_t count, start_capacity;
+    const char *next;    /* the text after the row */
+    size_t lines;        /* that the row takes up */
+    const char *problem; /* NULL, or why the row is malformed */
+    bool too_wide;       /* cells past CB_MAX_CSV_COLUMNS were dropped */
+} csv_row;
 
 typedef struct heading {
     char key[48], unit[16];
@@ -27,13 +38,92 @@ struct cb_csv {
     size_t column_count;
     char separator;
     cb_number_style style;
-    cb_csv_row header, row;
+    csv_row header, row;
     size_t header_line, line;
     size_t wide_line;  /* the first that has too many cells to be the header, or 0 */
     bool search_ended; /* at the limit on the preamble */
     const char *next;
     size_t next_line;
 };
+
+/* ---- Cells ---- */
+
+static bool append(csv_row *row, const char *text, size_t length)
+{
+    if (!CB_RESERVE(row->bytes, row->capacity, row->size + length + 1))
+        return false;
+    memcpy(row->bytes + row->size, text, length);
+    row->size += length;
+    row->bytes[row->size] = '\0';
+    return true;
+}
+
+/* From the opening quote to just past the closing one. */
+static bool read_quoted(csv_row *row, const char **text)
+{
+    const char *at = *text + 1;
+    for (;;) {
+        const size_t length = strcspn(at, "\"\n");
+        const char stop = at[length];
+        const bool doubled = stop == '"' && at[length + 1] == '"';
+        if (!append(row, at, length + (doubled || stop == '\n')))
+            return false;
+        row->lines += stop == '\n';
+        at += length + (stop != '\0') + doubled;
+        if (stop == '\0')
+            row->problem = "a quote is never closed";
+        if (stop != '\n' && !doubled)
+            break;
+    }
+    *text = at;
+    return true;
+}
+
+static bool read_cell(csv_row *row, const char **text, char separator)
+{
+    const size_t start = row->size;
+    const char stops[] = {'\n', separator, separator == ' ' ? '\t' : '\0', '\0'};
+    const char *at = *text + strspn(*text, " ");
+    /* ="12" is how some programs keep a spreadsheet from converting a value. */
+    at += at[0] == '=' && at[1] == '"';
+    if (*at == '"' && !read_quoted(row, &at))
+        return false;
+    const size_t length = strcspn(at, stops);
+    if (!append(row, at, length) || !CB_RESERVE(row->starts, row->start_capacity, row->count + 1))
+        return false;
+    row->starts[row->count++] = (size_t)(cb_text_trim(row->bytes + start) - row->bytes);
+    row->size++;
+    *text = at + length;
+    return true;
+}
+
+/* A separator of ' ' stands for any run of spaces and tabs. False when out of memory. */
+static bool split_row(csv_row *row, const char *text, char separator)
+{
+    row->size = row->count = 0;
+    row->lines = 1;
+    row->problem = NULL;
+    row->too_wide = false;
+    for (;; text++) {
+        if (separator == ' ')
+            text += strspn(text, " \t");
+        if (row->count == CB_MAX_CSV_COLUMNS) {
+            row->too_wide = true;
+            text += strcspn(text, "\n");
+        } else if (!read_cell(row, &text, separator)) {
+            return false;
+        }
+        if (*text == '\0' || *text == '\n')
+            break;
+    }
+    row->next = text + (*text == '\n');
+    return true;
+}
+
+static const char *cell_at(const csv_row *row, size_t index)
+{
+    return index < row->count ? row->bytes + row->starts[index] : "";
+}
 
 /* ---- Headings ---- */
 
@@ -95,7 +185,7 @@ static size_t bind_columns(cb_csv *csv)
     for (size_t i = 0; i < csv->column_count; i++)
         csv->bindings[i] = (binding){.cell = ABSENT, .rank = ABSENT};
     for (size_t cell = 0; cell < csv->header.count; cell++) {
-        const heading found = read_heading(cb_csv_cell(&csv->header, cell));
+        const heading found = read_heading(cell_at(&csv->header, cell));
         for (size_t i = 0; i < csv->column_count && found.key[0] >= 'a'; i++) {
             binding *own = &csv->bindings[i];
             const size_t rank = rank_of(found.key, &csv->columns[i]);
@@ -139,12 +229,12 @@ static const char *next_line(const char *line)
     return line + (*line == '\n');
 }
 
-static bool has_number(const cb_csv *csv, const cb_csv_row *row)
+static bool has_number(const cb_csv *csv, const csv_row *row)
 {
     double value = 0;
     size_t numbers = 0;
     for (size_t cell = 0; cell < row->count; cell++)
-        numbers += cb_number_style_read(&csv->style, cb_csv_cell(row, cell), &value, NULL);
+        numbers += cb_number_style_read(&csv->style, cell_at(row, cell), &value, NULL);
     return numbers > 1;
 }
 
@@ -160,7 +250,7 @@ static bool find_header(cb_csv *csv, const char *text, cb_error *error)
         for (const char *separator = ",;\t| "; *separator; separator++) {
             /* A heading of "#" alone is a column of row numbers. */
             const char *start = *separator != ' ' && text[mark] == *separator ? text : text + mark;
-            if (!cb_csv_split(&csv->header, start, *separator))
+            if (!split_row(&csv->header, start, *separator))
                 return cb_fail_memory(error);
             if (csv->header.too_wide && !csv->wide_line)
                 csv->wide_line = line;
@@ -179,7 +269,7 @@ static bool find_header(cb_csv *csv, const char *text, cb_error *error)
         text = next_line(text);
     }
     csv->search_ended = *text && !in_data;
-    if (!cb_csv_split(&csv->header, best ? best : "", csv->separator))
+    if (!split_row(&csv->header, best ? best : "", csv->separator))
         return cb_fail_memory(error);
     bind_columns(csv);
     csv->next = csv->header.next;
@@ -201,7 +291,7 @@ static bool check_header(const cb_csv *csv, cb_error *error)
             return false;
         if (csv->bindings[i].repeated)
             return cb_fail(error, CB_ERR_INPUT, "line %zu: the column \"%.60s\" appears twice",
-                           csv->header_line, cb_csv_cell(&csv->header, csv->bindings[i].cell));
+                           csv->header_line, cell_at(&csv->header, csv->bindings[i].cell));
     }
     return true;
 }
@@ -234,7 +324,7 @@ const char *cb_csv_slip(const cb_csv *csv, size_t column)
         bool used = false;
         for (size_t i = 0; i < csv->column_count; i++)
             used |= csv->bindings[i].cell == cell;
-        const char *text = cb_csv_cell(&csv->header, cell);
+        const char *text = cell_at(&csv->header, cell);
         if (!used && cb_suggest(read_heading(text).key, &csv->columns[column].name, 1))
             return text;
     }
@@ -260,26 +350,26 @@ static bool is_filler(const cb_csv *csv)
 {
     bool blank = true, rest_empty = true, repeats = true;
     for (size_t i = 0; i < csv->row.count; i++) {
-        const char *cell = cb_csv_cell(&csv->row, i);
+        const char *cell = cell_at(&csv->row, i);
         const size_t rule = strspn(cell, "-=:+");
         blank = blank && (!cell[0] || (rule >= 3 && !cell[rule]));
         rest_empty = rest_empty && (i == 0 || !cell[0]);
-        repeats = repeats && strcmp(cell, cb_csv_cell(&csv->header, i)) == 0;
+        repeats = repeats && strcmp(cell, cell_at(&csv->header, i)) == 0;
     }
-    return blank || repeats || (rest_empty && comment_mark_length(cb_csv_cell(&csv->row, 0)));
+    return blank || repeats || (rest_empty && comment_mark_length(cell_at(&csv->row, 0)));
 }
 
 static bool check_row(const cb_csv *csv, cb_error *error)
 {
     size_t count = csv->row.count;
-    while (count > csv->header.count && !*cb_csv_cell(&csv->row, count - 1))
+    while (count > csv->header.count && !*cell_at(&csv->row, count - 1))
         count--;
     if (count > csv->header.count)
         return cb_fail(error, CB_ERR_INPUT, "line %zu has %zu cells, but the header has %zu%s",
                        csv->line, count, csv->header.count,
                        csv->separator == ',' ? "; decimal commas need semicolons or quotes" : "");
     const bool cut_short = !*csv->next && csv->next[-1] != '\n';
-    if (cut_short && *cb_csv_cell(&csv->header, count))
+    if (cut_short && *cell_at(&csv->header, count))
         return cb_fail(error, CB_ERR_INPUT,
                        "line %zu has %zu of the header's %zu cells, as if the file were truncated",
                        csv->line, count, csv->header.count);
@@ -295,7 +385,7 @@ bool cb_csv_next(cb_csv *csv, bool *found, cb_error *error)
             csv->next_line++;
             continue;
         }
-        if (!cb_csv_split(&csv->row, csv->next, csv->separator))
+        if (!split_row(&csv->row, csv->next, csv->separator))
             return cb_fail_memory(error);
         if (csv->row.too_wide)
             return cb_fail(error, CB_ERR_LIMIT, "line %zu: the row is past the limit of %d columns",
@@ -316,14 +406,14 @@ size_t cb_csv_line(const cb_csv *csv)
 
 const char *cb_csv_text(const cb_csv *csv, size_t column)
 {
-    return cb_csv_cell(&csv->row, csv->bindings[column].cell);
+    return cell_at(&csv->row, csv->bindings[column].cell);
 }
 
 bool cb_csv_real(const cb_csv *csv, size_t column, double *value, cb_error *error)
 {
     return cb_number_style_read(&csv->style, cb_csv_text(csv, column), value, error) ||
            cb_fail_in(error, "line %zu, column \"%.60s\"", csv->line,
-                      cb_csv_cell(&csv->header, csv->bindings[column].cell));
+                      cell_at(&csv->header, csv->bindings[column].cell));
 }
 
 /* What 1,234 means depends on the rest of the file, so that is read first. A bad row ends the
@@ -367,8 +457,10 @@ void cb_csv_close(cb_csv *csv)
 {
     if (!csv)
         return;
-    cb_csv_row_free(&csv->header);
-    cb_csv_row_free(&csv->row);
+    free(csv->header.bytes);
+    free(csv->header.starts);
+    free(csv->row.bytes);
+    free(csv->row.starts);
     free(csv->bindings);
     free(csv);
 }
@@ -384,18 +476,9 @@ void cb_csv_put_text(FILE *file, const char *text)
         putc('"', file);
     if (formula)
         putc('\'', file);
-    for (size_t left = strlen(text); left > 0;) {
-        const unsigned char byte = (unsigned char)*text;
-        size_t length = cb_utf8_length(text, left);
-        if (byte == '"')
+    for (; *text; text = cb_text_put_character(file, text))
+        if (*text == '"')
             putc('"', file);
-        if (length == 0)
-            fprintf(file, "%c%c", 0xc0 | byte >> 6, 0x80 | (byte & 0x3f));
-        fwrite(text, 1, length, file);
-        length += length == 0;
-        text += length;
-        left -= length;
-    }
     if (quoted)
         putc('"', file);
 }

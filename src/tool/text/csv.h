@@ -6,6 +6,7 @@
 
 #include "cullbench.h"
 
+#define CB_MAX_CSV_COLUMNS 4096
 #define CB_MAX_CSV_PREAMBLE 1000 /* lines above the header */
 
 /* A column that the caller knows. Headings match whatever their case, spaces, dots, dashes and

@@ -1,9 +1,9 @@
-/* Numbers as spreadsheets show them: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5. */
+#include "tool/text/csv_number.h"
+
 #include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
-#include "tool/text/csv_row.h"
 #include "tool/text/text.h"
 
 #define MAX_NUMBER 128

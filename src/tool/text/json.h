@@ -14,11 +14,11 @@
 
 /* ---- Reading ---- */
 
-/* Takes any encoding that cb_text_decode does. Refuses trailing text, duplicate keys and numbers
+/* Refuses what cb_text_decode does, trailing text, duplicate keys and numbers
  * that are not finite. Free the result with cJSON_Delete. */
 cJSON *cb_json_parse(const void *bytes, size_t size, cb_error *error);
 
-/* Whether the first thing in the bytes, in any of those encodings, is { or [. */
+/* Whether the first thing in the bytes is { or [. */
 bool cb_json_sniff(const void *bytes, size_t size);
 
 /* An input error that starts with the node's line and key. cb_json_fail is false. */
@@ -80,7 +80,7 @@ void cb_json_end_object(cb_json_writer *json);
 void cb_json_begin_array(cb_json_writer *json, const char *key, cb_json_layout layout);
 void cb_json_end_array(cb_json_writer *json);
 
-/* NULL is written as null, and a byte that is not UTF-8 as the Latin-1 letter. */
+/* NULL is written as null. */
 void cb_json_put_string(cb_json_writer *json, const char *key, const char *value);
 /* Reads back exactly. NaN and infinities are written as null. */
 void cb_json_put_real(cb_json_writer *json, const char *key, double value);
@@ -89,7 +89,5 @@ void cb_json_put_bool(cb_json_writer *json, const char *key, bool value);
 void cb_json_put_null(cb_json_writer *json, const char *key);
 /* A string of 16 hexadecimal digits. */
 void cb_json_put_hash(cb_json_writer *json, const char *key, uint64_t value);
-/* A copy of a parsed tree. Containers that hold no containers go on one line. */
-void cb_json_put_node(cb_json_writer *json, const char *key, const cJSON *node);
 
 #endif

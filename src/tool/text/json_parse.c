@@ -27,31 +27,10 @@ static bool fail_at(const char *text, const char *at, cb_status status, const ch
     return cb_fail(error, status, "line %zu, column %zu: %s", line, column, cause);
 }
 
-/* From an opening quote to the closing one, or to the end of the text. */
-static const char *string_end(const char *at)
+static bool fail_depth(const char *text, const char *at, cb_error *error)
 {
-    for (at++; *at && *at != '"'; at++)
-        at += *at == '\\' && at[1];
-    return at;
-}
-
-static bool check_depth(const char *text, bool *unclosed, cb_error *error)
-{
-    long depth = 0;
-    for (const char *at = text; *at; at++) {
-        if (*at == '"' && !*(at = string_end(at))) {
-            depth = 1;
-            break;
-        }
-        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        if (depth > CB_MAX_JSON_DEPTH) {
-            char cause[64];
-            snprintf(cause, sizeof cause, "JSON is nested past the limit of %d", CB_MAX_JSON_DEPTH);
-            return fail_at(text, at, CB_ERR_LIMIT, cause, error);
-        }
-    }
-    *unclosed = depth > 0;
-    return true;
+    fail_at(text, at, CB_ERR_LIMIT, "JSON is nested past the limit", error);
+    return error && cb_fail(error, CB_ERR_LIMIT, "%s of %d", error->message, CB_MAX_JSON_DEPTH);
 }
 
 static bool is_space(char c)
@@ -66,17 +45,21 @@ static const char *previous_mark(const char *text, const char *at)
     return at > text ? at - 1 : "";
 }
 
-static bool fail_syntax(const char *text, const char *at, bool unclosed, cb_error *error)
+static bool fail_syntax(const char *text, const char *at, cb_error *error)
 {
     /* Where cJSON expects a key, it stops one byte past what it found. */
     const char *before = previous_mark(text, at);
     if (at > text && before == at - 1 && (!strchr("\":,[]{", *before) || *before == '}') &&
         strchr(",{", *previous_mark(text, before)))
         before = previous_mark(text, --at);
+    /* Only cJSON's own limit on nesting, which is higher, stops it at a bracket that may stand
+     * here. */
+    if ((*at == '[' || *at == '{') && (*before == '[' || *before == ':'))
+        return fail_depth(text, at, error);
     const char *cause = "not valid JSON";
     if (!*at && !*before)
         cause = "the file is empty; expected JSON";
-    else if (!*at || (unclosed && !strpbrk(at, "]}")))
+    else if (!*at || (*before && !strpbrk(at, "]}")))
         cause = "the JSON stops short, as if the file were truncated";
     else if (*before == ',' && (*at == ']' || *at == '}'))
         cause = "not valid JSON: remove the comma before this bracket";
@@ -105,12 +88,11 @@ static void skip_punctuation(walker *walk)
 /* cJSON would cut a string short at \u0000. */
 static bool skip_string(walker *walk, cb_error *error)
 {
-    const char *end = string_end(walk->at);
-    for (; walk->at < end; walk->at++) {
+    for (walk->at++; *walk->at && *walk->at != '"'; walk->at++) {
         if (strncmp(walk->at, "\\u0000", 6) == 0)
             return fail_at(walk->text, walk->at, CB_ERR_INPUT, "a string holds a zero byte", error);
         walk->line += *walk->at == '\n';
-        walk->at += *walk->at == '\\' && walk->at + 1 < end;
+        walk->at += *walk->at == '\\' && walk->at[1];
     }
     walk->at += *walk->at != '\0';
     return true;
@@ -141,7 +123,7 @@ static bool check_duplicates(walker *walk, const cJSON *object, cb_error *error)
     return true;
 }
 
-static bool visit(walker *walk, cJSON *node, cb_error *error)
+static bool visit(walker *walk, cJSON *node, int depth, cb_error *error)
 {
     skip_punctuation(walk);
     node->valueint = walk->line;
@@ -156,9 +138,11 @@ static bool visit(walker *walk, cJSON *node, cb_error *error)
         return isfinite(node->valuedouble) ||
                cb_json_fail(node, error, "expected a finite number, but this one is too large");
     }
+    if (depth > CB_MAX_JSON_DEPTH)
+        return fail_depth(walk->text, walk->at, error);
     walk->at += *walk->at != '\0';
     for (cJSON *child = node->child; child; child = child->next) {
-        if (!visit(walk, child, error))
+        if (!visit(walk, child, depth + 1, error))
             return false;
     }
     return cJSON_IsArray(node) || check_duplicates(walk, node, error);
@@ -166,21 +150,18 @@ static bool visit(walker *walk, cJSON *node, cb_error *error)
 
 static bool parse_text(const char *text, cJSON **root, cb_error *error)
 {
-    bool unclosed = false;
-    if (!check_depth(text, &unclosed, error))
-        return false;
     const char *end = text;
     /* cJSON fails alike for bad text and for want of memory; only malloc's errno tells which. */
     errno = 0;
     *root = cJSON_ParseWithOpts(text, &end, false);
     if (!*root)
-        return errno == ENOMEM ? cb_fail_memory(error) : fail_syntax(text, end, unclosed, error);
+        return errno == ENOMEM ? cb_fail_memory(error) : fail_syntax(text, end, error);
     while (is_space(*end))
         end++;
     if (*end)
         return fail_at(text, end, CB_ERR_INPUT, "trailing text after the end of the JSON", error);
     walker walk = {.text = text, .at = text, .line = 1};
-    const bool ok = visit(&walk, *root, error);
+    const bool ok = visit(&walk, *root, 1, error);
     free(walk.members);
     return ok;
 }
@@ -189,9 +170,7 @@ cJSON *cb_json_parse(const void *bytes, size_t size, cb_error *error)
 {
     char *text = NULL;
     cJSON *root = NULL;
-    if (!cb_text_decode(bytes, size, &text, error))
-        return NULL;
-    if (!parse_text(text, &root, error)) {
+    if (!cb_text_decode(bytes, size, &text, error) || !parse_text(text, &root, error)) {
         cJSON_Delete(root);
         root = NULL;
     }
@@ -201,11 +180,9 @@ cJSON *cb_json_parse(const void *bytes, size_t size, cb_error *error)
 
 bool cb_json_sniff(const void *bytes, size_t size)
 {
-    const uint8_t *at = bytes;
-    for (size_t i = 0; i < size; i++) {
-        const bool in_mark = i < 4 && at[i] && strchr("\xef\xbb\xbf\xfe\xff", at[i]);
-        if (!in_mark && at[i] != 0 && !strchr(" \t\r\n", at[i]))
-            return at[i] == '{' || at[i] == '[';
-    }
-    return false;
+    const char *at = bytes;
+    size_t i = size >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    while (i < size && is_space(at[i]))
+        i++;
+    return i < size && (at[i] == '{' || at[i] == '[');
 }

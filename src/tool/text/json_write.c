@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "tool/text/json.h"
 #include "tool/text/text.h"
@@ -8,18 +7,13 @@
 static void put_quoted(FILE *file, const char *text)
 {
     putc('"', file);
-    for (size_t left = strlen(text); left > 0;) {
-        const unsigned char byte = (unsigned char)*text;
-        size_t length = cb_utf8_length(text, left);
-        if (byte == '"' || byte == '\\')
-            fprintf(file, "\\%c", byte);
-        else if (byte < ' ' || byte == 0x7f || length == 0)
-            fprintf(file, "\\u%04x", byte);
+    while (*text) {
+        if (*text == '"' || *text == '\\')
+            fprintf(file, "\\%c", *text++);
+        else if ((unsigned char)*text < ' ' || *text == 0x7f)
+            fprintf(file, "\\u%04x", (unsigned)*text++);
         else
-            fwrite(text, 1, length, file);
-        length += length == 0;
-        text += length;
-        left -= length;
+            text = cb_text_put_character(file, text);
     }
     putc('"', file);
 }
@@ -125,32 +119,4 @@ void cb_json_put_hash(cb_json_writer *json, const char *key, uint64_t value)
 {
     begin_item(json, key);
     fprintf(json->file, "\"%016" PRIx64 "\"", value);
-}
-
-static void put_container(cb_json_writer *json, const char *key, const cJSON *node)
-{
-    const bool is_object = cJSON_IsObject(node);
-    cb_json_layout layout = CB_JSON_ONE_LINE;
-    for (const cJSON *child = node->child; child; child = child->next) {
-        if (child->child)
-            layout = CB_JSON_INDENTED;
-    }
-    begin_container(json, key, layout, is_object ? '{' : '[');
-    for (const cJSON *child = node->child; child; child = child->next)
-        cb_json_put_node(json, is_object ? child->string : NULL, child);
-    end_container(json, is_object ? '}' : ']');
-}
-
-void cb_json_put_node(cb_json_writer *json, const char *key, const cJSON *node)
-{
-    if (!node || cJSON_IsNull(node))
-        cb_json_put_null(json, key);
-    else if (cJSON_IsBool(node))
-        cb_json_put_bool(json, key, cJSON_IsTrue(node));
-    else if (cJSON_IsNumber(node))
-        cb_json_put_real(json, key, node->valuedouble);
-    else if (cJSON_IsString(node))
-        cb_json_put_string(json, key, node->valuestring);
-    else
-        put_container(json, key, node);
 }

@@ -1,4 +1,3 @@
 tool_sources += files(
-  'csv.c', 'csv_number.c', 'csv_row.c', 'decode.c', 'json_get.c', 'json_parse.c', 'json_write.c',
-  'pool.c',
+  'csv.c', 'csv_number.c', 'json_get.c', 'json_parse.c', 'json_write.c', 'pool.c', 'text.c',
 )

@@ -10,32 +10,19 @@
 
 /* ---- Options ---- */
 
-/* Up to three coordinates with commas between them. Returns how many, or 0 if malformed. */
-static size_t parse_point(const char *text, size_t length, int32_t point[3])
+static bool parse_point(const char *text, size_t count, int32_t point[3])
 {
-    char copy[128];
-    if (length >= sizeof copy)
-        return 0;
-    memcpy(copy, text, length);
-    copy[length] = '\0';
-    size_t count = 0;
-    for (char *rest = copy; rest; count++) {
-        int64_t value;
-        if (count == 3 || !cb_parse_integer(cb_text_trim(strsep(&rest, ",")), &value) ||
-            value < -CB_MAX_COORDINATE || value > CB_MAX_COORDINATE)
-            return 0;
-        point[count] = (int32_t)value;
-    }
-    return count;
+    return cb_args_integers(text, ',', count, -CB_MAX_COORDINATE, CB_MAX_COORDINATE, point, NULL);
 }
 
 static bool parse_crop(const char *text, cb_block_box *crop, cb_error *error)
 {
-    const char *colon = strchr(text, ':');
-    int32_t min[3];
-    int32_t max[3];
-    const size_t count = colon ? parse_point(text, (size_t)(colon - text), min) : 0;
-    if (count < 2 || parse_point(colon + 1, strlen(colon + 1), max) != count)
+    const char *colon = strchrnul(text, ':');
+    char first[128];
+    int32_t min[3], max[3];
+    snprintf(first, sizeof first, "%.*s", (int)(colon - text), text);
+    const size_t count = parse_point(first, 2, min) ? 2 : 3;
+    if (!*colon || !parse_point(first, count, min) || !parse_point(colon + 1, count, max))
         return cb_fail(error, CB_ERR_USAGE,
                        "--crop: expected X0,Z0:X1,Z1 or X0,Y0,Z0:X1,Y1,Z1, in whole blocks within "
                        "%d of zero, not \"%s\"",
@@ -91,7 +78,7 @@ bool cb_loader_init(cb_loader *loader, const cb_import_options *options, cb_erro
         return cb_fail(error, CB_ERR_USAGE,
                        "--keep-unfinished and --skip-unfinished cannot both be given");
     const char *origin = options->origin;
-    if (origin && parse_point(origin, strlen(origin), loader->origin) != 3)
+    if (origin && !parse_point(origin, 3, loader->origin))
         return cb_fail(error, CB_ERR_USAGE,
                        "--origin: expected X,Y,Z, in whole blocks within %d of zero, not \"%s\"",
                        CB_MAX_COORDINATE, origin);

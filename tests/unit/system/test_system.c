@@ -132,8 +132,6 @@ TEST(stand_ins_for_glibc_keep_its_meanings)
     char *rest = text;
     assert_ptr_equal(cb_strchrnul(text, ';'), text + 2);
     assert_ptr_equal(cb_strchrnul(text, 'x'), text + 4);
-    assert_ptr_equal(cb_memmem(text, 4, ";b", 2), text + 2);
-    assert_null(cb_memmem(text, 3, ";b", 2));
     assert_text(cb_strndup(text, 2), "a,");
     assert_string_equal(cb_strsep(&rest, ",;"), "a");
     assert_string_equal(cb_strsep(&rest, ",;"), "");

@@ -79,7 +79,7 @@ TEST(written_text_stays_text_in_one_cell)
         {"@a,b", "\"'@a,b\""},
         {"a\"b", "\"a\"\"b\""},
         {"a\nb", "\"a\nb\""},
-        {"caf\xe9", "caf\xc3\xa9"},
+        {"caf\xe9", "caf\xef\xbf\xbd"},
         {"", ""},
     };
     for (size_t i = 0; i < CB_COUNT_OF(cases); i++) {

@@ -44,6 +44,9 @@ TEST(nesting_is_allowed_up_to_the_limit)
     cb_error error;
     assert_null(parse(text, &error));
     assert_int_equal(error.status, CB_ERR_LIMIT);
+    char deeper[5000] = {0};
+    assert_null(parse(memset(deeper, '[', sizeof deeper - 1), &error));
+    assert_int_equal(error.status, CB_ERR_LIMIT);
     cJSON *root = cb_json_parse(text + 1, strlen(text) - 2, &error);
     assert_non_null(root);
     cJSON_Delete(root);
@@ -88,7 +91,7 @@ TEST(what_is_written_reads_back_exactly)
     assert_non_null(strstr(text, "\n  \"list\": [0.30000000000000004, null, {}]\n}\n"));
     cJSON *root = parse(text, NULL);
     require(root);
-    assert_string_equal(cb_json_member(root, "\"")->valuestring, "a\\\n\x01\xc3\xa9\xc3\xa9");
+    assert_string_equal(cb_json_member(root, "\"")->valuestring, "a\\\n\x01\xc3\xa9\xef\xbf\xbd");
     cJSON_Delete(root);
     free(text);
 }

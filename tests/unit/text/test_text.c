@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "support/unit.h"
+#include "tool/system/folder.h"
 #include "tool/system/random.h"
 #include "tool/text/text.h"
 
@@ -17,29 +18,24 @@ static void assert_decodes(const char *bytes, size_t size, const char *expected)
     free(text);
 }
 
-TEST(every_encoding_gives_the_same_text)
+TEST(a_mark_and_line_ends_make_no_difference)
 {
-    const char *expected = "x\xc3\xa9\xe2\x82\xac\ny";
-    assert_decodes(BYTES("x\xc3\xa9\xe2\x82\xac\r\ny"), expected);
-    assert_decodes(BYTES("\xef\xbb\xbfx\xc3\xa9\xe2\x82\xac\ry\x1a"), expected);
-    assert_decodes(BYTES("x\xe9\x80\ny"), expected);
-    assert_decodes(BYTES("\xff\xfex\0\xe9\0\xac\x20\r\0\n\0y\0"), expected);
-    assert_decodes(BYTES("x\0\xe9\0\xac\x20\n\0y\0"), expected);
-    assert_decodes(BYTES("\xfe\xff\0x\0\xe9\x20\xac\0\n\0y"), expected);
-    assert_decodes(BYTES("\0x\0\xe9\x20\xac\0\n\0y"), expected);
-    assert_decodes(BYTES("\xff\xfe\x3d\xd8\x00\xde"), "\xf0\x9f\x98\x80");
-    assert_decodes(BYTES("\xff\xfe\0\0\x00\xf6\x01\0"), "\xf0\x9f\x98\x80");
+    const char *expected = "x\xc3\xa9\xf0\x9f\x98\x80\n\ny";
+    assert_decodes(BYTES("x\xc3\xa9\xf0\x9f\x98\x80\r\n\r\ny"), expected);
+    assert_decodes(BYTES("\xef\xbb\xbfx\xc3\xa9\xf0\x9f\x98\x80\n\ry"), expected);
     assert_decodes(BYTES(""), "");
 }
 
-TEST(bytes_that_are_not_text_are_refused_with_their_place)
+TEST(bytes_that_are_not_utf8_are_refused_with_their_line)
 {
-    char *text = NULL;
-    cb_error error;
-    assert_false(cb_text_decode(BYTES("abc\0d"), &text, &error));
-    assert_non_null(strstr(error.message, "byte 3"));
-    assert_false(cb_text_decode(BYTES("\xff\xfex\0y"), &text, &error));
-    assert_false(cb_text_decode(BYTES("\xff\xfe\x3d\xd8x\0"), &text, &error));
+    static const char bad[][6] = {"a\nb\0c", "a\n\xe9  ", "a\n\xed\xa0\x80", "a\n\xc0\x80 ",
+                                  "a\n \xe2\x82"};
+    for (size_t i = 0; i < CB_COUNT_OF(bad); i++) {
+        char *text = NULL;
+        cb_error error;
+        assert_false(cb_text_decode(bad[i], 5, &text, &error));
+        assert_non_null(strstr(error.message, "line 2: not UTF-8 text; save it as UTF-8"));
+    }
 }
 
 TEST(only_whole_decimal_numbers_parse)
@@ -80,10 +76,30 @@ TEST(every_double_survives_being_written)
     check_round_trips();
 }
 
+/* Few machines have a locale with a decimal comma installed, so one is built here. */
+static bool use_decimal_comma(void)
+{
+#ifdef __GLIBC__
+    char *folder = cb_folder_make_temporary();
+    require(folder && setenv("LOCPATH", folder, 1) == 0);
+    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
+    const bool found = system("localedef -i de_DE -f ISO-8859-1 \"$LOCPATH/comma\"") == 0 &&
+                       setlocale(LC_NUMERIC, "comma");
+    cb_folder_remove(folder);
+    free(folder);
+    if (!found)
+        fail_msg("cannot build a locale: install the package \"locales\"");
+    return found;
+#else
+    return setlocale(LC_NUMERIC, "de_DE.UTF-8") || setlocale(LC_NUMERIC, "German");
+#endif
+}
+
 TEST(numbers_ignore_the_locale)
 {
-    if (!setlocale(LC_NUMERIC, "de_DE.UTF-8") && !setlocale(LC_NUMERIC, "fr_FR.UTF-8"))
+    if (!use_decimal_comma())
         skip();
+    assert_string_equal(localeconv()->decimal_point, ",");
     check_round_trips();
     setlocale(LC_NUMERIC, "C");
 }
@@ -106,8 +122,8 @@ TEST(a_slip_gets_a_suggestion_and_a_stranger_none)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_encoding_gives_the_same_text),
-        cmocka_unit_test(bytes_that_are_not_text_are_refused_with_their_place),
+        cmocka_unit_test(a_mark_and_line_ends_make_no_difference),
+        cmocka_unit_test(bytes_that_are_not_utf8_are_refused_with_their_line),
         cmocka_unit_test(only_whole_decimal_numbers_parse),
         cmocka_unit_test(every_double_survives_being_written),
         cmocka_unit_test(numbers_ignore_the_locale),

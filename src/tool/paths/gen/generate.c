@@ -77,7 +77,7 @@ bool cb_path_generate(cb_path *path, const cb_world *world, cb_path_kind kind,
     cb_journey journey = {
         .random = {cb_mix64(own.seed) + (uint64_t)kind},
         .start = own.has_start ? own.start : NULL,
-        .frames = own.length ? own.length : DEFAULT_FRAMES,
+        .frames = own.length ? (size_t)own.length : DEFAULT_FRAMES,
         .fps = own.fps ? own.fps : CB_DEFAULT_FPS,
         .length = length_of(kind, &own),
     };

@@ -14,7 +14,7 @@ static bool is_unprintable(const unsigned char *bytes, size_t length)
         return bytes[0] == 0xc2 && bytes[1] < 0xa0;
     if (length == 3)
         return bytes[0] == 0xef && bytes[1] == 0xbf && bytes[2] >= 0xbe;
-    return length <= 1 && bytes[0] >= 0x7f && bytes[0] < 0xa0;
+    return bytes[0] == 0x7f;
 }
 
 /* Writes the character that starts the text, and returns what follows it. */
@@ -26,10 +26,8 @@ static const char *put_character(FILE *file, const char *text)
         fprintf(file, "\xe2\x90%c", 0x80 + bytes[0]);
     else if (is_unprintable(bytes, length))
         fputs(REPLACEMENT_CHARACTER, file);
-    else if (length == 0)
-        fprintf(file, "%c%c", 0xc0 | bytes[0] >> 6, 0x80 | (bytes[0] & 0x3f));
     else
-        fwrite(text, 1, length, file);
+        cb_text_put_character(file, text);
     return text + CB_MAX(length, 1);
 }
 

@@ -1,5 +1,4 @@
-/* Users' text, written so that it stays text. Control characters become visible marks, and a byte
- * that is not UTF-8 becomes the Latin-1 letter, as in the JSON. */
+/* Users' text, written so that it stays text. Control characters become visible marks. */
 #ifndef CB_REPORT_EXPORT_ESCAPE_H
 #define CB_REPORT_EXPORT_ESCAPE_H
 

@@ -68,17 +68,15 @@ static bool read_backend(cb_tree *tree, const char *path, char backend[BACKEND_S
     cb_bytes bytes = {0};
     if (!cb_tree_read(tree, path, MAX_SETTINGS_FILE, &bytes, error))
         return false;
-    char *text = NULL;
-    const bool ok = cb_text_decode(bytes.data, bytes.size, &text, error);
-    for (char *rest = ok ? text : NULL; rest;) {
+    /* As in the game, the file is bytes: the world's name in it may be in any encoding. */
+    for (char *rest = (char *)bytes.data; rest;) {
         char *value = strsep(&rest, "\n");
         const char *key = cb_text_trim(strsep(&value, "="));
         if (value && strcmp(key, "backend") == 0)
             snprintf(backend, BACKEND_SIZE, "%s", cb_text_trim(value));
     }
-    free(text);
     cb_bytes_free(&bytes);
-    return ok || cb_fail_in(error, "%s", path);
+    return true;
 }
 
 bool cb_luanti_open_folder(cb_luanti_map *map, cb_loader *loader, cb_tree *tree, const char *folder,
