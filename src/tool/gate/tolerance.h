@@ -5,7 +5,6 @@
 #ifndef CB_GATE_TOLERANCE_H
 #define CB_GATE_TOLERANCE_H
 
-#include "tool/results/results.h"
 #include "tool/text/json.h"
 
 #define CB_EVERY_SCENE "*"
@@ -24,10 +23,8 @@ typedef struct cb_tolerance {
 cJSON *cb_tolerances_parse(const void *bytes, size_t size, cb_error *error);
 cJSON *cb_tolerances_load(const char *path, cb_error *error);
 
-/* Calls `found` for each scene and metric in the tolerances that no run has. That may be a slip, or
- * a file that serves several baselines. */
-void cb_find_unused_tolerances(const cJSON *tolerances, const cb_results *baseline,
-                               void (*found)(void *context, const char *message), void *context);
+/* Comments and the like, which are neither scenes nor metrics. */
+bool cb_tolerances_is_remark(const cJSON *entry);
 
 /* A scene's own entries win over those for every scene, and within either a metric's own wins over
  * its group's. `tolerances` and `group` may be NULL. */
