@@ -102,6 +102,11 @@ typedef struct cb_lens {
 /* A camera's kind is a set of these bits, and a plain one has none. */
 enum { CB_CAMERA_OBLIQUE = 1, CB_CAMERA_ORTHOGRAPHIC = 2 };
 
+/* Only chunks in range are drawn or hide anything. A cube holds those within `distance` of the
+ * eye's chunk on every axis. A sphere holds those whose nearest point is less than `range_blocks`
+ * from the eye. A cylinder asks that of the level distance, and of the height, apart. */
+typedef enum cb_range_shape { CB_RANGE_CUBE, CB_RANGE_CYLINDER, CB_RANGE_SPHERE } cb_range_shape;
+
 /* Filled in by the functions below. */
 typedef struct cb_camera {
     double eye[3];
@@ -114,6 +119,10 @@ typedef struct cb_camera {
     cb_chunk_pos chunk;    /* the chunk that holds the eye */
     double near_normal[3]; /* a unit vector: forward, unless the camera is oblique */
     uint32_t kind;
+    cb_range_shape range; /* a round one lies within the cube */
+    double range_blocks;
+    /* The engine's depth of p, in blocks, is depth_axis . (p - eye) + eye_depth. */
+    double depth_axis[3], eye_depth;
 } cb_camera;
 
 /* The near plane is at 0.05. */
@@ -131,6 +140,11 @@ CB_API bool cb_camera_orthographic(cb_camera *camera, const cb_pose *pose, const
 CB_API bool cb_camera_set_near_plane(cb_camera *camera, const double normal[3],
                                      const double point[3], cb_error *error);
 
+/* Makes the range reach `blocks` from the eye, and sets the distance to the least that holds it. 0
+ * is 16 times the camera's distance. A failure leaves the camera as it was. */
+CB_API bool cb_camera_set_range(cb_camera *camera, cb_range_shape shape, double blocks,
+                                cb_error *error);
+
 /* The depth in clip space of the near plane, then of the far one. */
 typedef enum cb_clip_depth {
     CB_CLIP_MINUS_ONE_TO_ONE,
@@ -138,10 +152,11 @@ typedef enum cb_clip_depth {
     CB_CLIP_ONE_TO_ZERO,
 } cb_clip_depth;
 
-/* From a rigid view matrix and a projection, both column-major and applied to column vectors. The
- * near plane may be oblique. An off-centre perspective gets the centred frustum that holds it. An
- * orthographic projection's eye, which the range is counted from, is the view's origin moved onto
- * the centre line of its box, and into the box if it lies well outside. lens->fov is unused. */
+/* From any view and projection whose product has one eye, or parallel rays. Both are column-major
+ * and applied to column vectors, and the view starts from blocks. The camera is the centred frustum
+ * that holds all they draw. An orthographic projection's eye, which the range is counted from, is
+ * the view's origin moved onto the centre line of its box, and into the box if it lies well
+ * outside. lens->fov is unused. */
 CB_API bool cb_camera_from_matrices(cb_camera *camera, const double view[16],
                                     const double projection[16], cb_clip_depth clip_depth,
                                     const cb_lens *lens, cb_error *error);
@@ -329,8 +344,9 @@ typedef struct cb_sun {
     /* How far from a visible point the shadow map is read, in blocks: the filter's reach, plus any
      * offset along the normal and the size of a texel. */
     double filter_radius;
-    /* A cascade: only points between these depths along the camera's forward receive shadows. A 0
-     * leaves that end open. */
+    /* A cascade: only points between these depths receive shadows. They are in blocks, along
+     * forward from a pose's eye, or along a view matrix's z from its origin. A 0 leaves that end
+     * open. */
     double from_depth, to_depth;
     /* What receives shadows besides the view's chunks, such as the mobs that are drawn. The array
      * is read only during the call. */
@@ -514,6 +530,10 @@ typedef struct cb_culler_traits {
     bool lossy;      /* may drop a chunk that can be seen */
     bool background; /* works on another thread, and fills in main_ns */
     cb_isa isa;      /* the kernels in use */
+    /* The range of the engine that it comes from, as for cb_camera_set_range. Replay gives its
+     * cameras this one, cut to their distance, unless --range says otherwise. */
+    cb_range_shape range;
+    double range_blocks;
 } cb_culler_traits;
 
 typedef struct cb_cull_request {
@@ -650,15 +670,29 @@ typedef struct cb_culler_table {
 /* A plug-in is a shared library that defines this function. */
 CB_EXPORT const cb_culler_table *cullbench_plugin(void);
 
+/* Along one axis, from the eye to a chunk's nearest point. */
+static inline double cb_gap_to_chunk(double eye, int32_t chunk)
+{
+    const double before = 16.0 * chunk - eye, after = eye - (16.0 * chunk + 16);
+    return before > 0 ? before : after > 0 ? after : 0;
+}
+
 static inline bool cb_in_range(const cb_camera *camera, cb_chunk_pos pos)
 {
     const int32_t d = camera->distance;
     const cb_chunk_pos c = camera->chunk;
-    return pos.x >= c.x - d && pos.x <= c.x + d && pos.y >= c.y - d && pos.y <= c.y + d &&
-           pos.z >= c.z - d && pos.z <= c.z + d;
+    const bool in_cube = pos.x >= c.x - d && pos.x <= c.x + d && pos.y >= c.y - d &&
+                         pos.y <= c.y + d && pos.z >= c.z - d && pos.z <= c.z + d;
+    if (!in_cube || camera->range == CB_RANGE_CUBE)
+        return in_cube;
+    const double x = cb_gap_to_chunk(camera->eye[0], pos.x),
+                 y = cb_gap_to_chunk(camera->eye[1], pos.y),
+                 z = cb_gap_to_chunk(camera->eye[2], pos.z), reach = camera->range_blocks;
+    const double height = camera->range == CB_RANGE_SPHERE ? y * y : 0;
+    return y < reach && x * x + z * z + height < reach * reach;
 }
 
-/* Numbers the (2 * distance + 1)^3 chunks in range, x fastest, then z, then y. */
+/* Numbers the (2 * distance + 1)^3 chunks of the range's cube, x fastest, then z, then y. */
 static inline size_t cb_range_index(const cb_camera *camera, cb_chunk_pos pos)
 {
     const int32_t d = camera->distance;

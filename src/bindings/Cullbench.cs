@@ -15,6 +15,7 @@ namespace Cullbench
 {
     public enum Status { Ok, ErrInput, ErrIo, ErrUsage, ErrLimit, ErrMemory, ErrUnsupported }
     public enum BlockClass : byte { Air, Opaque, Clear }
+    public enum RangeShape { RangeCube, RangeCylinder, RangeSphere }
     public enum ClipDepth { ClipMinusOneToOne, ClipZeroToOne, ClipOneToZero }
 
     // C arrays, as structs that need no marshalling.
@@ -37,6 +38,10 @@ namespace Cullbench
         public ChunkPos Chunk;
         public Double3 NearNormal;
         public uint Kind;
+        public RangeShape Range;
+        public double RangeBlocks;
+        public Double3 DepthAxis;
+        public double EyeDepth;
 
         public static CullCamera FromPose(CullPose pose, Lens lens)
         {
@@ -54,6 +59,10 @@ namespace Cullbench
         /// <summary>For a mirror or a portal: only the side that `normal` points to is drawn.</summary>
         public void SetNearPlane(Double3 normal, Double3 point) =>
             Native.Check(Native.cb_camera_set_near_plane(ref this, ref normal, ref point, out var error), ref error);
+
+        /// <summary>The range reaches `blocks` from the eye. 0 is 16 times the distance.</summary>
+        public void SetRange(RangeShape shape, double blocks = 0) =>
+            Native.Check(Native.cb_camera_set_range(ref this, shape, blocks, out var error), ref error);
 
         /// <summary>Both matrices have 16 numbers, column by column.</summary>
         public static CullCamera FromMatrices(double[] view, double[] projection, ClipDepth clipDepth, Lens lens)
@@ -412,6 +421,7 @@ namespace Cullbench
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_pose(out CullCamera camera, ref CullPose pose, ref Lens lens, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_orthographic(out CullCamera camera, ref CullPose pose, ref Lens lens, double height, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_set_near_plane(ref CullCamera camera, ref Double3 normal, ref Double3 point, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_set_range(ref Camera camera, RangeShape shape, double blocks, out Error error);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_matrices(out CullCamera camera, double[] view, double[] projection, ClipDepth clipDepth, ref Lens lens, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_create(ref SceneSetup setup, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_destroy(IntPtr scene);

@@ -27,6 +27,7 @@ public final class Cullbench {
 
     public enum Status { OK, ERR_INPUT, ERR_IO, ERR_USAGE, ERR_LIMIT, ERR_MEMORY, ERR_UNSUPPORTED }
     public enum BlockClass { AIR, OPAQUE, CLEAR }
+    public enum RangeShape { RANGE_CUBE, RANGE_CYLINDER, RANGE_SPHERE }
     public enum ClipDepth { CLIP_MINUS_ONE_TO_ONE, CLIP_ZERO_TO_ONE, CLIP_ONE_TO_ZERO }
 
     /** The length of an array of ids: a chunk with one layer of each neighbour. */
@@ -79,6 +80,13 @@ public final class Cullbench {
             setDoubles(numbers, 24, point[0], point[1], point[2]);
             try {
                 check((boolean) cb_camera_set_near_plane.invokeExact(camera.address(), numbers.address(), numbers.address() + 24, error.address()), error);
+            } catch (Throwable thrown) { throw unchecked(thrown); }
+        }
+
+        /** Once the rest is set: the range reaches this far from the eye. 0 is 16 times the distance. */
+        public void setRange(RangeShape shape, double blocks) {
+            try {
+                check((boolean) cb_camera_set_range.invokeExact(camera.address(), shape.ordinal(), blocks, error.address()), error);
             } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
@@ -391,7 +399,8 @@ public final class Cullbench {
         CAMERA = struct(field(F64, "eye", 3), field(F64, "right", 3), field(F64, "up", 3), field(F64, "forward", 3),
             field(F64, "tan_half_x"), field(F64, "tan_half_y"), field(F64, "near_plane"),
             field(I32, "width_px"), field(I32, "height_px"), field(I32, "distance"), field(CHUNK_POS, "chunk"),
-            field(F64, "near_normal", 3), field(I32, "kind")),
+            field(F64, "near_normal", 3), field(I32, "kind"), field(I32, "range"), field(F64, "range_blocks"),
+            field(F64, "depth_axis", 3), field(F64, "eye_depth")),
         SCENE_SETUP = struct(field(I32, "size"), field(I32, "max_distance"), field(PTR, "spec"),
             field(PTR, "allocate"), field(PTR, "release"), field(PTR, "user")),
         CHUNK_ROWS = struct(field(I32, "size"), field(CHUNK_POS, "pos"), field(PTR, "opaque"), field(PTR, "drawn"),
@@ -408,6 +417,7 @@ public final class Cullbench {
         cb_camera_from_pose = function(BOOL, "cb_camera_from_pose", PTR, PTR, PTR, PTR),
         cb_camera_orthographic = function(BOOL, "cb_camera_orthographic", PTR, PTR, PTR, F64, PTR),
         cb_camera_set_near_plane = function(BOOL, "cb_camera_set_near_plane", PTR, PTR, PTR, PTR),
+        cb_camera_set_range = function(BOOL, "cb_camera_set_range", PTR, I32, F64, PTR),
         cb_camera_from_matrices = function(BOOL, "cb_camera_from_matrices", PTR, PTR, PTR, I32, PTR, PTR),
         cb_scene_create = function(PTR, "cb_scene_create", PTR, PTR),
         cb_scene_destroy = function(VOID, "cb_scene_destroy", PTR),

@@ -8,6 +8,7 @@
 
 export const Status = { OK: 0, ERR_INPUT: 1, ERR_IO: 2, ERR_USAGE: 3, ERR_LIMIT: 4, ERR_MEMORY: 5, ERR_UNSUPPORTED: 6 };
 export const BlockClass = { AIR: 0, OPAQUE: 1, CLEAR: 2 };
+export const RangeShape = { RANGE_CUBE: 0, RANGE_CYLINDER: 1, RANGE_SPHERE: 2 };
 export const ClipDepth = { CLIP_MINUS_ONE_TO_ONE: 0, CLIP_ZERO_TO_ONE: 1, CLIP_ONE_TO_ZERO: 2 };
 
 /** The length of an array of ids: a chunk with one layer of each neighbour. */
@@ -29,7 +30,7 @@ const STRUCTS = {
   box: "f64 min 3, f64 max 3",
   pose: "f64 x, f64 y, f64 z, f64 yaw, f64 pitch, f64 roll",
   lens: "f64 fov, i32 width_px, i32 height_px, i32 distance",
-  camera: "f64 eye 3, f64 right 3, f64 up 3, f64 forward 3, f64 tan_half_x, f64 tan_half_y, f64 near_plane, i32 width_px, i32 height_px, i32 distance, chunk_pos chunk, f64 near_normal 3, i32 kind",
+  camera: "f64 eye 3, f64 right 3, f64 up 3, f64 forward 3, f64 tan_half_x, f64 tan_half_y, f64 near_plane, i32 width_px, i32 height_px, i32 distance, chunk_pos chunk, f64 near_normal 3, i32 kind, i32 range, f64 range_blocks, f64 depth_axis 3, f64 eye_depth",
   scene_setup: "i32 size, i32 max_distance, ptr spec, ptr allocate, ptr release, ptr user",
   chunk_rows: "i32 size, chunk_pos pos, ptr opaque, ptr drawn, ptr borders 6, f32 overhang, bool has_entity",
   chunk_blocks: "i32 size, chunk_pos pos, ptr blocks, ptr borders 6, ptr classes, ptr overhangs, i32 id_count, i32 id_bytes, i32 strides 3, bool has_entity",
@@ -42,6 +43,7 @@ const FUNCTIONS = {
   cb_camera_from_pose: "bool ptr ptr ptr ptr",
   cb_camera_orthographic: "bool ptr ptr ptr f64 ptr",
   cb_camera_set_near_plane: "bool ptr ptr ptr ptr",
+  cb_camera_set_range: "bool ptr i32 f64 ptr",
   cb_camera_from_matrices: "bool ptr ptr ptr i32 ptr ptr",
   cb_scene_create: "ptr ptr ptr",
   cb_scene_destroy: "void ptr",
@@ -190,6 +192,11 @@ export async function load(wasm) {
     /** For a mirror or a portal, once the rest is set: only the side that `normal` points to is drawn. */
     setNearPlane(normal, point) {
       check(c.cb_camera_set_near_plane(live(this.handle, "camera"), copyDoubles(scratch, normal, 0, 3), copyDoubles(scratch + 24, point, 0, 3), error));
+    }
+
+    /** Once the rest is set: the range reaches `blocks` from the eye. 0 is 16 times the distance. */
+    setRange(shape, blocks = 0) {
+      check(c.cb_camera_set_range(live(this.handle, "camera"), shape, blocks, error));
     }
 
     /** Both matrices have 16 numbers, column by column. */

@@ -63,7 +63,8 @@ bool cb_camera_from_pose(cb_camera *camera, const cb_pose *pose, const cb_lens *
     const double right[3] = {-cos_yaw, 0, -sin_yaw};
     const double up[3] = {-sin_yaw * sin_pitch, cos_pitch, cos_yaw * sin_pitch};
     for (int axis = 0; axis < 3; axis++) {
-        camera->forward[axis] = camera->near_normal[axis] = forward[axis];
+        camera->forward[axis] = camera->near_normal[axis] = camera->depth_axis[axis] =
+            forward[axis];
         camera->right[axis] = right[axis] * cos_roll - up[axis] * sin_roll;
         camera->up[axis] = up[axis] * cos_roll + right[axis] * sin_roll;
     }
@@ -117,6 +118,23 @@ bool cb_camera_set_near_plane(cb_camera *camera, const double normal[3], const d
     const double *eye = camera->eye;
     const double from_eye[3] = {point[0] - eye[0], point[1] - eye[1], point[2] - eye[2]};
     return cb_camera_tilt_near_plane(camera, unit, cb_dot(unit, from_eye), error);
+}
+
+bool cb_camera_set_range(cb_camera *camera, cb_range_shape shape, double blocks, cb_error *error)
+{
+    if ((unsigned)shape > CB_RANGE_SPHERE)
+        return cb_fail(error, CB_ERR_USAGE, "the shape is %u, which is no cb_range_shape",
+                       (unsigned)shape);
+    if (!(blocks >= 0 && blocks <= CB_CHUNK_SIZE * CB_MAX_DISTANCE))
+        return cb_fail(error, CB_ERR_LIMIT, "the range is %g blocks; expected 0 to %d", blocks,
+                       CB_CHUNK_SIZE * CB_MAX_DISTANCE);
+    if (blocks > 0)
+        camera->distance = (int32_t)ceil(blocks / CB_CHUNK_SIZE);
+    camera->range = shape;
+    camera->range_blocks = shape == CB_RANGE_CUBE ? 0
+                           : blocks > 0           ? blocks
+                                                  : 16.0 * camera->distance;
+    return true;
 }
 
 void cb_camera_local_eye(const cb_camera *camera, double eye[3])

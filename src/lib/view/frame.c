@@ -51,7 +51,8 @@ static uint64_t run_link(cb_view *view, size_t index, const cb_cull_request *req
         view->stage_ns[state->stage_slots[i]] += stage_ns[i];
     for (size_t i = 0; i < state->counter_count; i++)
         view->counts[state->counter_slots[i]] += counts[i];
-    if (request->dropped)
+    /* No ray from the eye comes back into a round range, so a culler may take the whole cube. */
+    if (request->dropped || request->camera->range != CB_RANGE_CUBE)
         remove_dropped(&own, request);
     view->result.count = own.count;
     return waited_ns;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "base/bits.h"
 #include "base/vector.h"
 #include "lib/view/camera.h"
 
@@ -39,11 +40,13 @@ void cb_volume_of_camera(cb_volume *volume, const cb_camera *camera)
 void cb_volume_of_receivers(cb_volume *volume, const cb_camera *camera, const cb_sun *sun)
 {
     cb_volume_of_camera(volume, camera);
-    const double *f = camera->forward;
+    const double *f = camera->depth_axis;
     if (isfinite(sun->from_depth))
-        volume->planes[volume->count++] = (cb_plane){{f[0], f[1], f[2]}, sun->from_depth};
+        volume->planes[volume->count++] =
+            (cb_plane){{f[0], f[1], f[2]}, sun->from_depth - camera->eye_depth};
     if (isfinite(sun->to_depth))
-        volume->planes[volume->count++] = (cb_plane){{-f[0], -f[1], -f[2]}, -sun->to_depth};
+        volume->planes[volume->count++] =
+            (cb_plane){{-f[0], -f[1], -f[2]}, camera->eye_depth - sun->to_depth};
 }
 
 /* Adds a sum of two planes, moved out by `margin`. Opposite planes cancel, and add nothing. */
@@ -113,6 +116,7 @@ void cb_frustum_of_volume(cb_frustum *frustum, const cb_camera *camera, const cb
     frustum->count = volume->count;
     frustum->centre = camera->chunk;
     frustum->distance = camera->distance;
+    frustum->camera = *camera;
 }
 
 void cb_frustum_init(cb_frustum *frustum, const cb_camera *camera)
@@ -145,7 +149,7 @@ bool cb_frustum_has_chunk(const cb_frustum *frustum, cb_chunk_pos pos)
     for (int i = 0; i < frustum->count; i++)
         if (plane_value(&frustum->planes[i], offset) < 0)
             return false;
-    return true;
+    return frustum->camera.range == CB_RANGE_CUBE || cb_in_range(&frustum->camera, pos);
 }
 
 /* `value` is the plane's at the layer's lowest chunk. Along a row the chunks that pass are a run
@@ -184,6 +188,20 @@ static bool clip_to_range(const int64_t offset[3], int64_t distance, uint64_t ma
     return true;
 }
 
+static void clip_to_round_range(const cb_camera *camera, cb_chunk_pos corner, uint64_t mask[8])
+{
+    const cb_chunk_pos last = {corner.x + 7, corner.y + 7, corner.z + 7};
+    if (cb_range_holds_chunks(camera, corner, last))
+        return;
+    for (int y = 0; y < 8; y++) {
+        for (uint64_t bits = mask[y]; bits; bits &= bits - 1) {
+            const int bit = cb_ctz64(bits);
+            const cb_chunk_pos pos = {corner.x + (bit & 7), corner.y + y, corner.z + (bit >> 3)};
+            mask[y] ^= (uint64_t)!cb_in_range(camera, pos) << bit;
+        }
+    }
+}
+
 bool cb_frustum_clip_region(const cb_frustum *frustum, int plane_count, cb_chunk_pos corner,
                             uint64_t mask[8])
 {
@@ -210,7 +228,38 @@ bool cb_frustum_clip_region(const cb_frustum *frustum, int plane_count, cb_chunk
         if (!any)
             return false;
     }
+    if (frustum->camera.range != CB_RANGE_CUBE)
+        clip_to_round_range(&frustum->camera, corner, mask);
     return mask[0] | mask[1] | mask[2] | mask[3] | mask[4] | mask[5] | mask[6] | mask[7];
+}
+
+bool cb_range_holds_chunks(const cb_camera *camera, cb_chunk_pos min, cb_chunk_pos max)
+{
+    /* On each axis, one end is at least as far from the eye as any chunk between. */
+    const double *eye = camera->eye;
+    const cb_chunk_pos farthest = {8.0 * min.x + 8.0 * max.x + 8 < eye[0] ? min.x : max.x,
+                                   8.0 * min.y + 8.0 * max.y + 8 < eye[1] ? min.y : max.y,
+                                   8.0 * min.z + 8.0 * max.z + 8 < eye[2] ? min.z : max.z};
+    return cb_in_range(camera, farthest) && cb_in_range(camera, min) && cb_in_range(camera, max);
+}
+
+/* The chunks that touch a box, or with `inside` those whose insides do, cut to the range's cube. */
+static void chunks_of_box(const cb_camera *camera, const cb_box *box, bool inside,
+                          cb_chunk_pos *min, cb_chunk_pos *max)
+{
+    const int32_t centre[3] = {camera->chunk.x, camera->chunk.y, camera->chunk.z};
+    int32_t ends[2][3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = box->min[axis] / 16, high = box->max[axis] / 16;
+        const double first = inside ? floor(low) : ceil(low) - 1;
+        const double last = inside ? fmax(ceil(high) - 1, first) : floor(high);
+        const double least = centre[axis] - camera->distance,
+                     most = centre[axis] + camera->distance;
+        ends[0][axis] = (int32_t)fmin(fmax(first, least), most);
+        ends[1][axis] = (int32_t)fmax(fmin(last, most), least);
+    }
+    *min = (cb_chunk_pos){ends[0][0], ends[0][1], ends[0][2]};
+    *max = (cb_chunk_pos){ends[1][0], ends[1][1], ends[1][2]};
 }
 
 bool cb_camera_range_meets_box(const cb_camera *camera, const cb_box *box)
@@ -220,7 +269,14 @@ bool cb_camera_range_meets_box(const cb_camera *camera, const cb_box *box)
         if (box->max[axis] < 16.0 * (centre[axis] - camera->distance) ||
             box->min[axis] > 16.0 * (centre[axis] + camera->distance + 1))
             return false;
-    return true;
+    if (camera->range == CB_RANGE_CUBE)
+        return true;
+    cb_chunk_pos min, max;
+    chunks_of_box(camera, box, false, &min, &max);
+    const cb_chunk_pos nearest = {CB_MIN(CB_MAX(centre[0], min.x), max.x),
+                                  CB_MIN(CB_MAX(centre[1], min.y), max.y),
+                                  CB_MIN(CB_MAX(centre[2], min.z), max.z)};
+    return cb_in_range(camera, nearest);
 }
 
 bool cb_camera_may_see_box(const cb_camera *camera, const cb_box *box)
@@ -235,7 +291,11 @@ bool cb_camera_range_holds_box(const cb_camera *camera, const cb_box *box)
         if (box->min[axis] < 16.0 * (centre[axis] - camera->distance) ||
             box->max[axis] > 16.0 * (centre[axis] + camera->distance + 1))
             return false;
-    return true;
+    if (camera->range == CB_RANGE_CUBE)
+        return true;
+    cb_chunk_pos min, max;
+    chunks_of_box(camera, box, true, &min, &max);
+    return cb_range_holds_chunks(camera, min, max);
 }
 
 bool cb_camera_frustum_meets_box(const cb_camera *camera, const cb_box *box)

@@ -43,6 +43,7 @@ typedef struct cb_frustum {
     int32_t distance;
     int count;
     cb_frustum_plane planes[CB_VOLUME_PLANES];
+    cb_camera camera; /* for its range, if that is round */
 } cb_frustum;
 
 void cb_frustum_init(cb_frustum *frustum, const cb_camera *camera);
@@ -55,6 +56,9 @@ bool cb_frustum_has_chunk(const cb_frustum *frustum, cb_chunk_pos pos);
  * Clears the bits of those that fail, in word y at bit z * 8 + x. Returns whether any is left. */
 bool cb_frustum_clip_region(const cb_frustum *frustum, int plane_count, cb_chunk_pos corner,
                             uint64_t mask[8]);
+
+/* Whether every chunk from min to max, both included, is in range. */
+bool cb_range_holds_chunks(const cb_camera *camera, cb_chunk_pos min, cb_chunk_pos max);
 
 /* False only if the box is wholly outside a plane or out of range. */
 bool cb_camera_may_see_box(const cb_camera *camera, const cb_box *box);

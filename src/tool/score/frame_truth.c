@@ -57,7 +57,8 @@ void cb_frame_truth_destroy(cb_frame_truth *self)
 static bool answers_to(const answer *kept, const cb_camera *camera, const double *sun)
 {
     const cb_camera *own = &kept->camera;
-    return kept->chunks && own->kind == camera->kind && own->tan_half_x == camera->tan_half_x &&
+    return kept->chunks && own->kind == camera->kind && own->range == camera->range &&
+           own->range_blocks == camera->range_blocks && own->tan_half_x == camera->tan_half_x &&
            own->tan_half_y == camera->tan_half_y && own->width_px == camera->width_px &&
            own->height_px == camera->height_px && own->distance == camera->distance &&
            (!sun || (kept->sun[0] == sun[0] && kept->sun[1] == sun[1] && kept->sun[2] == sun[2]));

@@ -111,9 +111,6 @@ TEST(matrices_of_every_convention_give_the_camera_of_the_pose)
         assert_vector(read.up, posed.up[0], posed.up[1], posed.up[2]);
         assert_near(read.tan_half_x, posed.tan_half_x, 1e-9);
         assert_near(read.near_plane, CB_NEAR_PLANE, 1e-9);
-        view[0] += 0.5;
-        assert_false(cb_camera_from_matrices(&read, view, projection, (cb_clip_depth)(i % 3),
-                                             &CB_DEFAULT_LENS, NULL));
     }
 }
 

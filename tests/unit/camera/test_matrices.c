@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/trig.h"
 #include "base/vector.h"
 #include "lib/view/camera.h"
 #include "lib/view/frustum.h"
@@ -115,7 +116,7 @@ TEST(matrices_of_every_kind_give_a_camera_of_that_kind_that_holds_what_they_draw
         assert_true(drawn[kind] > 200);
 }
 
-TEST(a_change_to_any_element_is_honoured_or_refused_in_that_matrixs_name)
+TEST(a_change_to_any_element_is_honoured_or_refused)
 {
     static const double changes[] = {0.01, -0.3, 2, NAN, INFINITY};
     cb_random random = {2};
@@ -129,7 +130,6 @@ TEST(a_change_to_any_element_is_honoured_or_refused_in_that_matrixs_name)
             expect_same_view(&given, &camera, &random);
             honoured++;
         } else {
-            require((strstr(error.message, "view matrix") != NULL) == in_view);
             refused++;
         }
     }
@@ -164,14 +164,178 @@ TEST(the_usual_mistakes_are_named)
         transpose(bad.projection);
         expect_refusal(&bad, "transposed");
         bad = good;
-        for (size_t column = 0; column < 4; column++)
-            apply(good.projection, good.view + 4 * column, bad.projection + 4 * column);
-        expect_refusal(&bad, "view-projection");
+        bad.projection[0] = bad.projection[8] = 0;
+        expect_refusal(&bad, "singular");
         bad = good;
         bad.clip_depth =
             good.clip_depth == CB_CLIP_ONE_TO_ZERO ? CB_CLIP_ZERO_TO_ONE : CB_CLIP_ONE_TO_ZERO;
         if (i % 2 == 0)
             expect_refusal(&bad, "clip_depth");
+    }
+}
+
+#define IDENTITY                             \
+    {                                        \
+        [0] = 1, [5] = 1, [10] = 1, [15] = 1 \
+    }
+
+/* a becomes a * b. */
+static void multiply(double a[16], const double b[16])
+{
+    double product[16];
+    for (size_t column = 0; column < 4; column++)
+        apply(a, b + 4 * column, product + 4 * column);
+    memcpy(a, product, sizeof product);
+}
+
+/* Multiplies in a turn from axis `from` toward the next. */
+static void turn(double m[16], int from, double degrees)
+{
+    const int to = (from + 1) % 3;
+    double by[16] = IDENTITY;
+    by[5 * from] = by[5 * to] = cb_cos_deg(degrees);
+    by[4 * from + to] = cb_sin_deg(degrees);
+    by[4 * to + from] = -cb_sin_deg(degrees);
+    multiply(m, by);
+}
+
+static void round_to_floats(double m[16])
+{
+    for (int i = 0; i < 16; i++)
+        m[i] = (float)m[i];
+}
+
+enum { BOB, NAUSEA, BOB_AND_NAUSEA, SCALED_VIEW, JITTER, PRE_ROTATION, EFFECTS };
+
+static void add_effect(matrices *self, int effect, cb_random *random)
+{
+    const double amount = cb_random_real(random, -1, 1);
+    double *p = self->projection;
+    if (effect == BOB || effect == BOB_AND_NAUSEA) {
+        multiply(p, (double[16]){1, [5] = 1, [10] = 1, [12] = amount / 20, -0.07, 0, 1});
+        turn(p, 0, 0.3 * amount);
+        turn(p, 1, 0.5 * amount);
+    }
+    if (effect == NAUSEA || effect == BOB_AND_NAUSEA) {
+        turn(p, 0, 180 * amount);
+        turn(p, 2, 20);
+        multiply(p, (double[16]){1.3, [5] = 1, [10] = 1, [15] = 1});
+        turn(p, 2, -20);
+        turn(p, 0, -180 * amount);
+    } else if (effect == SCALED_VIEW) {
+        for (int i = 0; i < 16; i++)
+            self->view[i] *= i % 4 < 3 ? 10 : 1;
+    } else if (effect == JITTER) {
+        p[8] += amount / 1000;
+        p[9] -= amount / 700;
+    } else if (effect == PRE_ROTATION) {
+        double turned[16] = IDENTITY;
+        turn(turned, 0, 90.0 * cb_random_int(random, 1, 3));
+        multiply(turned, p);
+        memcpy(p, turned, sizeof turned);
+    }
+}
+
+TEST(whatever_an_engine_multiplies_in_is_honoured_unless_it_is_transposed)
+{
+    cb_random random = {5};
+    int drawn[EFFECTS] = {0};
+    for (uint32_t i = 0; i < EFFECTS * 4 * 40; i++) {
+        const uint32_t kind = i / EFFECTS % 4;
+        matrices given = random_matrices(&random, kind);
+        add_effect(&given, (int)(i % EFFECTS), &random);
+        round_to_floats(given.projection);
+        cb_camera camera;
+        if (!read_camera(&given, &camera))
+            fail_msg("case %u: %s", (unsigned)i, error.message);
+        drawn[i % EFFECTS] += expect_same_view(&given, &camera, &random);
+        if (kind != 0)
+            continue;
+        /* An oblique camera would lose reuse, the skyline and most cullers. */
+        assert_int_equal(camera.kind, 0);
+        transpose(given.projection);
+        expect_refusal(&given, "transposed");
+    }
+    for (int effect = 0; effect < EFFECTS; effect++)
+        assert_true(drawn[effect] > 200);
+}
+
+static void expect_same_frustum(const cb_camera *a, const cb_camera *b, double tolerance)
+{
+    assert_int_equal(a->kind, b->kind);
+    for (int axis = 0; axis < 3; axis++)
+        assert_true(fabs(a->eye[axis] - b->eye[axis]) < 1000 * tolerance &&
+                    fabs(a->forward[axis] - b->forward[axis]) < tolerance);
+    assert_true(fabs(a->near_plane - b->near_plane) < 1000 * tolerance);
+    assert_true(fabs(a->tan_half_x * a->tan_half_y / (b->tan_half_x * b->tan_half_y) - 1) <
+                100 * tolerance);
+}
+
+TEST(the_product_alone_gives_the_same_camera)
+{
+    cb_random random = {6};
+    for (uint32_t i = 0; i < 200; i++) {
+        matrices given = random_matrices(&random, i % 2);
+        cb_camera apart, together;
+        require(read_camera(&given, &apart));
+        multiply(given.projection, given.view);
+        memcpy(given.view, (double[16])IDENTITY, sizeof given.view);
+        require(read_camera(&given, &together));
+        expect_same_frustum(&apart, &together, 1e-9);
+        assert_true(cb_dot(together.depth_axis, apart.forward) > 1 - 1e-9 &&
+                    together.eye_depth == 0);
+    }
+}
+
+TEST(a_view_that_was_inverted_in_floats_is_accepted)
+{
+    cb_random random = {7};
+    for (uint32_t i = 0; i < 200; i++) {
+        matrices given = random_matrices(&random, i % 2 ? CB_CAMERA_ORTHOGRAPHIC : 0);
+        cb_camera exact, noisy;
+        require(read_camera(&given, &exact));
+        for (int k = 0; k < 16; k++)
+            given.view[k] += cb_random_real(&random, -1, 1) * (k % 4 < 3 ? 1e-7
+                                                               : k == 15 ? 3e-6
+                                                                         : 1e-8);
+        require(read_camera(&given, &noisy));
+        expect_same_frustum(&exact, &noisy, 1e-5);
+    }
+}
+
+/* Whether the cascade holds the point that is at `in_view` in the view's own space. */
+static bool receives(const matrices *given, const cb_camera *camera, const cb_sun *sun,
+                     const double in_view[3])
+{
+    cb_box point;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const double moved[3] = {in_view[0] - given->view[12], in_view[1] - given->view[13],
+                                 in_view[2] - given->view[14]};
+        point.min[axis] = point.max[axis] = cb_dot(given->view + 4 * axis, moved);
+    }
+    cb_volume volume;
+    cb_volume_of_receivers(&volume, camera, sun);
+    return cb_volume_meets_box(&volume, &point);
+}
+
+TEST(a_cascade_is_counted_from_the_views_origin_along_its_z)
+{
+    /* An orthographic box from depth 500 to 900, which the eye is moved into; then a perspective
+     * whose bob turns it by 2 degrees. */
+    matrices cases[2] = {
+        {IDENTITY, {0.01, [5] = 0.01, [10] = -1 / 400.0, [14] = -1.25, 1}, CB_CLIP_ZERO_TO_ONE},
+        {IDENTITY, {1, [5] = 1, [10] = -1, -1, [14] = -0.1}, CB_CLIP_ZERO_TO_ONE}};
+    turn(cases[1].projection, 2, 2);
+    const cb_sun sun = {.from_depth = 550, .to_depth = 600};
+    for (int i = 0; i < 2; i++) {
+        turn(cases[i].view, 2, 30);
+        cases[i].view[14] = 7;
+        cb_camera camera;
+        require(read_camera(&cases[i], &camera));
+        static const double depths[] = {549.9, 550.1, 599.9, 600.1};
+        for (int k = 0; k < 4; k++)
+            assert_int_equal(receives(&cases[i], &camera, &sun, (double[3]){90, 0, -depths[k]}),
+                             k == 1 || k == 2);
     }
 }
 
@@ -207,7 +371,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             matrices_of_every_kind_give_a_camera_of_that_kind_that_holds_what_they_draw),
-        cmocka_unit_test(a_change_to_any_element_is_honoured_or_refused_in_that_matrixs_name),
+        cmocka_unit_test(a_change_to_any_element_is_honoured_or_refused),
+        cmocka_unit_test(whatever_an_engine_multiplies_in_is_honoured_unless_it_is_transposed),
+        cmocka_unit_test(the_product_alone_gives_the_same_camera),
+        cmocka_unit_test(a_view_that_was_inverted_in_floats_is_accepted),
+        cmocka_unit_test(a_cascade_is_counted_from_the_views_origin_along_its_z),
         cmocka_unit_test(the_usual_mistakes_are_named),
         cmocka_unit_test(a_portal_seen_head_on_is_oblique),
         cmocka_unit_test(a_near_plane_is_refused_unless_the_eye_is_behind_it),

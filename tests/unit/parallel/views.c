@@ -44,6 +44,11 @@ cb_camera random_camera(const scenario *scene, int frame, uint32_t kind, cb_rand
         require(cb_camera_orthographic(&camera, &scene->frames[frame].pose, &lens, height, NULL));
         camera.near_plane = PICK(random, nears);
     }
+    if (one_in(random, 2)) {
+        const double blocks = one_in(random, 2) ? 0 : cb_random_real(random, 1, 90);
+        require(cb_camera_set_range(
+            &camera, cb_random_int(random, CB_RANGE_CYLINDER, CB_RANGE_SPHERE), blocks, NULL));
+    }
     if (kind & CB_CAMERA_OBLIQUE)
         tilt_near_plane(&camera, random);
     return camera;

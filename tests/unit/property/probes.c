@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "lib/view/frustum.h"
 #include "unit/property/scenario.h"
 #include "unit/truth/reference.h"
 
@@ -32,16 +33,16 @@ static bool make_probe(reference *rays, cb_pixel pixel, cb_random *random, cb_bo
 
     double ray[3];
     cb_pixel_ray(camera, pixel, ray);
-    const int32_t home[3] = {camera->chunk.x, camera->chunk.y, camera->chunk.z};
     const double reach = PICK(random, reaches);
+    cb_box point;
     for (int a = 0; a < 3; a++) {
         const double at = camera->eye[a] + ray[a] * depth;
-        if (fabs(at - (16.0 * home[a] + 8)) > 16 * camera->distance + 8 - MARGIN)
-            return false;
+        point.min[a] = at - MARGIN;
+        point.max[a] = at + MARGIN;
         box->min[a] = at - MARGIN - cb_random_real(random, 0, reach);
         box->max[a] = at + MARGIN + cb_random_real(random, 0, reach);
     }
-    return true;
+    return cb_camera_range_holds_box(camera, &point);
 }
 
 size_t make_probes(const cb_world *world, const cb_camera *camera, const cb_truth_result *seen,

@@ -102,6 +102,7 @@ cb_camera scenario_camera(const scenario *self, int frame)
     cb_camera camera;
     cb_error error;
     require(cb_camera_from_pose(&camera, &view->pose, &lens, &error));
+    require(cb_camera_set_range(&camera, self->range, 0, &error));
     if (view->near_plane > 0)
         camera.near_plane = view->near_plane;
     return camera;

@@ -38,6 +38,7 @@ typedef struct scenario {
     scenario_frame frames[SCENARIO_FRAMES];
     int32_t width_px, height_px;
     int32_t max_distance;
+    cb_range_shape range;
 } scenario;
 
 /* The screen is the seed's choice, and small. */

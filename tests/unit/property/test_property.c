@@ -16,6 +16,8 @@ static void make_scene(uint64_t seed, const char *screen)
     scenario_make(&scene, seed);
     if (seed % 3 == 0)
         scenario_vary_near_planes(&scene);
+    if (seed % 4 == 1)
+        scene.range = seed % 8 == 1 ? CB_RANGE_CYLINDER : CB_RANGE_SPHERE;
     if (seed % 11 == 2)
         scenario_move_back(&scene);
     if (screen && *screen) {

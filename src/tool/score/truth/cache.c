@@ -75,7 +75,7 @@ cb_cache_key cb_cache_key_of(const cb_world *world, const cb_pos_list *read,
     end = put_reals(end, camera->near_normal, 3);
     const double lens[] = {camera->tan_half_x, camera->tan_half_y, camera->near_plane,
                            camera->width_px,   camera->height_px,  camera->distance,
-                           camera->kind};
+                           camera->kind,       camera->range,      camera->range_blocks};
     end = put_reals(end, lens, CB_COUNT_OF(lens));
     end = put_reals(end, sun, sun ? 3 : 0);
     const XXH128_hash_t hash = XXH3_128bits(bytes, (size_t)(end - bytes));

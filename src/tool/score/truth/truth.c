@@ -76,14 +76,26 @@ void cb_truth_destroy(cb_truth *truth)
     free(truth);
 }
 
-/* The world's chunks within `margin` chunks of the range. */
-static bool list_in_range(const cb_world *world, const cb_camera *camera, int32_t margin,
-                          cb_pos_list *list)
+/* The world's chunks within `margin` chunks of the cube that holds the range. */
+static bool list_in_cube(const cb_world *world, const cb_camera *camera, int32_t margin,
+                         cb_pos_list *list)
 {
     cb_camera wider = *camera;
     wider.distance += margin;
     const cb_range range = cb_range_of(&wider);
     return cb_range_difference(&world->chunks, &range, &(cb_range){0}, list);
+}
+
+static bool list_in_range(const cb_world *world, const cb_camera *camera, cb_pos_list *list)
+{
+    if (!list_in_cube(world, camera, 0, list))
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (cb_in_range(camera, list->items[i]))
+            list->items[count++] = list->items[i];
+    list->count = count;
+    return true;
 }
 
 static int compare_steps(const void *a, const void *b)
@@ -272,14 +284,14 @@ static bool cast(cb_truth *truth, const cb_world *world, const cb_camera *camera
                  cb_truth_result *result, cb_error *error)
 {
     *result = (cb_truth_result){0};
-    if (!list_in_range(world, camera, 0, &truth->in_range))
+    if (!list_in_range(world, camera, &truth->in_range))
         return cb_fail_memory(error);
     cb_cache_key key = {0};
     if (truth->cache_folder) {
         /* A face that looks toward the eye adjoins a nearer block, which is in range. Parallel
          * rays come in from outside, where the chunks decide which outermost faces are visible. */
         const bool enters = sun || cb_camera_is_orthographic(camera);
-        if (enters && !list_in_range(world, camera, 1, &truth->read))
+        if (enters && !list_in_cube(world, camera, 1, &truth->read))
             return cb_fail_memory(error);
         key = cb_cache_key_of(world, enters ? &truth->read : &truth->in_range, camera, sun);
         result->cached = cb_cache_load(truth->cache_folder, key, &truth->answer);
@@ -311,7 +323,7 @@ bool cb_truth_shade(cb_truth *truth, const cb_world *world, const cb_camera *cam
 {
     memset(shades, 0, (size_t)camera->width_px * camera->height_px);
     cb_sweep sweep = {.world = world};
-    if (!list_in_range(world, camera, 0, &truth->in_range) ||
+    if (!list_in_range(world, camera, &truth->in_range) ||
         !run_sweep(truth, &sweep, camera, &truth->in_range, &(cb_lighting){sun, kept, shades}))
         return cb_fail_memory(error);
     report_done(truth);
@@ -328,7 +340,7 @@ bool cb_truth_trace(cb_truth *truth, const cb_world *world, const cb_camera *cam
             clear[i] = opaque[i];
     }
     cb_sweep sweep = {.world = world, .opaque = opaque, .clear = clear};
-    if ((!only && !list_in_range(world, camera, 0, &truth->in_range)) ||
+    if ((!only && !list_in_range(world, camera, &truth->in_range)) ||
         !run_sweep(truth, &sweep, camera, only ? only : &truth->in_range, NULL))
         return cb_fail_memory(error);
     for (size_t i = 0; clear && i < pixel_count; i++) {

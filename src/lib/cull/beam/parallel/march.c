@@ -1,7 +1,8 @@
 /* One tile of beams, a layer at a time: close those that are walled, and keep what they touch.
  *
  * A ray that begins in rock is stopped by nothing until it has come out. So a beam can close only
- * once it is "out": at some earlier plane it was in range, had started, and met no opaque block. */
+ * once it is "out": at some earlier plane it was in range, had started, and met no opaque block.
+ * A ray can leave a round range and come back into it within rock, so leaving one ends that. */
 #include <assert.h>
 #include <math.h>
 
@@ -98,16 +99,19 @@ static void start_window(window *self)
         self->regions[i] = (cb_sweep_region *)&NO_REGION;
 }
 
+static cb_chunk_pos chunk_at(const cb_parallel *sweep, int32_t u, int32_t v, int32_t w)
+{
+    const int axis = sweep->axes[CB_W];
+    return axis == 0   ? (cb_chunk_pos){w, v, u}
+           : axis == 1 ? (cb_chunk_pos){u, w, v}
+                       : (cb_chunk_pos){u, v, w};
+}
+
 static void find_regions(window *self, cb_march *march, const int32_t at[3])
 {
-    const int axis = march->sweep->axes[CB_W];
-    for (int i = 0; i < 4; i++) {
-        const int32_t u = at[CB_U] + 8 * (i & 1), v = at[CB_V] + 4 * (i & 2), w = at[CB_W];
-        self->regions[i] = find_region(march, (cb_chunk_pos){axis == 0 ? w : u, axis == 1 ? w : v,
-                                                             axis == 0   ? u
-                                                             : axis == 1 ? v
-                                                                         : w});
-    }
+    for (int i = 0; i < 4; i++)
+        self->regions[i] = find_region(march, chunk_at(march->sweep, at[CB_U] + 8 * (i & 1),
+                                                       at[CB_V] + 4 * (i & 2), at[CB_W]));
     for (int i = 0; i < 3; i++)
         self->region_at[i] = at[i] >> 3;
 }
@@ -125,6 +129,29 @@ static inline uint64_t window_of(uint64_t a, uint64_t b, uint64_t c, uint64_t d,
 {
     return cb_take_rows(cb_take_columns(a, b, from[CB_U]), cb_take_columns(c, d, from[CB_U]),
                         from[CB_V]);
+}
+
+static inline bool is_round(const cb_parallel *sweep)
+{
+    return sweep->frustum.camera.range != CB_RANGE_CUBE;
+}
+
+/* The window's chunks that are not in a round range. The first is `at`. */
+static uint64_t outside_round_range(const window *self, const cb_parallel *sweep,
+                                    const int32_t at[3])
+{
+    const cb_camera *camera = &sweep->frustum.camera;
+    if (cb_range_holds_chunks(camera, chunk_at(sweep, at[CB_U], at[CB_V], at[CB_W]),
+                              chunk_at(sweep, at[CB_U] + self->count[CB_U] - 1,
+                                       at[CB_V] + self->count[CB_V] - 1, at[CB_W])))
+        return 0;
+    uint64_t outside = 0;
+    for (int v = 0; v < self->count[CB_V]; v++)
+        for (int u = 0; u < self->count[CB_U]; u++)
+            outside |= (uint64_t)!cb_in_range(camera,
+                                              chunk_at(sweep, at[CB_U] + u, at[CB_V] + v, at[CB_W]))
+                       << (8 * v + u);
+    return outside;
 }
 
 /* Finds which chunks there are, and reads none of them. */
@@ -159,8 +186,10 @@ static inline void move_window(window *self, cb_march *march, const int32_t tile
                                     r[3]->present[w], self->within);
     self->outside = 0;
     const int32_t *first = self->first, side = sweep->side;
-    if ((first[CB_U] | first[CB_V] | (side - WINDOW - first[CB_U]) |
-         (side - WINDOW - first[CB_V])) < 0)
+    if (CB_UNLIKELY(is_round(sweep)))
+        self->outside = outside_round_range(self, sweep, at);
+    else if ((first[CB_U] | first[CB_V] | (side - WINDOW - first[CB_U]) |
+              (side - WINDOW - first[CB_V])) < 0)
         self->outside = all & ~(bits_between(-first[CB_U], side - first[CB_U], 1) * CB_EACH_ROW &
                                 bits_between(-first[CB_V], side - first[CB_V], 8));
 }
@@ -274,16 +303,31 @@ typedef struct tile_state {
     uint64_t entering[CB_CELLS]; /* the beams open at the start of each of the layer's steps */
 } tile_state;
 
+/* The beams that touch space out of range in a step. */
+static uint64_t leaving_range(const window *self, const cb_sweep_step *step)
+{
+    uint64_t beams = 0;
+    for (uint64_t bits = self->outside; bits; bits &= bits - 1) {
+        const int32_t beam[2] = {self->beam[CB_U] - CB_CELLS * (cb_ctz64(bits) & 7),
+                                 self->beam[CB_V] - CB_CELLS * (cb_ctz64(bits) >> 3)};
+        beams |= touching(UINT64_MAX, step, beam);
+    }
+    return beams;
+}
+
 /* Returns how many steps had an open beam. */
 static int close_beams(tile_state *state, const window *self, const cb_parallel *sweep, int steps)
 {
     const int flip = sweep->mirrored ? 7 : 0;
     uint64_t open = state->open, out = state->out;
+    const bool may_return = self->outside && is_round(sweep);
     int k = 0;
     for (; k < steps && open; k++) {
         const int32_t depth = CB_CELLS * self->layer + k;
         const cb_sweep_step *step = &sweep->steps[depth];
         state->entering[k] = open;
+        const uint64_t leaving = may_return ? leaving_range(self, step) : 0;
+        out &= ~leaving;
         if (!step->has_middle)
             continue;
         const int32_t u = self->beam[CB_U] + step->middle[CB_U];
@@ -298,8 +342,8 @@ static int close_beams(tile_state *state, const window *self, const cb_parallel 
             uint64_t empty[4];
             for (int i = 0; i < 4; i++)
                 empty[i] = ~(walls[i] | self->surfaces[row + i / 2][column + i % 2][slab]);
-            out |=
-                wholly_over(empty, u & 7, v & 7) & started(sweep, state->tile, depth + 0.5, true);
+            out |= wholly_over(empty, u & 7, v & 7) & ~leaving &
+                   started(sweep, state->tile, depth + 0.5, true);
         }
     }
     state->open = open;
@@ -442,7 +486,7 @@ uint64_t cb_march_tile(cb_march *march, const int32_t tile[2], uint64_t beams, i
             break;
         const int steps = CB_MIN(end - CB_CELLS * layer, CB_CELLS);
         move_window(&chunks, march, tile, layer);
-        if (!chunks.present && !(chunks.outside && state.open & ~state.out)) {
+        if (!chunks.present && !(chunks.outside && (state.open & ~state.out || is_round(sweep)))) {
             state.out |=
                 chunks.outside ? 0 : started(sweep, tile, CB_CELLS * layer + steps - 0.5, true);
             continue;

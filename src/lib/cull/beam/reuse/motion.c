@@ -180,6 +180,8 @@ int cb_motion_plan(const cb_motion *motion, const cb_beam_scene *scene, int star
         home[axis] = cb_chunk_of((int32_t)floor(place));
     }
     region->cone = motion->camera;
+    region->cone.range =
+        CB_RANGE_CUBE; /* which, unlike a round one, is the same for all the eyes */
     region->cone.chunk = (cb_chunk_pos){home[0], home[1], home[2]};
     for (int most = frames_of_turning(motion); most > 0;) {
         cb_box eyes = first;
