@@ -190,11 +190,14 @@ def test_the_break_even_is_extra_time_over_quads_saved(cullbench, tmp_path):
     write_wall(tmp_path)
     names = ["reference", "tight", "tighter", "loose", "worse", "better"]
     specs = [word for name in names for word in ("--culler", f"frustum:label={name}")]
-    results = json.loads(cullbench("compare", "wall.json", *specs, "--json", "-").stdout)
+    results = json.loads(
+        cullbench("compare", "wall.json", *specs, "--break-even", "--json", "-").stdout
+    )
     figures = [(1, 5000), (1.2, 3000), (1.8, 2000), (0.5, 15000), (2, 6000), (0.99, 4990)]
     for run, (ms, quads) in zip(results["runs"], figures, strict=True):
+        run["summary"]["ms_cold"] = ms
         for frame in run["frames"]:
-            frame.update(ms=ms, drawn_quads=quads)
+            frame.update(drawn_quads=quads)
     (tmp_path / "a.json").write_text(json.dumps(results))
 
     text = cullbench("merge", "a.json", "--json", "b.json").stdout
@@ -207,10 +210,32 @@ def test_the_break_even_is_extra_time_over_quads_saved(cullbench, tmp_path):
     runs = json.loads((tmp_path / "b.json").read_text())["runs"]
     assert runs[1]["break_even"] == {
         "over": "reference",
+        "mesher": "binary",
         "wins": "above",
         "quad_ns": pytest.approx(100),
     }
     assert runs[4]["break_even"]["quad_ns"] is None
+    assert "a quad of the binary mesher" in text
+    assert "break" not in cullbench("compare", "wall.json", *specs, "-o", "c.json").stdout
+    assert "break_even" not in (tmp_path / "c.json").read_text()
+
+
+def test_trackers_rank_drawn_runs_by_the_whole_frame(cullbench, root, tmp_path):
+    outputs = ["--bmf", "bmf", "--github-benchmark", "github", "--google-benchmark", "google"]
+    cullbench("merge", root / "tests/data/replay/results-46020b3.json", "-o", "r.json", *outputs)
+    results, bmf, github, google = (
+        json.loads((tmp_path / name).read_text()) for name in ("r.json", "bmf", "github", "google")
+    )
+    run = next(run for run in results["runs"] if run["config"] == "drawn-beam")
+    name, frame_ms = "wall/drawn-beam", run["summary"]["means"]["frame_ms"]
+    assert bmf[name]["latency"]["value"] == pytest.approx(1e6 * frame_ms)
+    assert (bmf[name]["frame-ms"], bmf[name]["wrong-pixels"]) == ({"value": frame_ms}, {"value": 0})
+    entries = {entry["name"]: entry["value"] for entry in github}
+    assert (entries[f"{name}: frame_ms"], entries[f"{name}: wrong_pixels"]) == (frame_ms, 0)
+    mean = next(row for row in google["benchmarks"] if row["name"] == f"{name}_mean")
+    assert mean["real_time"] == pytest.approx(1e6 * frame_ms, rel=1e-3)
+    assert mean["wrong_pixels"] == 0
+    assert "frame-ms" not in bmf["wall/beam"]
 
 
 def test_exports_name_the_software_renderer(drawn, cullbench, tmp_path):

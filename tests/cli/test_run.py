@@ -124,11 +124,12 @@ def test_a_frame_is_the_same_whatever_range_it_is_in(runs, extra):
         assert counts(run) == counts(whole)[part]
 
 
-def test_a_frames_own_view_wins_over_the_flags_and_those_over_the_scene(runs, wall, tmp_path):
+def test_flags_win_over_a_frames_own_view_and_that_over_the_scenes(runs, wall, tmp_path):
     wall["path"] = {"frames": [pose(), pose(distance=6), pose(distance=6, fov=1)]}
     save(tmp_path / "own.json", wall)
-    assert column(runs("own.json", "--distance", 1)[0], "candidates") == [9, 17, 2]
+    assert column(runs("own.json", "--distance", 1)[0], "candidates") == [9, 9, 1]
     assert column(runs("own.json")[0], "candidates") == [17, 17, 2]
+    assert column(runs("own.json", "--fov", 70)[0], "candidates") == [17, 17, 17]
 
 
 def test_streaming_counts_only_what_has_arrived(runs):
@@ -138,7 +139,8 @@ def test_streaming_counts_only_what_has_arrived(runs):
     assert run["summary"]["false_culls"] == 0
     (preloaded,) = runs("wall.json", "--stream", "--preload", "--workers", 0)
     assert column(preloaded, "visible_hash") == column(runs("wall.json")[0], "visible_hash")
-    assert not runs("wall.json", "--stream")[0]["exact"]
+    assert runs("wall.json", "--stream")[0]["exact"]
+    assert not runs("wall.json", "--stream", "--real-time")[0]["exact"]
 
 
 def test_a_background_culler_reports_the_main_threads_share(runs):

@@ -7,7 +7,14 @@ import pytest
 
 FILES = ["replay/schema-1.json", "gate/baseline-1.json", "replay/results-46020b3.json"]
 # Keys that repeated others, or that are worked out afresh.
-REPLACED = {"pass_ms", "speedup", "frame_speedup", "break_even", "means.quad_efficiency_pct"}
+REPLACED = {
+    "arguments",
+    "pass_ms",
+    "speedup",
+    "frame_speedup",
+    "break_even",
+    "means.quad_efficiency_pct",
+}
 
 
 @pytest.fixture(autouse=True)

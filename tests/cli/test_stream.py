@@ -37,15 +37,28 @@ def column(frames, name):
     return [frame[name] for frame in frames]
 
 
-def test_the_world_starts_empty_and_fills_within_the_default_budgets(replay):
-    frames = replay([POSE] * 40, "--stream", "--workers", 0)
-    assert column(frames, "loaded") == [4] * 27 + [0] * 13
-    assert max(column(frames, "rebuilt")) <= 16
+def test_the_world_starts_empty_and_takes_a_layer_of_the_range_a_frame(replay):
+    frames = replay([POSE] * 4, "--stream", "--workers", 0)
+    assert column(frames, "loaded") == [9 * 9, CHUNKS - 9 * 9, 0, 0]
+    assert column(frames, "pending") == [CHUNKS - 9 * 9, 0, 0, 0]
     assert set(column(frames, "discarded")) == {0}
-    assert frames[0]["candidates"] <= 4
-    assert frames[0]["pending"] == CHUNKS - 4
-    assert frames[-1]["pending"] == 0
     assert frames[0]["update_ms"] > 0
+
+
+def test_the_defaults_keep_up_with_a_bundled_walk(cullbench, root):
+    def candidates(*args):
+        words = [root / "scenes/walk.json", "--frames", "20:120:10", "--culler", "frustum", *args]
+        done = cullbench("run", *words, "--repeat", 1, "--warmup", 0, "--json", "-")
+        return json.loads(done.stdout)["runs"][0]["summary"]["candidates"]
+
+    assert candidates("--stream") >= candidates()
+
+
+def test_counts_do_not_depend_on_the_number_of_workers(replay):
+    path = [{**POSE, "z": 10 + 5 * i, "x": 8.5 - 4 * i} for i in range(12)]
+    one, many = (replay(path, "--stream", "--culler", "beam", "--workers", n) for n in (1, 8))
+    for name in ("visible_hash", "rebuilt", "pending", "discarded"):
+        assert column(one, name) == column(many, name)
 
 
 def test_budgets_are_options(replay):

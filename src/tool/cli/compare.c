@@ -12,6 +12,8 @@ static const cb_arg comparing_args[] = {
      "A run for each value of distance, fov or a culler's key; may be repeated. A value may be a "
      "range: 1..4, 4..32:4 in steps, or 64..512:x2 doubling",
      CB_ARG_LIST, .offset = offsetof(cb_comparison, sweeps)},
+    {"break-even", NULL, "Also say what drawing a quad must cost for each run to shorten a frame",
+     CB_ARG_FLAG, .offset = offsetof(cb_comparison, break_even)},
     {0},
 };
 

@@ -48,26 +48,26 @@ bool cb_parse_screen(const char *text, void *field, cb_error *error)
     return true;
 }
 
-/* A:B, of which either may be left out, or a count from the start. */
+/* A:B or A:B:STEP, in which A or B may be left out; or a count from the start. */
 static bool parse_frames(const char *text, void *field, cb_error *error)
 {
-    if (!strchr(text, ':')) {
-        int32_t count;
-        if (!cb_args_integers(text, ':', 1, 1, INT32_MAX, &count, NULL))
-            return cb_fail(error, CB_ERR_USAGE,
-                           "expected a number of frames, from 1, or A:B, not \"%s\"", text);
-        *(cb_frame_range *)field = (cb_frame_range){0, (size_t)count};
-        return true;
+    char copy[64], *rest = copy;
+    bool ok = snprintf(copy, sizeof copy, "%s", text) < (int)sizeof copy;
+    int64_t parts[3] = {0, -1, 1};
+    for (size_t i = strchr(text, ':') ? 0 : 1; ok && rest; i++) {
+        const char *part = cb_text_trim(strsep(&rest, ":"));
+        ok = i < 3 && (!*part || (cb_parse_integer(part, &parts[i]) && parts[i] >= (i == 2) &&
+                                  parts[i] <= INT32_MAX));
     }
-    const bool to_the_end = text[strlen(text) - 1] == ':';
-    char whole[64];
-    snprintf(whole, sizeof whole, "%s%s%s", text[0] == ':' ? "0" : "", text, to_the_end ? "0" : "");
-    int32_t ends[2];
-    if (!cb_args_integers(whole, ':', 2, 0, INT32_MAX, ends, error))
-        return false;
-    if (!to_the_end && ends[1] <= ends[0])
+    if (!ok || (parts[1] < 1 && !strchr(text, ':')))
+        return cb_fail(error, CB_ERR_USAGE,
+                       "expected a number of frames, from 1, or A:B, or A:B:STEP with a STEP from "
+                       "1, not \"%s\"",
+                       text);
+    if (parts[1] >= 0 && parts[1] <= parts[0])
         return cb_fail(error, CB_ERR_USAGE, "\"%s\" holds no frames: A:B is frames A to B-1", text);
-    *(cb_frame_range *)field = (cb_frame_range){(size_t)ends[0], (size_t)ends[1]};
+    *(cb_frame_range *)field =
+        (cb_frame_range){(size_t)parts[0], (size_t)CB_MAX(parts[1], 0), (size_t)parts[2]};
     return true;
 }
 
@@ -109,14 +109,16 @@ cb_arg_group cb_view_group(cb_scenario_args *args)
         {"path", "PATH",
          "A camera path, or walk, fly, cave, orbit or play to generate one (default walk)",
          CB_ARG_TEXT, .offset = SETTING(source.path)},
-        {"distance", "N", "Range in chunks (default 12); a frame's own value wins", CB_ARG_INTEGER,
-         .offset = SETTING(lens.distance), .max = CB_MAX_DISTANCE},
-        {"fov", "DEGREES", "Vertical field of view (default 70); a frame's own value wins",
+        {"distance", "N", "Range in chunks (default: the path's, the scene's, or 12)",
+         CB_ARG_INTEGER, .offset = SETTING(lens.distance), .max = CB_MAX_DISTANCE},
+        {"fov", "DEGREES", "Vertical field of view (default: the path's, the scene's, or 70)",
          CB_ARG_REAL, .offset = SETTING(lens.fov), .min = CB_MIN_FOV, .max = CB_MAX_FOV},
         {"screen", "WxH", "In pixels (default 1920x1080)", CB_ARG_CUSTOM, .offset = SETTING(lens),
          .parse = cb_parse_screen},
-        {"frames", "N|A:B", "Only the first N frames, or frames A to B-1", CB_ARG_CUSTOM,
-         .offset = SETTING(frames), .parse = parse_frames},
+        {"frames", "N|A:B[:STEP]",
+         "Only the first N frames, or frames A to B-1, or every STEPth of those: ::10 samples the "
+         "whole path",
+         CB_ARG_CUSTOM, .offset = SETTING(frames), .parse = parse_frames},
     };
     static cb_arg table[CB_COUNT_OF(view) + CB_MAX_SETTINGS + 1];
     memcpy(table, view, sizeof view);
@@ -157,13 +159,14 @@ cb_arg_group cb_stream_group(cb_scenario_args *args)
          .offset = SETTING(stream)},
         {"preload", NULL, "Start with the first frame's range loaded", CB_ARG_FLAG,
          .offset = SETTING(preload)},
-        {"workers", "N", "Threads that rebuild chunks (default 2); 0 is in line and deterministic",
+        {"workers", "N", "Threads that rebuild chunks (default 2); 0 rebuilds them in line",
          CB_ARG_INTEGER, .offset = offsetof(cb_scenario_args, streaming.workers),
          .max = CB_MAX_STREAM_WORKERS},
-        {"arrivals", "N", "Chunks that may arrive in a frame (default 4)", CB_ARG_INTEGER,
-         .offset = offsetof(cb_scenario_args, streaming.arrivals), .min = 1,
+        {"arrivals", "N", "Chunks that may arrive in a frame (default: one layer of the range)",
+         CB_ARG_INTEGER, .offset = offsetof(cb_scenario_args, streaming.arrivals), .min = 1,
          .max = CB_MAX_STREAM_BUDGET},
-        {"rebuilds", "N", "Rebuilds that may be dispatched in a frame (default 16)", CB_ARG_INTEGER,
+        {"rebuilds", "N",
+         "Rebuilds that may be dispatched in a frame (default: 4 for each arrival)", CB_ARG_INTEGER,
          .offset = offsetof(cb_scenario_args, streaming.rebuilds), .min = 1,
          .max = CB_MAX_STREAM_BUDGET},
         {0},

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "lib/view/camera.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
@@ -21,7 +22,7 @@
 
 typedef struct render_args {
     cb_scenario_args scene;
-    int32_t frame, from; /* each -1 if not given */
+    int32_t frame, from, step; /* each -1 if not given */
     bool worst;
     const char *output;
     cb_picture_options picture;
@@ -90,6 +91,8 @@ static const cb_arg picture_args[] = {
      "With --frame, the first frame played by a culler that carries work from frame to frame "
      "(default 0)",
      CB_ARG_INTEGER, .offset = offsetof(render_args, from), .max = INT32_MAX},
+    {"step", "N", "With --frame, such a culler plays only every Nth frame, as in a run with a STEP",
+     CB_ARG_INTEGER, .offset = offsetof(render_args, step), .min = 1, .max = INT32_MAX},
     {"chunk", "X,Y,Z",
      "Say why this chunk (a block's coordinates over 16) was kept or dropped, and outline it",
      CB_ARG_CUSTOM, .parse = parse_chunk},
@@ -125,18 +128,23 @@ static bool choose_frames(render_args *args, cb_error *error)
     const bool ranged = frames->end != SIZE_MAX;
     if (ranged && args->frame >= 0)
         return cb_fail(error, CB_ERR_USAGE, "give --frame or --frames, not both");
-    if (args->from >= 0 && (ranged || args->worst))
-        return cb_fail(error, CB_ERR_USAGE, "--from goes with --frame N; --frames sets a range");
+    if ((args->from >= 0 || args->step) && (ranged || args->worst))
+        return cb_fail(error, CB_ERR_USAGE,
+                       "--from or --step goes with --frame N; --frames sets a range");
     if (args->scene.settings.cold && !args->worst)
         return cb_fail(error, CB_ERR_USAGE, "--cold has no effect without --frame worst");
     args->numbered = ranged && !args->worst;
     if (!ranged) {
         frames->first = args->frame < 0 ? 0 : (size_t)args->frame;
         frames->end = args->worst ? 0 : frames->first + 1;
+        frames->step = (size_t)args->step;
     }
     if (args->from >= 0 && (size_t)args->from > frames->first)
         return cb_fail(error, CB_ERR_USAGE, "--from %d is after the frame to draw, %zu",
                        (int)args->from, frames->first);
+    if (args->step && (frames->first - (size_t)CB_MAX(args->from, 0)) % frames->step != 0)
+        return cb_fail(error, CB_ERR_USAGE, "--step %d never reaches frame %zu", (int)args->step,
+                       frames->first);
     return true;
 }
 
@@ -224,7 +232,7 @@ static bool find_worst(render_args *args, const cb_scenario *scene, cb_error *er
                 run.frame_count, TIMED_PASSES);
         ok = cb_worst_frame_print(&run, text_stream(args), error);
         args->from = (int32_t)settings->frames.first;
-        settings->frames = (cb_frame_range){worst, worst + 1};
+        settings->frames = (cb_frame_range){worst, worst + 1, settings->frames.step};
         settings->cold = false;
     }
     cb_run_free(&run);
@@ -336,7 +344,7 @@ static bool draw_frames(renderer *self, cb_error *error)
     const cb_frame_range played = cb_player_frames(self->player);
     const size_t first_drawn = self->args->scene.settings.frames.first;
     bool ok = self->truth != NULL;
-    for (size_t frame = played.first; ok && frame < played.end; frame++) {
+    for (size_t frame = played.first; ok && frame < played.end; frame += cb_frame_step(played)) {
         cb_progress(frame < first_drawn ? "playing" : "drawing", frame - played.first,
                     played.end - played.first);
         ok = play_frame(self, error) && (frame < first_drawn || draw_frame(self, error));

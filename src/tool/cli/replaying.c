@@ -70,6 +70,17 @@ static bool pin(int32_t cpu, cb_error *error)
     return cb_fail(error, CB_ERR_USAGE, "--pin: CPU %d does not exist, or may not be used", cpu);
 }
 
+static bool check_break_even(command *self, cb_error *error)
+{
+    self->runner.break_even = self->comparison.break_even;
+    if (self->runner.break_even && self->scene.settings.draw)
+        return cb_fail(error, CB_ERR_USAGE, "--break-even stands in for --draw; give one of them");
+    if (self->runner.break_even && self->runner.warmup == 0 && !self->scene.settings.cold)
+        return cb_fail(error, CB_ERR_USAGE,
+                       "--break-even needs cold times, so --cold or a --warmup");
+    return true;
+}
+
 static bool open_outputs(command *self, cb_error *error)
 {
     if (self->opened)
@@ -149,8 +160,7 @@ static void warn_of_results(const command *self)
                 self->shard.count);
     for (size_t i = 0; i < self->results.count; i++) {
         const cb_run *run = &self->results.runs[i];
-        const bool has_workers = run->settings.stream && run->settings.streaming.workers > 0;
-        if (!run->exact && !has_workers)
+        if (!run->exact && !(run->settings.real_time && run->settings.stream))
             cb_warn("%s: %s kept different chunks from one pass to another; the counts are the "
                     "first pass's",
                     run->scene, run->config);
@@ -173,6 +183,7 @@ int cb_replay_command(cb_usage usage, bool compares, const cb_arg *comparing, in
     command self = {
         .runner = {.repeat = 5,
                    .warmup = 1,
+                   .sample_cold = true,
                    .context = &self,
                    .on_scene = on_scene,
                    .on_frame = on_frame,
@@ -207,7 +218,8 @@ int cb_replay_command(cb_usage usage, bool compares, const cb_arg *comparing, in
     cb_error error;
     const bool ok =
         cb_scenario_args_finish(&self.scene, &scenes, compares, &error) &&
-        make_plan(&self, &scenes, &error) && (self.cpu < 0 || pin(self.cpu, &error)) &&
+        check_break_even(&self, &error) && make_plan(&self, &scenes, &error) &&
+        (self.cpu < 0 || pin(self.cpu, &error)) &&
         cb_runner_run(&self.runner, self.plan.jobs, self.plan.count, &self.results, &error) &&
         open_outputs(&self, &error) && report(&self, &error);
     cb_outputs_discard(&self.sinks.outputs);

@@ -6,7 +6,7 @@
 #include "tool/cli/args.h"
 
 typedef struct cb_comparison {
-    bool ladder, ablate, all_opts;
+    bool ladder, ablate, all_opts, break_even;
     cb_arg_list sweeps;
 } cb_comparison;
 

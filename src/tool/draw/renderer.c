@@ -11,6 +11,7 @@
 #include "tool/draw/context.h"
 #include "tool/draw/exact_pixel.h"
 #include "tool/draw/gpu_cull.h"
+#include "tool/replay/own_clock.h"
 
 struct cb_renderer {
     cb_unit unit;
@@ -210,7 +211,7 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
     glFinish(); /* uploads are not this frame's work */
     cb_ballast_run(&renderer->ballast, ballast_ns);
 
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     glQueryCounter(renderer->timers[0], GL_TIMESTAMP);
     /* llvmpipe reads its clock only as it rasterises, so it would leave out the vertex work. */
     if (renderer->software)
@@ -218,7 +219,7 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
     const bool submitted = submit(renderer, request, renderer->gpu_cull);
     glQueryCounter(renderer->timers[1], GL_TIMESTAMP);
     glFinish();
-    *result = (cb_draw_result){.wall_ns = cb_now_ns() - start_ns};
+    *result = (cb_draw_result){.wall_ns = cb_own_ns() - start_ns};
 
     renderer->idle_since_ns = cb_now_ns();
 

@@ -55,11 +55,12 @@ static void add_source(line *self, const cb_source *source)
         add_option(self, cb_path_option_list[i].name, source->path_options.values[i]);
 }
 
-static void add_view(line *self, const cb_lens *lens)
+static void add_view(line *self, const cb_settings *settings)
 {
-    if (lens->distance >= 0)
+    const cb_lens *lens = &settings->lens;
+    if (cb_settings_over_path(settings) & CB_VIEW_DISTANCE)
         add_number(self, "distance", lens->distance);
-    if (lens->fov > 0)
+    if (cb_settings_over_path(settings) & CB_VIEW_FOV)
         add_number(self, "fov", lens->fov);
     if (lens->width_px > 0)
         add_option(self, "screen",
@@ -72,7 +73,7 @@ const char *cb_settings_arguments(const cb_settings *settings, const char *folde
         cb_settings_copy(settings, folder ? CB_FILES_TO_FOLDER : CB_FILES_KEPT, folder, pool);
     line self = {"", pool};
     add_source(&self, &own.source);
-    add_view(&self, &own.lens);
+    add_view(&self, &own);
     add_option(&self, "culler", own.culler);
     add_option(&self, "opts", own.opts);
     if (own.isa != CB_ISA_AUTO)
@@ -84,8 +85,10 @@ const char *cb_settings_arguments(const cb_settings *settings, const char *folde
         if (own.preload)
             add_flag(&self, "preload");
         add_number(&self, "workers", own.streaming.workers);
-        add_number(&self, "arrivals", own.streaming.arrivals);
-        add_number(&self, "rebuilds", own.streaming.rebuilds);
+        if (own.streaming.arrivals)
+            add_number(&self, "arrivals", own.streaming.arrivals);
+        if (own.streaming.rebuilds)
+            add_number(&self, "rebuilds", own.streaming.rebuilds);
     }
     for (const cb_setting *setting = cb_setting_list; setting->name; setting++) {
         const char *text = setting->for_render ? cb_setting_given(setting, &own, pool) : NULL;
@@ -102,5 +105,7 @@ const char *cb_render_arguments(const cb_settings *settings, const char *folder,
     line self = {cb_settings_arguments(settings, folder, pool), pool};
     if (settings->frames.first > 0)
         add_number(&self, "from", (double)settings->frames.first);
+    if (settings->frames.step > 1)
+        add_number(&self, "step", (double)settings->frames.step);
     return self.text;
 }

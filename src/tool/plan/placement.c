@@ -62,7 +62,7 @@ bool cb_placement_count(const cb_scenario *scene, const cb_lens *lens, cb_frame_
         const cb_frame *frame = &path->frames[index];
         for (size_t i = 0; ok && i < frame->edit_count; i++)
             ok = apply_edit(world, &box, &path->edits[frame->first_edit + i], error);
-        if (index >= frames.first)
+        if (index >= frames.first && (index - frames.first) % cb_frame_step(frames) == 0)
             count_frame(world, &box, frame, lens, placement);
     }
     placement->width_x = box.max.x - box.min.x;

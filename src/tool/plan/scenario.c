@@ -143,11 +143,26 @@ static bool read_reach(const loading *job)
     return ok;
 }
 
+/* Clears the columns that the runs' options replace, and notes those that are left. */
+static void override_columns(const loading *job)
+{
+    cb_scenario *scene = job->scene;
+    const unsigned replaced = job->run_count ? cb_settings_over_path(job->runs[0]) : 0;
+    for (size_t i = 0; i < scene->path.frame_count; i++) {
+        cb_frame *frame = &scene->path.frames[i];
+        frame->distance = replaced & CB_VIEW_DISTANCE ? -1 : frame->distance;
+        frame->fov = replaced & CB_VIEW_FOV ? 0 : frame->fov;
+        scene->path_columns |=
+            (frame->distance >= 0 ? CB_VIEW_DISTANCE : 0U) | (frame->fov > 0 ? CB_VIEW_FOV : 0U);
+    }
+}
+
 /* Once the path is known: reads what is still needed of the world, and gives it to the scene. */
 static bool finish_world(const loading *job)
 {
     cb_scenario *scene = job->scene;
     cb_partial_load *load = job->world;
+    override_columns(job);
     if (!load->import) {
         scene->world_hash = cb_world_hash(scene->world);
         return true;

@@ -8,12 +8,13 @@
 
 typedef struct cb_scenario {
     const char *name;
-    cb_world *world;     /* before any edit; of a large save, what the runs can reach */
-    bool is_part;        /* that may be less than all of it */
-    cb_path path;        /* bound to the world; has at least one frame */
-    cb_lens lens;        /* the scene's own values, or the defaults */
-    double ortho;        /* the screen's height in blocks; 0 for a perspective */
-    uint64_t world_hash; /* of the whole world; 0 if runs are known by their own parts of it */
+    cb_world *world;       /* before any edit; of a large save, what the runs can reach */
+    bool is_part;          /* that may be less than all of it */
+    cb_path path;          /* bound to the world; has at least one frame */
+    unsigned path_columns; /* the parts of the lens that some of its frames have their own of */
+    cb_lens lens;          /* the scene's own values, or the defaults */
+    double ortho;          /* the screen's height in blocks; 0 for a perspective */
+    uint64_t world_hash;   /* of the whole world; 0 if runs are known by their own parts of it */
     uint64_t path_hash;
     cb_column_set stored; /* in that case, and only then, the columns of the whole save */
     double load_ms;
@@ -24,8 +25,9 @@ typedef struct cb_scenario {
     cb_pool pool;
 } cb_scenario;
 
-/* Loads for these runs, which share one source and are the only ones that may be played in it: of a
- * large save, only what their frames can reach. On failure it is empty, and may be freed. */
+/* Loads for these runs, which share one source and one cb_settings_over_path, and are the only ones
+ * that may be played in it: of a large save, only what their frames can reach. On failure it is
+ * empty, and may be freed. */
 bool cb_scenario_load_for(cb_scenario *scene, const cb_settings *const *runs, size_t run_count,
                           cb_error *error);
 /* Loads the whole of a scene file that is in memory. source->scene only names it. */

@@ -34,6 +34,13 @@ bool cb_source_equal(const cb_source *a, const cb_source *b)
            same_text(a->path, b->path);
 }
 
+unsigned cb_settings_over_path(const cb_settings *settings)
+{
+    return ((settings->lens.distance >= 0 ? CB_VIEW_DISTANCE : 0U) |
+            (settings->lens.fov > 0 ? CB_VIEW_FOV : 0U)) &
+           ~settings->path_wins;
+}
+
 /* ---- Settings that are one flag each ---- */
 
 static const char *const unit_names[] = {"16", "32", "column"};

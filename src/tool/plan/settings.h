@@ -32,22 +32,35 @@ bool cb_source_equal(const cb_source *a, const cb_source *b);
 /* Frames first to end - 1. An end of 0 is the path's. */
 typedef struct cb_frame_range {
     size_t first, end;
+    size_t step; /* only every step'th of them; 0 is the same as 1 */
 } cb_frame_range;
+
+static inline size_t cb_frame_step(cb_frame_range frames)
+{
+    return frames.step ? frames.step : 1;
+}
+
+/* Of a range whose end is given. */
+static inline size_t cb_frame_count(cb_frame_range frames)
+{
+    return (frames.end - frames.first - 1) / cb_frame_step(frames) + 1;
+}
+
+/* The parts of a cb_lens. */
+enum { CB_VIEW_DISTANCE = 1, CB_VIEW_FOV = 2, CB_VIEW_SCREEN = 4 };
 
 #define CB_MAX_STREAM_BUDGET 1000000
 #define CB_MAX_STREAM_WORKERS 64
 
 typedef struct cb_stream_settings {
-    int32_t arrivals; /* a frame, 1 to CB_MAX_STREAM_BUDGET */
-    int32_t rebuilds; /* dispatched a frame, likewise */
-    /* With 0 the rebuilds run in line, and every pass gives the same counts and visible sets. With
-     * more, both depend on timing. */
+    /* A frame, up to CB_MAX_STREAM_BUDGET. 0 is as many as keep up at the run's distance. */
+    int32_t arrivals, rebuilds;
+    /* With 0 the rebuilds run in line, and are used a frame sooner. */
     int32_t workers;
     cb_mesher mesher;
 } cb_stream_settings;
 
-#define CB_DEFAULT_STREAM_SETTINGS \
-    ((cb_stream_settings){.arrivals = 4, .rebuilds = 16, .workers = 2, .mesher = CB_MESHER_BINARY})
+#define CB_DEFAULT_STREAM_SETTINGS ((cb_stream_settings){.workers = 2, .mesher = CB_MESHER_BINARY})
 
 /* What an engine draws at once: a chunk, 2x2x2 chunks, or every chunk above and below one. */
 typedef enum cb_unit { CB_UNIT_16, CB_UNIT_32, CB_UNIT_COLUMN } cb_unit;
@@ -63,9 +76,10 @@ void cb_sun_direction(const cb_sun_setting *sun, double toward[3]);
 
 typedef struct cb_settings {
     cb_source source;
-    /* Overrides the scene's. A distance of -1, or 0 in another member, leaves that as it is. */
+    /* Overrides the scene's and the path's. A distance of -1, or 0 in another member, does not. */
     cb_lens lens;
-    double ortho; /* an orthographic screen's height in blocks; 0 leaves it to the scene */
+    unsigned path_wins; /* parts of it that give way to the path's columns, as a stored run's may */
+    double ortho;       /* an orthographic screen's height in blocks; 0 leaves it to the scene */
     cb_frame_range frames;
 
     const char *culler; /* a spec */
@@ -91,6 +105,9 @@ typedef struct cb_settings {
                    .culler = CB_DEFAULT_CULLER, \
                    .job_frames = 1,             \
                    .streaming = CB_DEFAULT_STREAM_SETTINGS})
+
+/* The parts of the lens that replace the path's columns. */
+unsigned cb_settings_over_path(const cb_settings *settings);
 
 /* A setting that is one flag. Its entry in cb_setting_list is all that it needs to be parsed,
  * listed in --help, stored in results, read back, and named in a config and in a command line. */

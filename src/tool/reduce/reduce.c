@@ -99,7 +99,7 @@ static bool find_first_hole(reducer *self, const cb_scenario *scene, const cb_se
     const cb_chunk_pos *only = self->options->has_chunk ? &self->options->chunk : NULL;
     cb_hole *hole = &self->result->found;
     bool ok = player != NULL, found = false;
-    for (size_t left = ok ? frames.end - frames.first : 0; ok && !found && left-- > 0;) {
+    for (size_t left = ok ? cb_frame_count(frames) : 0; ok && !found && left-- > 0;) {
         cb_step step;
         if (!(ok = cb_player_step(player, &step, self->error)))
             break;

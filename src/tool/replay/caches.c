@@ -7,20 +7,29 @@
 #include "tool/system/random.h"
 
 #define LINE_BYTES 64
+#define PAGE_BYTES 4096
 #define MIN_BYTES ((size_t)64 << 20)
 #define MAX_BYTES ((size_t)512 << 20)
 
 static uint64_t *buffer;
 static size_t word_count;
 
+size_t cb_caches_bytes(void)
+{
+    static size_t bytes;
+    if (bytes == 0)
+        bytes = CB_MIN(CB_MAX(2 * cb_cpu_cache_bytes(), MIN_BYTES), MAX_BYTES);
+    return bytes;
+}
+
 static bool allocate(cb_error *error)
 {
-    const size_t bytes = CB_MIN(CB_MAX(2 * cb_cpu_cache_bytes(), MIN_BYTES), MAX_BYTES);
+    const size_t bytes = cb_caches_bytes();
     if (!(buffer = malloc(bytes)))
         return cb_fail_memory(error);
     word_count = bytes / sizeof *buffer;
     /* The system may back untouched or identical pages with one page, which would evict nothing. */
-    for (size_t i = 0; i < word_count; i++)
+    for (size_t i = 0; i < word_count; i += PAGE_BYTES / sizeof *buffer)
         buffer[i] = cb_mix64(i);
     return true;
 }

@@ -5,8 +5,10 @@
 
 #include "base/error.h"
 
-/* Reads a buffer twice the size of the largest cache, from 64 to 512 MiB. The first call allocates
- * it, and it lasts as long as the process. For the main thread. */
+/* Twice the size of the largest cache, from 64 to 512 MiB. */
+size_t cb_caches_bytes(void);
+/* Reads a buffer of that size. The first call allocates it, and it lasts as long as the process.
+ * For the main thread. */
 bool cb_caches_empty(cb_error *error);
 
 #endif

@@ -27,9 +27,8 @@ static void run_job(void *user, cb_job *job)
     }
     job_task own = {{.run = run_task}, job};
     cb_thread_pool_submit(chain->pool, &own.task);
-    do
-        cb_thread_pool_wait(chain->pool, 1000000000);
-    while (!cb_thread_pool_collect(chain->pool));
+    cb_thread_pool_wait(chain->pool);
+    cb_thread_pool_collect(chain->pool);
 }
 
 static const char *add_option(const char *options, const char *more, cb_pool *pool)

@@ -128,8 +128,12 @@ bool cb_drawing_draw(cb_drawing *drawing, cb_step *step, cb_error *error)
         drawing->request.caster_count = step->casters->count;
     }
     cb_draw_result result;
+    const uint64_t waited_ns = cb_own_clock_away().waited_ns;
     if (!drawer->draw(drawing->renderer, &drawing->request, &result, error))
         return false;
+    /* A busy processor does not hold up a real GPU. */
+    if (cb_drawing_describe(drawing).software)
+        step->waited_ns += cb_own_clock_away().waited_ns - waited_ns;
     step->drawing.frame_ns = step->cull_ns + step->shadow_ns + result.wall_ns;
     step->drawing.render_ns = result.render_ns;
     if (result.kept) {

@@ -9,8 +9,6 @@
 #include "tool/replay/own_clock.h"
 #include "tool/replay/thread_pool.h"
 
-#define HOUR_NS 3600000000000U
-
 struct cb_jobs {
     cb_task task; /* first, so that the pool's task leads back here */
     cb_view *view;
@@ -58,10 +56,12 @@ uint64_t cb_jobs_finish(cb_jobs *jobs)
 {
     if (!jobs->job)
         return 0;
-    if (!jobs->pool)
+    if (jobs->pool) {
+        cb_thread_pool_wait(jobs->pool);
+        cb_thread_pool_collect(jobs->pool);
+    } else {
         run_job(&jobs->task);
-    while (jobs->pool && !cb_thread_pool_collect(jobs->pool))
-        cb_thread_pool_wait(jobs->pool, HOUR_NS);
+    }
     jobs->job = NULL;
     return jobs->took_ns;
 }

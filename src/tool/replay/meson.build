@@ -1,4 +1,5 @@
 tool_sources += files(
-  'caches.c', 'chain.c', 'drawing.c', 'jobs.c', 'own_clock.c', 'player.c', 'recording.c', 'thread_pool.c', 'stream/queue.c', 'stream/rebuild.c',
+  'caches.c', 'calibration.c', 'entities.c', 'percentile.c', 'timer.c',
+  'chain.c', 'drawing.c', 'jobs.c', 'own_clock.c', 'player.c', 'recording.c', 'thread_pool.c', 'stream/queue.c', 'stream/rebuild.c',
   'stream/stream.c',
 )

@@ -3,9 +3,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "tool/plan/cullers.h"
 #include "tool/plan/range.h"
+#include "tool/plan/spec_text.h"
 #include "tool/replay/caches.h"
 #include "tool/replay/drawing.h"
+#include "tool/replay/entities.h"
 #include "tool/replay/jobs.h"
 #include "tool/replay/own_clock.h"
 #include "tool/system/program.h"
@@ -18,7 +21,7 @@ struct cb_player {
     cb_settings settings;
     cb_lens lens;
     cb_frame_range frames;
-    size_t next; /* the frame to play; frames.end between passes */
+    size_t next; /* the frame to play; at or past frames.end between passes */
     cb_chain *chain;
     cb_shadow *shadow; /* the chain's to free; NULL without `sun` */
     cb_sun sun;
@@ -28,6 +31,11 @@ struct cb_player {
     uint64_t prepare_ns;
     size_t peak_bytes;
     cb_pos_list changes;
+
+    cb_clock_mode clock_mode;
+    bool has_entities;
+    cb_entities entities;
+    cb_pos_list skipped; /* the changes since the last step, if there are frames between */
 
     cb_jobs *jobs;
     cb_stream *stream;   /* of this pass */
@@ -63,6 +71,17 @@ static bool aim(const cb_player *player, size_t index, cb_camera *camera, cb_err
     if (player->settings.ortho > 0)
         return cb_camera_orthographic(camera, &frame->pose, &lens, player->settings.ortho, error);
     return cb_camera_from_pose(camera, &frame->pose, &lens, error);
+}
+
+/* Over the whole path, since a culler may size or tune itself by it and --frames must not matter.
+ */
+static int32_t greatest_distance(const cb_player *player)
+{
+    const cb_path *path = &player->scene->path;
+    int32_t distance = 0;
+    for (size_t i = 0; i < path->frame_count; i++)
+        distance = CB_MAX(distance, cb_frame_lens(&path->frames[i], &player->lens).distance);
+    return distance;
 }
 
 /* ---- A world that is all loaded ---- */
@@ -120,9 +139,11 @@ static bool prepare_whole(cb_player *player, cb_error *error)
     if (!cb_reach_list(scene->world, &scene->path, &player->lens, player->frames, &player->reach,
                        error))
         return false;
+    cb_own_clock_set(player->clock_mode);
     const uint64_t start_ns = cb_own_ns();
     const bool ok = rebuild(player, &player->reach, error);
     player->prepare_ns = cb_own_ns() - start_ns;
+    cb_own_clock_set(CB_CLOCK_OURS);
     return ok;
 }
 
@@ -131,9 +152,10 @@ static bool prepare_whole(cb_player *player, cb_error *error)
 static bool restart_stream(cb_player *player, cb_error *error)
 {
     const cb_stream_setup setup = {
-        .settings = player->settings.streaming,
+        .settings = cb_player_streaming(player),
         .world = player->scene->world,
         .chain = player->chain,
+        .real_time = player->settings.real_time,
         .sink = player->drawing ? cb_drawing_sink(player->drawing) : NULL,
     };
     cb_stream_destroy(player->stream);
@@ -144,11 +166,7 @@ static bool restart_stream(cb_player *player, cb_error *error)
     if (!player->settings.preload)
         return true;
     cb_camera camera;
-    const uint64_t start_ns = cb_own_ns();
-    const bool ok =
-        aim(player, 0, &camera, error) && cb_stream_preload(player->stream, &camera, error);
-    player->prepare_ns = cb_own_ns() - start_ns;
-    return ok;
+    return aim(player, 0, &camera, error) && cb_stream_preload(player->stream, &camera, error);
 }
 
 static bool update_stream(cb_player *player, size_t index, cb_step *step, cb_error *error)
@@ -160,7 +178,13 @@ static bool update_stream(cb_player *player, size_t index, cb_step *step, cb_err
         if (!cb_stream_edit(player->stream, &edit->box, edit->block, error))
             return false;
     }
-    return cb_stream_update(player->stream, &step->camera, &step->update, error);
+    /* The threads that run meanwhile are the stream's workers, and no part of the frame's time. */
+    if (player->clock_mode == CB_CLOCK_OUTSIDE && player->settings.streaming.workers > 0)
+        cb_own_clock_set(CB_CLOCK_OURS);
+    const bool ok = cb_stream_update(player->stream, &step->camera, &step->update, error);
+    cb_own_clock_set(player->clock_mode);
+    player->prepare_ns = cb_stream_prepare_ns(player->stream);
+    return ok;
 }
 
 /* ---- Either ---- */
@@ -194,11 +218,27 @@ static bool start_pass(cb_player *player, cb_step *step, cb_error *error)
            append(&player->changes, &player->touched, error);
 }
 
+/* Does all that comes before the cull of a later frame, and for the frames skipped to reach it. */
+static bool advance(cb_player *player, cb_step *step, cb_error *error)
+{
+    const size_t stride = cb_frame_step(player->frames);
+    player->skipped.count = 0;
+    for (size_t index = player->next - stride + 1; index <= player->next; index++) {
+        if (!update(player, index, step, error))
+            return false;
+        step->changes = player->stream ? cb_stream_changes(player->stream) : &player->changes;
+        if (stride > 1 && !append(&player->skipped, step->changes, error))
+            return false;
+    }
+    if (stride > 1) {
+        cb_pos_list_sort(&player->skipped);
+        step->changes = &player->skipped;
+    }
+    return true;
+}
+
 static bool find_casters(cb_player *player, cb_step *step, cb_error *error)
 {
-    step->sun = NULL;
-    step->casters = NULL;
-    step->shadow_ns = 0;
     if (!player->shadow)
         return true;
     const cb_chunk_pos *chunks;
@@ -219,8 +259,10 @@ static bool cull(cb_player *player, cb_step *step, cb_error *error)
     const cb_chunk_pos *chunks;
     size_t count;
     const uint64_t start_ns = cb_own_ns();
+    const uint64_t waited_ns = cb_own_clock_away().waited_ns;
     const bool ok = cb_view_cull(view, &step->camera, &chunks, &count, error);
     step->cull_ns = cb_own_ns() - start_ns;
+    step->waited_ns = cb_own_clock_away().waited_ns - waited_ns;
     step->result = cb_view_result(view);
     return ok || cb_fail_in(error, "%s: frame %zu", player->scene->name, step->frame);
 }
@@ -233,35 +275,40 @@ static void rehearse(cb_player *player, cb_step *step)
     }
 }
 
-static bool play(cb_player *player, bool timed, cb_step *step, cb_error *error)
+static bool play(cb_player *player, cb_caches caches, cb_step *step, cb_error *error)
 {
-    const bool first = player->next == player->frames.end;
-    if (first ? !start_pass(player, step, error) : !update(player, player->next, step, error))
+    const bool first = player->next >= player->frames.end;
+    *step = (cb_step){.changes = &player->changes};
+    if (!(first ? start_pass : advance)(player, step, error))
         return false;
-    step->frame = player->next++;
+    step->frame = player->next;
     step->world = player->host.world;
-    step->changes = player->stream && !first ? cb_stream_changes(player->stream) : &player->changes;
+    player->next += cb_frame_step(player->frames);
 
+    if (player->has_entities && !cb_entities_follow(&player->entities, step, first))
+        return cb_fail_memory(error);
     if (player->drawing && !cb_drawing_update(player->drawing, step, first, error))
         return false;
     const cb_frame *frame = &player->scene->path.frames[step->frame];
-    const bool cold = timed && player->settings.cold;
+    const double seconds = first ? 0 : frame->t - (frame - cb_frame_step(player->frames))->t;
+    const bool cold = player->host.cold = caches == CB_CACHES_COLD;
     uint64_t job_ns = 0;
-    if (!cb_jobs_before_frame(player->jobs, first ? 0 : frame->t - frame[-1].t, cold, &job_ns,
-                              error) ||
+    if (!cb_jobs_before_frame(player->jobs, seconds, cold, &job_ns, error) ||
         (cold && !cb_caches_empty(error)))
         return false;
-    if (timed && !player->settings.cold && first)
+    if (caches == CB_CACHES_WARM && first)
         rehearse(player, step);
     if (!cull(player, step, error))
         return false;
     if (player->chain->info->background) {
         const uint64_t take_ns = cb_jobs_take(player->jobs);
-        if (player->next == player->frames.end)
+        if (player->next >= player->frames.end)
             job_ns += cb_jobs_finish(player->jobs);
         step->main_ns = step->result->main_ns + take_ns;
         step->cull_ns += take_ns + job_ns;
     }
+    if (player->has_entities)
+        cb_entities_test(&player->entities, player->chain->view, step);
     if (!find_casters(player, step, error))
         return false;
     const size_t bytes = cb_scene_memory(player->chain->scene);
@@ -272,15 +319,17 @@ static bool play(cb_player *player, bool timed, cb_step *step, cb_error *error)
 }
 
 /* A crash meanwhile is reported as the culler's. */
-static bool play_with_blame(cb_player *player, bool timed, cb_step *step, cb_error *error)
+bool cb_player_step_with(cb_player *player, cb_caches caches, cb_step *step, cb_error *error)
 {
     cb_crash_blame(player->name);
-    bool ok = play(player, timed, step, error);
+    cb_own_clock_set(player->clock_mode);
+    bool ok = play(player, caches, step, error);
     if (ok && player->drawing) {
         cb_crash_blame("the OpenGL driver");
         ok = cb_drawing_draw(player->drawing, step, error);
         cb_crash_blame(player->name);
     }
+    cb_own_clock_set(CB_CLOCK_OURS);
     /* Other threads may still be in the culler's code. */
     const bool has_workers = player->stream && player->settings.streaming.workers > 0;
     if (!has_workers && !player->chain->info->background)
@@ -290,12 +339,7 @@ static bool play_with_blame(cb_player *player, bool timed, cb_step *step, cb_err
 
 bool cb_player_step(cb_player *player, cb_step *step, cb_error *error)
 {
-    return play_with_blame(player, false, step, error);
-}
-
-bool cb_player_step_timed(cb_player *player, cb_step *step, cb_error *error)
-{
-    return play_with_blame(player, true, step, error);
+    return cb_player_step_with(player, CB_CACHES_AS_FOUND, step, error);
 }
 
 bool cb_player_count_pixels(cb_player *player, cb_step *step, cb_error *error)
@@ -308,15 +352,13 @@ void cb_player_rewind(cb_player *player)
     player->next = player->frames.end;
 }
 
-/* Over the whole path, since a culler may size or tune itself by it and --frames must not matter.
- */
-static int32_t greatest_distance(const cb_player *player)
+/* Only the library's cullers, with no job on another thread, are known never to wait. */
+static cb_clock_mode choose_clock_mode(const cb_player *player)
 {
-    const cb_path *path = &player->scene->path;
-    int32_t distance = 0;
-    for (size_t i = 0; i < path->frame_count; i++)
-        distance = CB_MAX(distance, cb_frame_lens(&path->frames[i], &player->lens).distance);
-    return distance;
+    bool ours = !player->settings.draw && !player->chain->info->background;
+    for (cb_link_text link = {0}; cb_next_link(player->settings.culler, &link);)
+        ours &= link.table && cb_culler_is_built_in(link.table);
+    return ours ? CB_CLOCK_OURS : CB_CLOCK_OUTSIDE;
 }
 
 static bool open_culler(cb_player *player, cb_error *error)
@@ -332,8 +374,11 @@ static bool open_culler(cb_player *player, cb_error *error)
         .host = &player->host,
     };
     player->chain = cb_chain_open(&setup, error);
-    return player->chain &&
-           (player->jobs = cb_jobs_create(player->chain->view, &player->settings, error));
+    if (!player->chain)
+        return false;
+    player->clock_mode = choose_clock_mode(player);
+    player->jobs = cb_jobs_create(player->chain->view, &player->settings, error);
+    return player->jobs != NULL;
 }
 
 static bool open_shadow(cb_player *player, cb_error *error)
@@ -366,6 +411,7 @@ cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings,
     player->settings = *settings;
     player->settings.ortho = settings->ortho > 0 ? settings->ortho : scene->ortho;
     player->lens = cb_scenario_lens(scene, settings);
+    player->has_entities = cb_world_has_entities(scene->world);
     snprintf(player->name, sizeof player->name, "culler %s", settings->culler);
     cb_crash_blame(player->name);
     if (!cb_scenario_frames(scene, settings, &player->frames, error) ||
@@ -390,6 +436,8 @@ void cb_player_close(cb_player *player)
     cb_crash_blame(NULL);
     cb_drawing_close(player->drawing);
     cb_world_destroy(player->edited);
+    cb_entities_free(&player->entities);
+    cb_pos_list_free(&player->skipped);
     cb_pos_list_free(&player->changes);
     cb_pos_list_free(&player->reach);
     cb_pos_list_free(&player->touched);
@@ -404,6 +452,16 @@ cb_frame_range cb_player_frames(const cb_player *player)
 const cb_chain *cb_player_chain(const cb_player *player)
 {
     return player->chain;
+}
+
+bool cb_player_tests_boxes(const cb_player *player)
+{
+    return player->has_entities;
+}
+
+cb_stream_settings cb_player_streaming(const cb_player *player)
+{
+    return cb_stream_budgets(player->settings.streaming, greatest_distance(player));
 }
 
 cb_renderer_info cb_player_renderer(const cb_player *player)

@@ -13,6 +13,7 @@ typedef struct cb_adapter_host {
     cb_frame_range frames; /* that will be culled */
     size_t path_frames;
     const double *sun; /* as in cb_step */
+    bool cold;         /* the caches were emptied for this frame */
     bool failed;       /* a cull has no other way to say so */
     cb_error error;
 } cb_adapter_host;
@@ -25,21 +26,32 @@ void cb_player_close(cb_player *player);
 /* Those of the settings, within the path. */
 cb_frame_range cb_player_frames(const cb_player *player);
 const cb_chain *cb_player_chain(const cb_player *player);
+/* With the budgets filled in. */
+cb_stream_settings cb_player_streaming(const cb_player *player);
+bool cb_player_tests_boxes(const cb_player *player);
 /* All zeroes without `draw`. */
 cb_renderer_info cb_player_renderer(const cb_player *player);
-/* The time taken to snapshot, prepare and commit the chunks; with streaming, to preload them. */
+/* The time taken to snapshot, prepare and commit the chunks; with streaming, in the last pass, on
+ * any thread. */
 double cb_player_prepare_ms(const cb_player *player);
 /* The most that the culler has held in any frame, or 0 if a part of it does not say. */
 size_t cb_player_peak_bytes(const cb_player *player);
 
 /* Plays the next frame. The first, and the one after the last, start a pass: that undoes the edits,
- * resets the culler, and plays the edits and streaming of any frames before the range, so a frame
- * is the same whatever range it is in. After a failure the player can only be closed. */
+ * resets the culler, and plays the edits and streaming of any frames before the range. Those of
+ * frames that a step skips are played too, so a frame is the same whatever range it is in. After a
+ * failure the player can only be closed. */
 bool cb_player_step(cb_player *player, cb_step *step, cb_error *error);
-/* The same, with the CPU's caches as a timed frame should find them. With `cold` they are emptied.
- * Otherwise a pass's first frame, which alone has no frame before it to fill them, is rehearsed
- * untimed, and the culler is then reset. */
-bool cb_player_step_timed(cb_player *player, cb_step *step, cb_error *error);
+/* How a frame finds the CPU's caches. */
+typedef enum cb_caches {
+    CB_CACHES_AS_FOUND,
+    /* A pass's first frame, which alone has no frame before it to fill them, is rehearsed untimed,
+     * and the culler is then reset. */
+    CB_CACHES_WARM,
+    CB_CACHES_COLD,
+} cb_caches;
+
+bool cb_player_step_with(cb_player *player, cb_caches caches, cb_step *step, cb_error *error);
 /* Untimed, after a step: compares the frame that was drawn, if any, with the unculled frame. */
 bool cb_player_count_pixels(cb_player *player, cb_step *step, cb_error *error);
 /* Makes the next step start a pass. */

@@ -16,6 +16,10 @@ typedef struct cb_step {
     const double *sun; /* the unit vector toward it; NULL without `sun`, and so are the casters */
     const cb_cull_result *casters;
     uint64_t shadow_ns;
+    uint64_t waited_ns; /* of the cull and any drawing in software, what was spent waiting */
+    struct {
+        uint64_t ns, tested, kept;
+    } boxes;                /* only if the scene has entities */
     cb_stream_frame update; /* without streaming, only the update_ns and rebuilt of edits */
     /* Where the world's blocks or visible faces may differ from the step before. In the first step
      * of a pass, every position that the pass may draw so far. A position may repeat. */

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "tool/system/thread.h"
 
 typedef struct task_queue {
@@ -130,17 +129,15 @@ cb_task *cb_thread_pool_recall(cb_thread_pool *pool)
 {
     cb_lock_acquire(pool->lock);
     append(&pool->finished, take_all(&pool->waiting));
-    while (is_busy(pool))
-        cb_condition_wait(pool->is_idle, pool->lock);
     cb_lock_release(pool->lock);
+    cb_thread_pool_wait(pool);
     return cb_thread_pool_collect(pool);
 }
 
-void cb_thread_pool_wait(cb_thread_pool *pool, uint64_t timeout_ns)
+void cb_thread_pool_wait(cb_thread_pool *pool)
 {
-    const uint64_t deadline_ns = cb_now_ns() + timeout_ns;
     cb_lock_acquire(pool->lock);
-    while (is_busy(pool) && cb_condition_wait_until(pool->is_idle, pool->lock, deadline_ns))
-        continue;
+    while (is_busy(pool))
+        cb_condition_wait(pool->is_idle, pool->lock);
     cb_lock_release(pool->lock);
 }

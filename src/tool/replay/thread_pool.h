@@ -22,7 +22,7 @@ void cb_thread_pool_submit(cb_thread_pool *pool, cb_task *tasks);
 cb_task *cb_thread_pool_collect(cb_thread_pool *pool);
 /* Waits for the tasks that are running, and hands back all of them, run or not. */
 cb_task *cb_thread_pool_recall(cb_thread_pool *pool);
-/* Returns when every task has run, or after this long. */
-void cb_thread_pool_wait(cb_thread_pool *pool, uint64_t timeout_ns);
+/* Returns when every task has run. */
+void cb_thread_pool_wait(cb_thread_pool *pool);
 
 #endif

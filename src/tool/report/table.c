@@ -39,9 +39,14 @@ static const char *number(double ms, cb_pool *pool)
     return isnan(ms) ? "-" : cb_pool_format(pool, "%.*f", decimals, ms);
 }
 
+static const char *fixed(double value, int decimals, cb_pool *pool)
+{
+    return isnan(value) ? "-" : cb_pool_format(pool, "%.*f", decimals, value);
+}
+
 static const char *whole(double value, cb_pool *pool)
 {
-    return isnan(value) ? "-" : cb_pool_format(pool, "%.0f", value);
+    return fixed(value, 0, pool);
 }
 
 static const char *percent(double value, cb_pool *pool)
@@ -109,12 +114,6 @@ static const char *speedup_cell(const cb_speedup *speedup, cb_pool *pool)
     return cb_pool_format(pool, "%s", cb_speedup_text(speedup, (char[CB_SPEEDUP_TEXT_SIZE]){0}));
 }
 
-static const char *mean_cell(const cb_run *run, const char *name, cb_pool *pool)
-{
-    const cb_column *column = cb_run_column(run, name);
-    return number(column ? cb_column_mean(run, column) : NAN, pool);
-}
-
 /* A table of drawn runs leads with the whole frame, and gives the cull only its mean. */
 static void set_times(grid *table, size_t row, const cb_run *run, const cb_summary *summary,
                       bool drawn)
@@ -122,14 +121,27 @@ static void set_times(grid *table, size_t row, const cb_run *run, const cb_summa
     cb_pool *pool = table->pool;
     set_cell(table, row, "config", config_cell(run, pool));
     if (drawn) {
-        set_cell(table, row, "frame_ms", mean_cell(run, "frame_ms", pool));
+        set_cell(table, row, "frame_ms", number(cb_run_mean(run, "frame_ms"), pool));
         if (run->speedup.over && run->frame_speedup.over)
             set_cell(table, row, "frame speed-up", speedup_cell(&run->frame_speedup, pool));
-        set_cell(table, row, "render_ms", mean_cell(run, "render_ms", pool));
-        set_cell(table, row, "cull ms", number(summary->ms_mean, pool));
-        return;
+        set_cell(table, row, "render_ms", number(cb_run_mean(run, "render_ms"), pool));
     }
-    set_cell(table, row, "mean ms", number(summary->ms_mean, pool));
+    set_cell(table, row, drawn ? "cull ms" : "mean ms", number(summary->ms_mean, pool));
+}
+
+/* The runs of a ladder and its like are read against each other, by their means. */
+static bool is_of_switches(const cb_run *run)
+{
+    return run->series && strcmp(run->series, "sweep") != 0;
+}
+
+static void set_spread(grid *table, size_t row, const cb_run *run, const cb_summary *summary)
+{
+    cb_pool *pool = table->pool;
+    if (run->cold.frames && !run->settings.cold)
+        set_cell(table, row, "ms_cold", number(summary->ms_cold, pool));
+    if (is_of_switches(run))
+        return;
     set_cell(table, row, "p50", number(summary->ms_p50, pool));
     set_cell(table, row, "p95", number(summary->ms_p95, pool));
     set_cell(table, row, "max", number(summary->ms_max, pool));
@@ -162,17 +174,15 @@ static void set_speedups(grid *table, const cb_run *runs, bool drawn)
             set_cell(table, row, "over", printable(runs[row].speedup.over, table->pool));
 }
 
-/* Only if the runs draw different numbers of quads. Returns whether they do. */
-static bool set_break_evens(grid *table, const cb_run *runs, const cb_summary *summaries)
+/* Returns whether there are any. */
+static bool set_break_evens(grid *table, const cb_run *runs)
 {
     bool any = false;
-    for (size_t row = 0; row < table->row_count; row++)
-        any |= has_other_reference(&runs[row]) &&
-               summaries[row].per_frame.drawn_quads != summaries[0].per_frame.drawn_quads;
-    for (size_t row = 0; any && row < table->row_count; row++) {
+    for (size_t row = 0; row < table->row_count; row++) {
         const cb_break_even *own = &runs[row].break_even;
-        if (!has_other_reference(&runs[row]))
+        if (!runs[row].speedup.over || !own->shown)
             continue;
+        any = true;
         const char *text = own->wins == CB_WINS_ALWAYS ? "always" : "never";
         if (own->wins == CB_WINS_ABOVE || own->wins == CB_WINS_BELOW)
             text = cb_pool_format(table->pool, "%c%sns", own->wins == CB_WINS_ABOVE ? '>' : '<',
@@ -192,41 +202,61 @@ static void set_means(grid *table, size_t row, const cb_run *run, cb_column_kind
                      number(cb_column_mean(run, &run->columns[i]), table->pool));
 }
 
-static void set_counts(grid *table, size_t row, const cb_run *run, const cb_summary *summary)
+static bool any_outside(const cb_summary *summaries, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (cb_counts_to_show(&summaries[i]).outside > 0)
+            return true;
+    return false;
+}
+
+/* Each count and rate follows from those to its left. */
+static void set_counts(grid *table, size_t row, const cb_run *run, const cb_summary *summary,
+                       bool outside, bool needs_quads)
 {
     cb_pool *pool = table->pool;
-    set_cell(table, row, "candidates", whole(summary->per_frame.candidates, pool));
-    set_cell(table, row, "drawn", whole(summary->per_frame.drawn, pool));
-    set_cell(table, row, "quads", whole(summary->per_frame.drawn_quads, pool));
-    set_cell(table, row, "culled", percent(summary->cull_pct, pool));
-    if (!run->settings.truth) {
-        set_cell(table, row, "of quads", percent(summary->quad_cull_pct, pool));
+    const cb_shown_counts counts = cb_counts_to_show(summary);
+    set_cell(table, row, "candidates", fixed(counts.candidates, counts.decimals, pool));
+    set_cell(table, row, "culled", fixed(counts.culled, counts.decimals, pool));
+    set_cell(table, row, "rate", percent(summary->cull_pct, pool));
+    if (outside)
+        set_cell(table, row, "outside", fixed(counts.outside, counts.decimals, pool));
+    set_cell(table, row, "drawn", fixed(counts.drawn, counts.decimals, pool));
+    if (!is_of_switches(run) || needs_quads)
+        set_cell(table, row, "quads", whole(summary->per_frame.drawn_quads, pool));
+    if (!run->settings.truth)
         return;
-    }
+    set_cell(table, row, "visible", fixed(counts.truly_visible, counts.decimals, pool));
     set_cell(table, row, "efficiency", percent(summary->efficiency_pct, pool));
-    set_cell(table, row, "by quads", percent(summary->quad_efficiency_pct, pool));
     set_cell(table, row, "false culls", whole((double)summary->total.false_culls, pool));
 }
 
 static void print_notes(FILE *stream, const cb_run *runs, const cb_summary *summaries, size_t count,
                         cb_pool *pool)
 {
-    const char *gap = "\n";
-    for (size_t i = 0; i < count && *gap; i++) {
-        if (runs[i].speedup.within_noise || runs[i].frame_speedup.within_noise) {
-            fprintf(stream,
-                    "%s~ Noise could explain this difference; a greater --repeat may settle it.\n",
-                    gap);
+    const char *notes = "";
+    if (any_outside(summaries, count))
+        notes = "drawn = candidates - culled + outside, the chunks kept though outside the view.\n";
+    bool noise = false;
+    for (size_t i = 0; i < count; i++)
+        noise |= runs[i].speedup.within_noise || runs[i].frame_speedup.within_noise;
+    if (noise)
+        notes = cb_pool_format(
+            pool, "%s~ Noise could explain this difference; a greater --repeat may settle it.\n",
+            notes);
+    fprintf(stream, "%s%s", *notes ? "\n" : "", notes);
+    const char *gap = *notes ? "" : "\n";
+    for (size_t i = 0; i < count; i++) {
+        const char *config = printable(runs[i].config, pool), *doubt = cb_run_doubt(&runs[i]);
+        if (doubt) {
+            fprintf(stream, "%sDo not trust the times of %s: %s.\n", gap, config, doubt);
             gap = "";
         }
-    }
-    for (size_t i = 0; i < count; i++) {
         if (2 * summaries[i].ms_p50 < summaries[i].ms_mean) {
             fprintf(stream,
                     "%s%s: %s of the frames take %s of the time, so go by the mean and the max, "
                     "not p50.\n",
-                    gap, printable(runs[i].config, pool),
-                    percent(summaries[i].slow_frames_pct, pool),
+                    gap, config, percent(summaries[i].slow_frames_pct, pool),
                     percent(summaries[i].slow_ms_pct, pool));
             gap = "";
         }
@@ -238,15 +268,16 @@ static void print_break_evens(FILE *stream, const cb_run *runs, const cb_summary
 {
     const char *reference = all_over_the_first(runs, count) ? runs[0].config : "its reference";
     fprintf(stream,
-            "\nbreak-even: what drawing a quad must cost for a shorter frame than with %s.\n",
-            printable(reference, pool));
+            "\nbreak-even: what drawing a quad of the %s mesher must cost for a shorter cold frame "
+            "than with %s.\n",
+            cb_mesher_name(runs->settings.streaming.mesher), printable(reference, pool));
     /* Runs of different views, as in a sweep of the distance, are not alternatives. Nor is one that
      * loses chunks. */
     cb_summary *rivals = cb_pool_array(pool, count, sizeof *rivals);
     const char **names = (const char **)cb_pool_array(pool, count, sizeof *names);
     size_t rival_count = 0;
     for (size_t i = 0; rivals && names && i < count; i++) {
-        if (summaries[i].total.candidates != summaries[0].total.candidates)
+        if (summaries[i].total.candidates != summaries[0].total.candidates || !runs[i].cold.frames)
             return;
         rivals[rival_count] = summaries[i];
         names[rival_count] = printable(runs[i].config, pool);
@@ -297,13 +328,17 @@ static void print_table(FILE *stream, const cb_run *runs, size_t count, cb_pool 
         set_times(&table, row, &runs[row], &summaries[row], drawn);
     }
     set_speedups(&table, runs, drawn);
+    for (size_t row = 0; !drawn && row < count; row++)
+        set_spread(&table, row, &runs[row], &summaries[row]);
     for (size_t row = 0; count > 1 && row < count; row++)
         set_means(&table, row, &runs[row], CB_COLUMN_TIME);
+    const bool outside = any_outside(summaries, count);
     for (size_t row = 0; row < count; row++)
-        set_counts(&table, row, &runs[row], &summaries[row]);
+        set_counts(&table, row, &runs[row], &summaries[row], outside,
+                   drawn || runs[count - 1].break_even.shown);
     for (size_t row = 0; count > 1 && row < count; row++)
         set_means(&table, row, &runs[row], CB_COLUMN_SCORE);
-    const bool break_evens = !drawn && set_break_evens(&table, runs, summaries);
+    const bool break_evens = set_break_evens(&table, runs);
     print_grid(stream, &table);
     print_notes(stream, runs, summaries, count, pool);
     if (break_evens)
@@ -321,16 +356,16 @@ static void print_worst_frame(FILE *stream, const cb_run *run, cb_pool *pool)
     grid table = {.row_count = 4 + run->column_count, .pool = pool};
     for (int side = 0; side < 2; side++) {
         const cb_frame_record *frame = &run->frames[indexes[side]];
-        const char *const fixed[][2] = {
+        const char *const cells[][2] = {
             {"frame", whole((double)frame->frame, pool)},
             {"ms", number(frame->ms, pool)},
             {"candidates", whole((double)frame->candidates, pool)},
             {"drawn", whole((double)frame->drawn, pool)},
         };
         size_t row = 0;
-        for (; row < CB_COUNT_OF(fixed); row++) {
-            set_cell(&table, row, "", fixed[row][0]);
-            set_cell(&table, row, titles[side], fixed[row][1]);
+        for (; row < CB_COUNT_OF(cells); row++) {
+            set_cell(&table, row, "", cells[row][0]);
+            set_cell(&table, row, titles[side], cells[row][1]);
         }
         for (size_t i = 0; i < run->column_count; i++, row++) {
             const cb_column *column = &run->columns[i];

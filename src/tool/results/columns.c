@@ -6,13 +6,15 @@
 #include "base/array.h"
 
 /* What a run has, of which a column may need any. */
-enum { BACKGROUND = 1, EDITS = 2, STREAM = 4, TRUTH = 8, DRAW = 16, SUN = 32 };
+enum { BACKGROUND = 1, EDITS = 2, STREAM = 4, TRUTH = 8, DRAW = 16, SUN = 32, BOXES = 64 };
 
-static unsigned features_of(const cb_settings *settings, const cb_culler_info *info, bool has_edits)
+static unsigned features_of(const cb_settings *settings, const cb_player *player, bool has_edits)
 {
-    return (info->background ? BACKGROUND : 0U) | (has_edits || settings->stream ? EDITS : 0U) |
-           (settings->stream ? STREAM : 0U) | (settings->truth ? TRUTH : 0U) |
-           (settings->draw ? DRAW : 0U) | (settings->sun.on ? SUN : 0U);
+    return (cb_player_chain(player)->info->background ? BACKGROUND : 0U) |
+           (cb_player_tests_boxes(player) ? BOXES : 0U) |
+           (has_edits || settings->stream ? EDITS : 0U) | (settings->stream ? STREAM : 0U) |
+           (settings->truth ? TRUTH : 0U) | (settings->draw ? DRAW : 0U) |
+           (settings->sun.on ? SUN : 0U);
 }
 
 #define STEP(member)                            \
@@ -35,6 +37,9 @@ static const struct {
 } replay_columns[] = {
     {"main_ms", CB_COLUMN_TIME, BACKGROUND, STEP(main_ns)},
     {"update_ms", CB_COLUMN_TIME, EDITS, STEP(update.update_ns)},
+    {"boxes_ms", CB_COLUMN_TIME, BOXES, STEP(boxes.ns)},
+    {"boxes", CB_COLUMN_UPDATE, BOXES, STEP(boxes.tested)},
+    {"boxes_kept", CB_COLUMN_SCORE, BOXES, STEP(boxes.kept)},
     {"shadow_ms", CB_COLUMN_TIME, SUN, STEP(shadow_ns)},
     {"caster_candidates", CB_COLUMN_SCORE, SUN, TALLY(shadow.candidates)},
     {"casters", CB_COLUMN_SCORE, SUN, TALLY(shadow.drawn)},
@@ -72,8 +77,9 @@ static void add(cb_run *run, cb_column_source *sources, const char *name, cb_col
     run->columns[run->column_count++] = (cb_column){name, kind, values};
 }
 
-const cb_column_source *cb_columns_create(cb_run *run, const cb_culler_info *info, bool has_edits)
+const cb_column_source *cb_columns_create(cb_run *run, const cb_player *player, bool has_edits)
 {
+    const cb_culler_info *info = cb_player_chain(player)->info;
     cb_pool *pool = &run->pool;
     const size_t most = info->stage_count + info->counter_count + CB_COUNT_OF(replay_columns);
     cb_column_source *sources = cb_pool_array(pool, most, sizeof *sources);
@@ -86,11 +92,13 @@ const cb_column_source *cb_columns_create(cb_run *run, const cb_culler_info *inf
     for (size_t i = 0; i < info->counter_count; i++)
         add(run, sources, free_name(run, cb_pool_format(pool, "%s", info->counters[i])),
             CB_COLUMN_COUNTER, (cb_column_source){CB_FROM_COUNTERS, i});
-    const unsigned features = features_of(&run->settings, info, has_edits);
-    for (size_t i = 0; i < CB_COUNT_OF(replay_columns); i++)
-        if ((replay_columns[i].needs & ~features) == 0)
-            add(run, sources, replay_columns[i].name, replay_columns[i].kind,
-                replay_columns[i].source);
+    const unsigned features = features_of(&run->settings, player, has_edits);
+    /* By kind, as a file gives them back. */
+    for (cb_column_kind kind = 0; kind < CB_COLUMN_KINDS; kind++)
+        for (size_t i = 0; i < CB_COUNT_OF(replay_columns); i++)
+            if (replay_columns[i].kind == kind && (replay_columns[i].needs & ~features) == 0)
+                add(run, sources, replay_columns[i].name, replay_columns[i].kind,
+                    replay_columns[i].source);
     return pool->failed ? NULL : sources;
 }
 

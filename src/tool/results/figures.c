@@ -97,6 +97,12 @@ double cb_column_mean(const cb_run *run, const cb_column *column)
     return per_frame(run, sum);
 }
 
+double cb_run_mean(const cb_run *run, const char *name)
+{
+    const cb_column *column = cb_run_column(run, name);
+    return column ? cb_column_mean(run, column) : NAN;
+}
+
 static cb_frame_record total_of(const cb_run *run)
 {
     cb_frame_record total = {0};
@@ -157,6 +163,13 @@ cb_summary cb_run_summary(const cb_run *run)
     summarise_times(run, &summary);
     const cb_frame_record *total = &summary.total;
     summary.per_frame.candidates = per_frame(run, (double)total->candidates);
+    summary.ms_cold = run->cold.frames ? run->cold.ms : NAN;
+    summary.ms_cold_p95 = run->cold.frames ? run->cold.p95_ms : NAN;
+    summary.per_frame.culled = per_frame(run, (double)total->culled);
+    summary.per_frame.outside =
+        per_frame(run, (double)(total->drawn + total->culled) - (double)total->candidates);
+    summary.per_frame.truly_visible =
+        run->settings.truth ? per_frame(run, (double)total->truly_visible) : NAN;
     summary.per_frame.drawn = per_frame(run, (double)total->drawn);
     summary.per_frame.candidate_quads = per_frame(run, (double)total->candidate_quads);
     summary.per_frame.drawn_quads = per_frame(run, (double)total->drawn_quads);
@@ -167,15 +180,31 @@ cb_summary cb_run_summary(const cb_run *run)
     return summary;
 }
 
-/* ---- Speed-ups ---- */
+cb_shown_counts cb_counts_to_show(const cb_summary *summary)
+{
+    const int decimals = summary->per_frame.candidates < 100 && summary->frames > 1;
+    const double scale = decimals ? 10 : 1;
+    const double candidates = round(scale * summary->per_frame.candidates);
+    const double drawn = round(scale * summary->per_frame.drawn);
+    const double kept = round(scale * (summary->per_frame.drawn - summary->per_frame.outside));
+    return (cb_shown_counts){.candidates = candidates / scale,
+                             .culled = (candidates - kept) / scale,
+                             .outside = (drawn - kept) / scale,
+                             .drawn = drawn / scale,
+                             .truly_visible = summary->per_frame.truly_visible,
+                             .decimals = decimals};
+}
 
-#define NOISE_RISK 0.05
+/* ---- Noise and speed-ups ---- */
+
 /* Two copies of one culler differ by about this factor in every pass, through where their memory
  * happens to lie, so no spread between passes shows it. */
 #define LAYOUT_NOISE 1.02
 /* Assumed for a single pass, which has no spread. */
 #define UNKNOWN_NOISE 2.0
 #define MAX_LOG_NOISE 20 /* keeps the figure finite */
+/* A time that may be out by more than this is not to be trusted. */
+#define TRUSTED_PCT 15
 
 static double ratio_of(double reference_ms, double own_ms)
 {
@@ -184,32 +213,44 @@ static double ratio_of(double reference_ms, double own_ms)
     return fmax(reference_ms, least_ms) / fmax(own_ms, least_ms);
 }
 
-/* The factor by which noise could move the ratio: Student's interval for the mean of the paired
- * passes' log ratios. It uses whole passes, since a culler that reuses work spends nearly all its
- * time in a few frames. */
+/* The median pass's time over the quickest's. Noise slows a pass and seldom speeds one up, and a
+ * frame's median ignores the slower half, so only the quicker half says how far to trust it. */
+static double pass_spread(const cb_run *run, bool whole_frame)
+{
+    double *ms = calloc(run->pass_count + 1, sizeof *ms);
+    if (!ms)
+        return UNKNOWN_NOISE;
+    for (size_t i = 0; i < run->pass_count; i++)
+        ms[i] = whole_frame ? run->passes[i].frame_ms : run->passes[i].steady_ms;
+    const double median_ms = cb_median(ms, run->pass_count);
+    const double spread = ratio_of(median_ms, ms[0]);
+    free(ms);
+    return spread;
+}
+
+const char *cb_run_doubt(const cb_run *run)
+{
+    if (run->disturbance.waited_pct > TRUSTED_PCT && run->disturbance.lost_pct > TRUSTED_PCT)
+        return "it waited for other work on a busy machine, which may have held that up";
+    if (pass_spread(run, run->renderer != NULL) > 1 + TRUSTED_PCT / 100.0)
+        return "its median pass took over 15% longer than its quickest";
+    return NULL;
+}
+
+/* The factor by which noise could move the ratio. The weight is chosen so that, for normal noise,
+ * two runs of one culler pass it at most about 1 time in 15, whatever the number of passes. */
 static double noise_factor(const cb_run *run, const cb_run *reference, bool whole_frame)
 {
-    const size_t count = run->pass_count;
-    if (count < 2)
+    if (run->pass_count < 2)
         return UNKNOWN_NOISE;
-    double sum = 0;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        const cb_pass *a = &reference->passes[i], *b = &run->passes[i];
-        const double change = log(whole_frame ? ratio_of(a->frame_ms, b->frame_ms)
-                                              : ratio_of(a->steady_ms, b->steady_ms));
-        sum += change;
-        squares += change * change;
-    }
-    const double variance = fmax(squares - sum * sum / (double)count, 0) / (double)(count - 1);
-    const double margin = cb_student_t(NOISE_RISK, count - 1) * sqrt(variance / (double)count);
-    return LAYOUT_NOISE * exp(fmin(margin, MAX_LOG_NOISE));
+    const double weight = 6 / fmin((double)run->pass_count, 30);
+    const double spread = log(pass_spread(run, whole_frame) * pass_spread(reference, whole_frame));
+    return LAYOUT_NOISE * exp(fmin(weight * spread, MAX_LOG_NOISE));
 }
 
 static double mean_ms(const cb_run *run, bool whole_frame)
 {
-    return whole_frame ? cb_column_mean(run, cb_run_column(run, "frame_ms"))
-                       : per_frame(run, total_of(run).ms);
+    return whole_frame ? cb_run_mean(run, "frame_ms") : per_frame(run, total_of(run).ms);
 }
 
 static cb_speedup find_speedup(cb_run *run, const cb_run *reference, bool whole_frame)
@@ -225,18 +266,21 @@ static cb_speedup find_speedup(cb_run *run, const cb_run *reference, bool whole_
 
 static cb_break_even find_break_even(const cb_run *run, const cb_run *reference)
 {
-    const double extra_ms = mean_ms(run, false) - mean_ms(reference, false);
+    const double extra_ms = run->cold.ms - reference->cold.ms;
     const double quads_saved = per_frame(reference, (double)total_of(reference).drawn_quads) -
                                per_frame(run, (double)total_of(run).drawn_quads);
     if (extra_ms * quads_saved > 0)
-        return (cb_break_even){extra_ms > 0 ? CB_WINS_ABOVE : CB_WINS_BELOW,
+        return (cb_break_even){true, extra_ms > 0 ? CB_WINS_ABOVE : CB_WINS_BELOW,
                                1e6 * extra_ms / quads_saved};
-    return (cb_break_even){extra_ms < 0 || quads_saved > 0 ? CB_WINS_ALWAYS : CB_WINS_NEVER, NAN};
+    return (cb_break_even){true, extra_ms < 0 || quads_saved > 0 ? CB_WINS_ALWAYS : CB_WINS_NEVER,
+                           NAN};
 }
 
 bool cb_run_compare(cb_run *run, const cb_run *reference, cb_error *error)
 {
-    run->break_even = find_break_even(run, reference);
+    run->break_even.shown &= run != reference && run->cold.frames && reference->cold.frames;
+    if (run->break_even.shown)
+        run->break_even = find_break_even(run, reference);
     run->speedup = find_speedup(run, reference, false);
     if (run->renderer && cb_run_column(run, "frame_ms") && reference->renderer &&
         cb_run_column(reference, "frame_ms"))
@@ -260,7 +304,7 @@ const char *cb_speedup_text(const cb_speedup *speedup, char text[CB_SPEEDUP_TEXT
 static double crossing_ns(const cb_summary *looser, const cb_summary *tighter)
 {
     const double saved = looser->per_frame.drawn_quads - tighter->per_frame.drawn_quads;
-    return saved > 0 ? 1e6 * (tighter->ms_mean - looser->ms_mean) / saved : INFINITY;
+    return saved > 0 ? 1e6 * (tighter->ms_cold - looser->ms_cold) / saved : INFINITY;
 }
 
 size_t cb_cheapest_run(const cb_summary *summaries, size_t count, double *quad_ns)
@@ -268,7 +312,7 @@ size_t cb_cheapest_run(const cb_summary *summaries, size_t count, double *quad_n
     /* From the quickest to cull, each step goes to a run with fewer quads, so the walk ends. */
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
-        best = summaries[i].ms_mean < summaries[best].ms_mean ? i : best;
+        best = summaries[i].ms_cold < summaries[best].ms_cold ? i : best;
     for (;;) {
         size_t next = best;
         double soonest_ns = INFINITY;

@@ -27,7 +27,8 @@ const cb_run *cb_measurement_run(const cb_measurement *self);
 typedef struct cb_scoring {
     /* For settings with `truth`. If NULL, the measurement uses one of its own, with the cache. */
     cb_frame_truth *truth;
-    bool timed; /* also count this as a timed pass, to be ended like any other */
+    bool timed;       /* also count this as a timed pass, to be ended like any other */
+    bool sample_cold; /* unless it is timed, also time a sample of its frames with cold caches */
     /* Optional. Called after each frame; The lists are sorted, and `casters` is NULL without `sun`.
      */
     bool (*on_frame)(void *context, const cb_run *run, size_t frame, const cb_pos_list *drawn,

@@ -7,7 +7,8 @@ static cJSON *member(const cJSON *object, const char *key)
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-/* Takes over the value. False if it is NULL, or when out of memory. */
+/* Adds the value unless the object has the key already, and takes it over. False when out of
+ * memory. */
 static bool supply(cJSON *object, const char *key, cJSON *value)
 {
     const bool lacks = cJSON_IsObject(object) && !member(object, key);
@@ -15,6 +16,12 @@ static bool supply(cJSON *object, const char *key, cJSON *value)
         return true;
     cJSON_Delete(value);
     return !lacks;
+}
+
+static bool copy(cJSON *object, const char *from, const char *to)
+{
+    return !member(object, from) ||
+           supply(object, to, cJSON_Duplicate(member(object, from), false));
 }
 
 /* Release 0.1 did not say which parts of the view were options, so any may have been. It did not
@@ -25,16 +32,29 @@ static bool migrate_from_0_1(cJSON *run)
                      cJSON_CreateStringArray(cb_view_part_names, CB_VIEW_PARTS));
     const cJSON *passes = member(member(run, "summary"), "passes");
     for (cJSON *pass = passes ? passes->child : NULL; ok && pass; pass = pass->next)
-        if (member(pass, "total_ms"))
-            ok = supply(pass, "steady_ms", cJSON_Duplicate(member(pass, "total_ms"), false));
+        ok = copy(pass, "total_ms", "steady_ms");
     return ok;
+}
+
+/* Up to release 0.2 a path's distance and field of view won over the options, and there were no
+ * cold times but those of --cold. The break-even was from warm times, and was there unasked. */
+static bool migrate_from_0_2(cJSON *run)
+{
+    cJSON *settings = member(run, "settings"), *summary = member(run, "summary");
+    if (member(settings, "path_wins"))
+        return true;
+    cJSON_DeleteItemFromObjectCaseSensitive(run, "break_even");
+    return supply(settings, "path_wins", cJSON_CreateStringArray(cb_view_part_names, 2)) &&
+           (!cJSON_IsTrue(member(settings, "cold")) ||
+            (copy(summary, "frames", "cold_frames") && copy(summary, "ms_mean", "ms_cold") &&
+             copy(summary, "ms_p95", "ms_cold_p95")));
 }
 
 bool cb_results_migrate(cJSON *root, cb_error *error)
 {
     const cJSON *runs = member(root, "runs");
     for (cJSON *run = runs ? runs->child : NULL; run; run = run->next)
-        if (!migrate_from_0_1(run))
+        if (!migrate_from_0_1(run) || !migrate_from_0_2(run))
             return cb_fail_memory(error);
     return true;
 }

@@ -4,6 +4,7 @@
 #define CB_RESULTS_RESULTS_H
 
 #include "tool/plan/plan.h"
+#include "tool/replay/timer.h"
 #include "tool/results/origin.h"
 #include "tool/score/truth/truth.h"
 #include "tool/text/pool.h"
@@ -52,16 +53,6 @@ typedef struct cb_column {
     double *values; /* one for each frame record */
 } cb_column;
 
-/* A timed pass. */
-typedef struct cb_pass {
-    double total_ms, ms_p50, ms_p95;
-    double calibration_ms; /* NaN if there was none */
-    /* The total with no frame counted above twice its median over the passes, which leaves out most
-     * of the time that other processes took. */
-    double steady_ms;
-    double frame_ms; /* the total of that column, likewise steadied; 0 without `draw` */
-} cb_pass;
-
 typedef struct cb_false_cull {
     size_t frame;
     cb_chunk_pos chunk;
@@ -76,17 +67,16 @@ typedef struct cb_speedup {
     bool within_noise;
 } cb_speedup;
 
-/* Against the reference of a run's speed-up: which of the two gives the shorter frame, if drawing
- * costs the same for each quad of the chunks that are kept. */
+/* Against the reference of a run's speed-up: which of the two gives the shorter frame, with cold
+ * caches, if drawing costs the same for each quad of the chunks that are kept. */
 typedef enum cb_wins { CB_WINS_NEVER, CB_WINS_ALWAYS, CB_WINS_ABOVE, CB_WINS_BELOW } cb_wins;
 
 typedef struct cb_break_even {
+    bool shown;     /* it was asked for, and both runs have cold times */
     cb_wins wins;   /* when this run does; a tie is never */
     double quad_ns; /* the cost that it wins above or below; otherwise NaN */
 } cb_break_even;
 
-/* Which parts of a run's view were given as options, and so override its scene's. */
-enum { CB_VIEW_DISTANCE = 1, CB_VIEW_FOV = 2, CB_VIEW_SCREEN = 4 };
 #define CB_VIEW_PARTS 3
 extern const char *const cb_view_part_names[CB_VIEW_PARTS]; /* by bit */
 
@@ -95,7 +85,7 @@ typedef struct cb_run {
     const char *scene, *config;
     /* Repeats the run as it stands: the lens is filled in, and the label is the config. */
     cb_settings settings;
-    unsigned view_given;
+    unsigned view_given; /* the parts of the lens that were options, and not the scene's */
     uint64_t world_hash, path_hash;
     cb_origin origin;
     cb_isa isa_used;      /* of the last link that has kernels */
@@ -123,6 +113,8 @@ typedef struct cb_run {
     size_t false_cull_count;
     cb_false_cull *false_casters; /* likewise; each pixel shows a point that the chunk shades */
     size_t false_caster_count;
+    cb_cold_times cold;
+    cb_disturbance disturbance;
     double load_ms, prepare_ms, score_ms;
     uint64_t memory_bytes; /* the most that the culler held; 0 if unknown */
     cb_speedup speedup;
@@ -135,10 +127,11 @@ typedef struct cb_run {
 /* A percentage of nothing, and all about the truth in a run without it, is NaN. */
 typedef struct cb_summary {
     size_t frames;
-    double ms_mean, ms_p50, ms_p95, ms_p99, ms_max;
+    double ms_mean, ms_p50, ms_p95, ms_p99, ms_max, ms_cold, ms_cold_p95;
     cb_frame_record total; /* the counts, summed */
     struct {
-        double candidates, drawn, candidate_quads, drawn_quads;
+        double candidates, culled, drawn, truly_visible, candidate_quads, drawn_quads;
+        double outside; /* drawn, though not candidates: drawn - (candidates - culled) */
     } per_frame;
     double cull_pct, efficiency_pct, quad_cull_pct, quad_efficiency_pct;
     size_t worst, typical; /* indexes of the slowest frame, and of the one with the median time */
@@ -160,18 +153,33 @@ void cb_run_free(cb_run *run);
 
 cb_summary cb_run_summary(const cb_run *run);
 double cb_column_mean(const cb_run *run, const cb_column *column);
+/* The same by name, or NaN if the run has no such column. */
+double cb_run_mean(const cb_run *run, const char *name);
 double cb_frame_cull_pct(const cb_frame_record *frame);
 
-/* Sets run->speedup, and frame_speedup or break_even. The reference may be the run itself. Fails
- * only when out of memory. */
+/* The counts of a mean frame, rounded so that they still add up: drawn is candidates - culled +
+ * outside. Small counts keep a decimal, so that the rate follows from them too. */
+typedef struct cb_shown_counts {
+    double candidates, culled, outside, drawn, truly_visible;
+    int decimals;
+} cb_shown_counts;
+
+cb_shown_counts cb_counts_to_show(const cb_summary *summary);
+
+/* Why the run's times cannot be trusted, as the end of a sentence, or NULL. */
+const char *cb_run_doubt(const cb_run *run);
+
+/* Sets run->speedup, and frame_speedup or, if it is to be shown, break_even. The reference may be
+ * the run itself. Fails only when out of memory. */
 bool cb_run_compare(cb_run *run, const cb_run *reference, cb_error *error);
 
 /* "1.62x", "18x slower", or "~1.02x" for a difference that noise could explain. */
 #define CB_SPEEDUP_TEXT_SIZE 48
 const char *cb_speedup_text(const cb_speedup *speedup, char text[CB_SPEEDUP_TEXT_SIZE]);
 
-/* Of runs with these summaries, the one that gives the shortest frame when a quad costs just over
- * *quad_ns to draw. Raises *quad_ns to the cost at which another takes over, or to infinity. */
+/* Of runs with these summaries, the one that gives the shortest cold frame when a quad costs just
+ * over *quad_ns to draw. Raises *quad_ns to the cost at which another takes over, or to infinity.
+ */
 size_t cb_cheapest_run(const cb_summary *summaries, size_t count, double *quad_ns);
 
 /* "llvmpipe (LLVM 15.0.6, 256 bits), a software renderer", or NULL if the run was not drawn. */

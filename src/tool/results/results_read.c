@@ -188,6 +188,8 @@ static void read_view(reader *self, const cJSON *node, cb_settings *settings)
     settings->frames.first =
         (size_t)get_integer(self, node, "first_frame", OPTIONAL, 0, INT32_MAX, 0);
     settings->frames.end = (size_t)get_integer(self, node, "end_frame", OPTIONAL, 1, INT32_MAX, 0);
+    settings->frames.step =
+        (size_t)get_integer(self, node, "frame_step", OPTIONAL, 1, INT32_MAX, 0);
 }
 
 static void read_streaming(reader *self, const cJSON *node, cb_settings *settings)
@@ -236,12 +238,11 @@ static void read_listed_settings(reader *self, const cJSON *node, cb_settings *s
     }
 }
 
-static unsigned read_overrides(reader *self, const cJSON *node)
+static unsigned read_view_parts(reader *self, const cJSON *node, const char *key)
 {
     unsigned given = 0;
     size_t count;
-    const cJSON *item =
-        get_items(self, node, "overrides", REQUIRED, cJSON_IsString, INT32_MAX, &count);
+    const cJSON *item = get_items(self, node, key, REQUIRED, cJSON_IsString, INT32_MAX, &count);
     for (; item; item = item->next)
         for (int part = 0; part < CB_VIEW_PARTS; part++)
             given |= (unsigned)(strcmp(item->valuestring, cb_view_part_names[part]) == 0) << part;
@@ -279,7 +280,8 @@ static void read_settings(reader *self, const cJSON *node, const char *file, cb_
     settings.isa = get_isa(self, own, "isa");
     settings.truth = get_bool(self, own, "truth", false);
     read_view(self, own, &settings);
-    run->view_given = read_overrides(self, own);
+    run->view_given = read_view_parts(self, own, "overrides");
+    settings.path_wins = read_view_parts(self, own, "path_wins");
     read_listed_settings(self, own, &settings);
     read_streaming(self, own, &settings);
     run->warmup = (int32_t)get_integer(self, own, "warmup", OPTIONAL, 0, INT32_MAX, 0);
@@ -357,6 +359,12 @@ static void read_frames(reader *self, const cJSON *node, cb_run *run)
 static void read_summary(reader *self, const cJSON *node, cb_run *run)
 {
     const cJSON *summary = get_object(self, node, "summary", REQUIRED);
+    run->cold.frames =
+        (size_t)get_integer(self, summary, "cold_frames", OPTIONAL, 0, CB_MAX_FRAMES, 0);
+    run->cold.ms = get_ms(self, summary, "ms_cold", run->cold.frames ? REQUIRED : OPTIONAL);
+    run->cold.p95_ms = get_ms(self, summary, "ms_cold_p95", run->cold.frames ? REQUIRED : OPTIONAL);
+    run->disturbance.lost_pct = get_real(self, summary, "lost_pct", OPTIONAL, 0, 100, NAN);
+    run->disturbance.waited_pct = get_real(self, summary, "waited_pct", OPTIONAL, 0, 100, NAN);
     run->load_ms = get_ms(self, summary, "load_ms", OPTIONAL);
     run->prepare_ms = get_ms(self, summary, "prepare_ms", OPTIONAL);
     run->score_ms = get_ms(self, summary, "score_ms", OPTIONAL);
@@ -382,6 +390,7 @@ static void read_reference(reader *self, const cJSON *node, cb_run *run)
 {
     const cJSON *speedup = get_object(self, node, "speedup", OPTIONAL);
     run->speedup.over = cb_pool_copy(self->pool, get_text(self, speedup, "over", REQUIRED));
+    run->break_even.shown = get_object(self, node, "break_even", OPTIONAL) != NULL;
 }
 
 static cb_false_cull *read_false_culls(reader *self, const cJSON *node, const char *key,

@@ -77,11 +77,11 @@ static void put_listed_settings(cb_json_writer *json, const cb_settings *setting
     }
 }
 
-static void put_overrides(cb_json_writer *json, unsigned view_given)
+static void put_view_parts(cb_json_writer *json, const char *key, unsigned parts)
 {
-    cb_json_begin_array(json, "overrides", CB_JSON_ONE_LINE);
+    cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
     for (int part = 0; part < CB_VIEW_PARTS; part++)
-        if (view_given >> part & 1)
+        if (parts >> part & 1)
             cb_json_put_string(json, NULL, cb_view_part_names[part]);
     cb_json_end_array(json);
 }
@@ -96,10 +96,13 @@ static void put_settings(cb_json_writer *json, const cb_run *run, const cb_setti
     cb_json_put_integer(json, "distance", settings->lens.distance);
     cb_json_put_real(json, "fov", settings->lens.fov);
     put_integers(json, "screen", (int32_t[]){settings->lens.width_px, settings->lens.height_px}, 2);
-    put_overrides(json, run->view_given);
+    put_view_parts(json, "overrides", run->view_given);
+    put_view_parts(json, "path_wins", settings->path_wins);
     put_count(json, "first_frame", settings->frames.first);
     if (settings->frames.end)
         put_count(json, "end_frame", settings->frames.end);
+    if (settings->frames.step > 1)
+        put_count(json, "frame_step", settings->frames.step);
     cb_json_put_bool(json, "truth", settings->truth);
     put_listed_settings(json, settings, pool);
     cb_json_put_string(json, "mesher", cb_mesher_name(settings->streaming.mesher));
@@ -145,6 +148,12 @@ static void put_summary(cb_json_writer *json, const cb_run *run)
     cb_json_put_real(json, "ms_p95", summary.ms_p95);
     cb_json_put_real(json, "ms_p99", summary.ms_p99);
     cb_json_put_real(json, "ms_max", summary.ms_max);
+    cb_json_put_real(json, "ms_cold", summary.ms_cold);
+    cb_json_put_real(json, "ms_cold_p95", summary.ms_cold_p95);
+    put_count(json, "cold_frames", run->cold.frames);
+    cb_json_put_real(json, "lost_pct", run->disturbance.lost_pct);
+    cb_json_put_real(json, "waited_pct", run->disturbance.waited_pct);
+    cb_json_put_string(json, "doubt", cb_run_doubt(run));
     cb_json_put_real(json, "slow_frames_pct", summary.slow_frames_pct);
     cb_json_put_real(json, "slow_ms_pct", summary.slow_ms_pct);
     if (summary.frames > 0) {
@@ -166,6 +175,8 @@ static void put_summary(cb_json_writer *json, const cb_run *run)
     cb_json_put_real(json, "quad_cull_pct", summary.quad_cull_pct);
     cb_json_begin_object(json, "per_frame", CB_JSON_ONE_LINE);
     cb_json_put_real(json, "candidates", summary.per_frame.candidates);
+    cb_json_put_real(json, "culled", summary.per_frame.culled);
+    cb_json_put_real(json, "outside", summary.per_frame.outside);
     cb_json_put_real(json, "drawn", summary.per_frame.drawn);
     cb_json_put_real(json, "candidate_quads", summary.per_frame.candidate_quads);
     cb_json_put_real(json, "drawn_quads", summary.per_frame.drawn_quads);
@@ -200,11 +211,12 @@ static void put_comparison(cb_json_writer *json, const cb_run *run)
 {
     static const char *const wins[] = {"never", "always", "above", "below"};
     put_speedup(json, "speedup", &run->speedup);
-    if (run->frame_speedup.over) {
+    if (run->frame_speedup.over)
         put_speedup(json, "frame_speedup", &run->frame_speedup);
-    } else if (strcmp(run->speedup.over, run->config) != 0) {
+    if (run->break_even.shown) {
         cb_json_begin_object(json, "break_even", CB_JSON_ONE_LINE);
         cb_json_put_string(json, "over", run->speedup.over);
+        cb_json_put_string(json, "mesher", cb_mesher_name(run->settings.streaming.mesher));
         cb_json_put_string(json, "wins", wins[run->break_even.wins]);
         cb_json_put_real(json, "quad_ns", run->break_even.quad_ns);
         cb_json_end_object(json);
@@ -303,7 +315,10 @@ static bool put_run(cb_json_writer *json, const cb_run *run, const cb_origin *us
     }
     if (!cb_origin_equal(&run->origin, usual))
         put_origin(json, &run->origin);
-    const char *arguments = cb_settings_arguments(&run->settings, folder, &pool);
+    /* A run of an earlier release does not say whether its path had columns. Most had none. */
+    cb_settings typed = run->settings;
+    typed.path_wins &= ~run->view_given;
+    const char *arguments = cb_settings_arguments(&typed, folder, &pool);
     cb_json_put_string(json, "arguments", arguments);
     put_inputs(json, run, &relative.source, &pool);
     put_settings(json, run, &relative, &pool);
@@ -313,7 +328,7 @@ static bool put_run(cb_json_writer *json, const cb_run *run, const cb_origin *us
     if (run->speedup.over)
         put_comparison(json, run);
     put_frames(json, run);
-    const char *to_render = cb_render_arguments(&run->settings, folder, &pool);
+    const char *to_render = cb_render_arguments(&typed, folder, &pool);
     if (run->settings.truth)
         put_false_culls(json, run, false, to_render, &pool);
     if (run->settings.truth && run->settings.sun.on)

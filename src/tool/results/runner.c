@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "tool/plan/bundled.h"
-#include "tool/results/calibration.h"
+#include "tool/replay/calibration.h"
 
 #define FRAMES_PER_REPORT 8
 
@@ -55,7 +55,8 @@ static bool run_pass(group *self, cb_measurement *measurement, bool scored, bool
 {
     if (timed && isnan(self->calibration_ms))
         self->calibration_ms = cb_calibration_ms();
-    const cb_scoring scoring = {self->truth, timed, on_scored_frame, self};
+    const cb_scoring scoring = {self->truth, timed, self->runner->sample_cold, on_scored_frame,
+                                self};
     if (scored ? !cb_measurement_score(measurement, &scoring, error)
                : !play(self, measurement, error))
         return false;
@@ -135,6 +136,7 @@ static bool collect(group *self, cb_results *results, cb_error *error)
             return false;
         run.series = cb_pool_copy(&run.pool, job->series);
         run.order = job->order;
+        run.break_even.shown = self->runner->break_even;
         run.sweep = cb_sweep_point_copy(&job->sweep, &run.pool);
         if (!cb_results_add(results, &run, error))
             return false;
@@ -195,7 +197,9 @@ bool cb_runner_run(const cb_runner *runner, const cb_planned_run *jobs, size_t c
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
         end = first + 1;
         while (end < count &&
-               cb_source_equal(&jobs[end].settings.source, &jobs[first].settings.source))
+               cb_source_equal(&jobs[end].settings.source, &jobs[first].settings.source) &&
+               cb_settings_over_path(&jobs[end].settings) ==
+                   cb_settings_over_path(&jobs[first].settings))
             end++;
         ok = run_group(runner, jobs + first, end - first, results, error);
     }

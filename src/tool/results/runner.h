@@ -10,6 +10,8 @@ typedef struct cb_runner {
     int32_t repeat; /* timed passes, at least 1 */
     /* Untimed passes. The first is the one that is scored; with none, the first timed pass is. */
     int32_t warmup;
+    bool sample_cold; /* estimate the cold times, if there is an untimed pass to sample in */
+    bool break_even;
     bool no_cache; /* for the truth */
     void *context;
     /* Once a scene's inputs are all read, and before its passes. */

@@ -124,7 +124,8 @@ static bool read_recording(adapter *self, const char *file, cb_error *error)
     bool ok = cb_recording_parse(&self->recording, bytes.data, bytes.size, self->host->path_frames,
                                  error);
     cb_bytes_free(&bytes);
-    for (size_t frame = self->host->frames.first; ok && frame < self->host->frames.end; frame++)
+    for (size_t frame = self->host->frames.first; ok && frame < self->host->frames.end;
+         frame += cb_frame_step(self->host->frames))
         if (!self->recording.frames[frame].line)
             ok = cb_fail(
                 error, CB_ERR_INPUT,

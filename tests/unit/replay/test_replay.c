@@ -130,7 +130,7 @@ TEST(a_path_reaches_exactly_the_chunks_that_are_ever_in_range)
 {
     for (uint64_t seed = 0; seed < 20; seed++) {
         cb_scenario scene = random_scene(seed);
-        const cb_frame_range frames = {seed % 4, 5};
+        const cb_frame_range frames = {seed % 4, 5, 1};
         scene.path.frames[4].distance = seed % 7 == 0 ? 40 : 1;
         cb_pos_list all = {0};
         cb_pos_list reach = {0};

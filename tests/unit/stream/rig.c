@@ -240,7 +240,7 @@ void rig_open(rig *self, const cb_world *world, const char *spec, cb_stream_sett
 
     const cb_mesh_sink sink = {self, sink_insert, sink_remove};
     const cb_rebuild_runner runner = {self, late_submit, late_collect, late_recall};
-    cb_stream_setup setup = {settings, world, self->chain, &sink, NULL};
+    cb_stream_setup setup = {settings, world, self->chain, false, &sink, NULL};
     if (settings.workers == LATE_RUNNER) {
         setup.settings.workers = 0;
         setup.runner = &runner;

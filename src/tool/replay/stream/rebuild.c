@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tool/replay/own_clock.h"
+
 cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
                               cb_mesher mesher, uint64_t token)
 {
@@ -21,14 +23,18 @@ cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_
 void cb_rebuild_run(cb_rebuild *job, cb_quad scratch[CB_MAX_QUADS])
 {
     cb_snapshot snapshot;
+    uint64_t start_ns = cb_own_ns();
     cb_snapshot_take(&snapshot, &job->around);
+    job->prepare_ns = cb_own_ns() - start_ns;
     const size_t count = job->mesher == CB_MESHER_BINARY
                              ? cb_mesh_snapshot(&snapshot, scratch)
                              : cb_mesh_neighbourhood(&job->around, job->mesher, scratch);
     job->mesh = count ? cb_mesh_create(scratch, count) : NULL;
+    start_ns = cb_own_ns();
     const cb_chunk_rows rows = cb_snapshot_rows(&snapshot);
     if (job->mesh || !count || cb_fail_memory(&job->error))
         job->prepared = cb_scene_prepare_rows(job->scene, &rows, &job->error);
+    job->prepare_ns += cb_own_ns() - start_ns;
     if (!job->prepared)
         free(job->mesh);
 }

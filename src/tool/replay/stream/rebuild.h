@@ -15,8 +15,9 @@ typedef struct cb_rebuild {
     cb_mesher mesher;
     /* The results, which belong to the job while `prepared` is not NULL. */
     cb_prepared *prepared;
-    cb_mesh *mesh;  /* NULL if there are no quads */
-    cb_error error; /* why a job that has run has no results */
+    cb_mesh *mesh;       /* NULL if there are no quads */
+    uint64_t prepare_ns; /* all its time but the mesher's */
+    cb_error error;      /* why a job that has run has no results */
 } cb_rebuild;
 
 /* NULL when out of memory. */

@@ -9,13 +9,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/clock.h"
 #include "base/error.h"
 #include "tool/plan/range.h"
+#include "tool/replay/own_clock.h"
 #include "tool/replay/stream/queue.h"
 #include "tool/replay/stream/rebuild.h"
 
-#define FRAME_NS 16666667U
 /* Dispatch stops while this many frames' budgets are with the runner. Slow workers then leave
  * chunks in the dirty set, where the nearest still go first, instead of piling up jobs. */
 #define MAX_FRAMES_IN_FLIGHT 4
@@ -45,7 +44,8 @@ struct cb_stream {
     uint64_t held_quads;
     cb_stream_frame frame; /* so far */
     bool frame_over;
-    uint64_t last_update_ns;
+    bool real_time;
+    uint64_t prepare_ns;
     cb_pos_list changes, scratch_positions;
     cb_quad scratch_quads[CB_MAX_QUADS];
 };
@@ -242,6 +242,7 @@ static bool take_arrivals(cb_stream *stream, size_t budget, cb_error *error)
 static bool use_result(cb_stream *stream, cb_rebuild *job, cb_error *error)
 {
     slot *chunk = cb_map_get(&stream->slots, job->around.pos);
+    stream->prepare_ns += job->prepare_ns;
     if (!chunk || chunk->token != job->token) {
         stream->frame.discarded++;
         return true;
@@ -253,7 +254,10 @@ static bool use_result(cb_stream *stream, cb_rebuild *job, cb_error *error)
     set_state(stream, chunk, CLEAN);
     set_mesh(stream, chunk, job->mesh);
     stream->frame.rebuilt++;
-    return cb_scene_commit(stream->chain->scene, prepared, error);
+    const uint64_t start_ns = cb_own_ns();
+    const bool ok = cb_scene_commit(stream->chain->scene, prepared, error);
+    stream->prepare_ns += cb_own_ns() - start_ns;
+    return ok;
 }
 
 static bool take_results(cb_stream *stream, cb_error *error)
@@ -315,6 +319,18 @@ static bool dispatch(cb_stream *stream, size_t budget, cb_error *error)
 
 /* ---- The interface ---- */
 
+cb_stream_settings cb_stream_budgets(cb_stream_settings settings, int32_t distance)
+{
+    /* Crossing into a chunk brings in one layer of the range. It dirties that layer, the one behind
+     * it, and the one beside the layer that is dropped. */
+    const int32_t layer = (2 * distance + 1) * (2 * distance + 1);
+    if (settings.arrivals == 0)
+        settings.arrivals = CB_MIN(layer, CB_MAX_STREAM_BUDGET);
+    if (settings.rebuilds == 0)
+        settings.rebuilds = CB_MIN(4 * settings.arrivals, CB_MAX_STREAM_BUDGET);
+    return settings;
+}
+
 static bool check_settings(const cb_stream_settings *settings, cb_error *error)
 {
     if (settings->arrivals < 1 || settings->arrivals > CB_MAX_STREAM_BUDGET ||
@@ -331,6 +347,7 @@ static bool check_settings(const cb_stream_settings *settings, cb_error *error)
 static bool set_up(cb_stream *stream, const cb_stream_setup *setup, cb_error *error)
 {
     stream->settings = setup->settings;
+    stream->real_time = setup->real_time;
     stream->chain = setup->chain;
     if (setup->sink)
         stream->sink = *setup->sink;
@@ -402,41 +419,42 @@ bool cb_stream_preload(cb_stream *stream, const cb_camera *camera, cb_error *err
 
 bool cb_stream_edit(cb_stream *stream, const cb_block_box *box, cb_block block, cb_error *error)
 {
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     begin_frame(stream);
     cb_pos_list *affected = &stream->scratch_positions;
     affected->count = 0;
     bool ok = cb_world_fill(stream->source, box, block, affected, error);
     for (size_t i = 0; ok && i < affected->count; i++)
         ok = follow_edit(stream, affected->items[i], error);
-    stream->frame.update_ns += cb_now_ns() - start_ns;
+    stream->frame.update_ns += cb_own_ns() - start_ns;
     return ok;
 }
 
 bool cb_stream_update(cb_stream *stream, const cb_camera *camera, cb_stream_frame *frame,
                       cb_error *error)
 {
-    const uint64_t since_ns = cb_now_ns() - stream->last_update_ns;
-    if (stream->pool && since_ns < FRAME_NS)
-        cb_thread_pool_wait(stream->pool, FRAME_NS - since_ns);
-
-    const uint64_t start_ns = cb_now_ns();
+    const uint64_t start_ns = cb_own_ns();
     begin_frame(stream);
     if (!take_results(stream, error) || !move_range(stream, camera, error) ||
         !take_arrivals(stream, (size_t)stream->settings.arrivals, error) ||
         !dispatch(stream, (size_t)stream->settings.rebuilds, error) ||
         !cb_chain_loaded(stream->chain, error))
         return false;
-    stream->last_update_ns = cb_now_ns();
-
     *frame = stream->frame;
-    frame->update_ns += stream->last_update_ns - start_ns;
+    frame->update_ns += cb_own_ns() - start_ns;
+    if (stream->pool && !stream->real_time)
+        cb_thread_pool_wait(stream->pool);
     frame->pending = stream->waiting.count + stream->dirty.count + stream->building_count;
     frame->resident = stream->resident->chunks.count;
     frame->held_quads = stream->held_quads;
     stream->frame = (cb_stream_frame){0};
     stream->frame_over = true;
     return true;
+}
+
+uint64_t cb_stream_prepare_ns(const cb_stream *stream)
+{
+    return stream->prepare_ns;
 }
 
 const cb_world *cb_stream_world(const cb_stream *stream)

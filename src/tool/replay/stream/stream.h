@@ -27,6 +27,7 @@ typedef struct cb_stream_setup {
     cb_stream_settings settings;
     const cb_world *world; /* all that can arrive; the stream edits its own copy */
     cb_chain *chain;       /* holds no chunk yet, and outlives the stream */
+    bool real_time;        /* frames do not wait for the workers, so results depend on timing */
     /* Both may be NULL. A runner (stream/rebuild.h) takes the place of the workers. */
     const cb_mesh_sink *sink;
     const struct cb_rebuild_runner *runner;
@@ -47,6 +48,10 @@ typedef struct cb_stream_frame {
 
 typedef struct cb_stream cb_stream;
 
+/* Fills in the budgets that are 0, so that they keep up with an eye that crosses a chunk in every
+ * frame. */
+cb_stream_settings cb_stream_budgets(cb_stream_settings settings, int32_t distance);
+
 cb_stream *cb_stream_create(const cb_stream_setup *setup, cb_error *error);
 /* Removes every chunk from the culler and the sink. Takes NULL. */
 void cb_stream_destroy(cb_stream *stream);
@@ -59,10 +64,13 @@ bool cb_stream_preload(cb_stream *stream, const cb_camera *camera, cb_error *err
 bool cb_stream_edit(cb_stream *stream, const cb_block_box *box, cb_block block, cb_error *error);
 
 /* Takes finished results, drops what is out of range, takes arrivals and dispatches rebuilds.
- * Replay is faster than play, so it first waits, untimed, until the workers are idle or have had
- * a sixtieth of a second since the last update. */
+ * It then waits, untimed, until the workers are idle, unless in real time. So each result is used
+ * in the next frame, however busy the machine is. */
 bool cb_stream_update(cb_stream *stream, const cb_camera *camera, cb_stream_frame *frame,
                       cb_error *error);
+
+/* The time so far that rebuilds took to snapshot, prepare and commit, on any thread. */
+uint64_t cb_stream_prepare_ns(const cb_stream *stream);
 
 /* What is resident: the world for candidates and truth. The pointer lasts as long as the stream. */
 const cb_world *cb_stream_world(const cb_stream *stream);

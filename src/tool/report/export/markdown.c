@@ -24,12 +24,6 @@ static void put_number(FILE *file, double value, int decimals)
     fputs(" |", file);
 }
 
-static double column_mean(const cb_run *run, const char *name)
-{
-    const cb_column *column = cb_run_column(run, name);
-    return column ? cb_column_mean(run, column) : NAN;
-}
-
 /* Of the runs that were drawn, if any were. */
 static void put_frame_times(FILE *file, const cb_results *results)
 {
@@ -43,13 +37,13 @@ static void put_frame_times(FILE *file, const cb_results *results)
                   file);
         any = true;
         begin_row(file, run->scene, run->config, run->lossy);
-        put_number(file, column_mean(run, "frame_ms"), 3);
+        put_number(file, cb_run_mean(run, "frame_ms"), 3);
         char speedup[CB_SPEEDUP_TEXT_SIZE];
         if (run->speedup.over && run->frame_speedup.over)
             fprintf(file, " %s", cb_speedup_text(&run->frame_speedup, speedup));
         fputs(" |", file);
-        put_number(file, column_mean(run, "render_ms"), 3);
-        put_number(file, column_mean(run, "wrong_pixels"), 2);
+        put_number(file, cb_run_mean(run, "render_ms"), 3);
+        put_number(file, cb_run_mean(run, "wrong_pixels"), 2);
         fputc(' ', file);
         cb_put_markdown_cell(file, run->renderer);
         fputs(run->software_renderer ? ", a software renderer |\n" : " |\n", file);
@@ -62,10 +56,12 @@ static void put_results(FILE *file, const cb_results *results)
 {
     fputs("### cullbench\n\n", file);
     put_frame_times(file, results);
-    fputs("| Scene | Config | Frames | Mean ms | Median ms | p95 ms | Culled % | Chunks drawn "
-          "| Quads drawn | Efficiency % | By quads % | False culls | Speed-up |\n"
-          "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
-          file);
+    fputs(
+        "| Scene | Config | Frames | Mean ms | Cold ms | Median ms | p95 ms | Candidates | Culled "
+        "| Culled % | Kept outside the view | Drawn | Quads drawn | Visible | Efficiency % "
+        "| False culls | Speed-up |\n"
+        "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+        file);
     bool any_lossy = false;
     bool any_noisy = false;
     for (size_t i = 0; i < results->count; i++) {
@@ -74,13 +70,18 @@ static void put_results(FILE *file, const cb_results *results)
         begin_row(file, run->scene, run->config, run->lossy);
         put_number(file, (double)summary.frames, 0);
         put_number(file, summary.ms_mean, 4);
+        put_number(file, summary.ms_cold, 4);
         put_number(file, summary.ms_p50, 4);
         put_number(file, summary.ms_p95, 4);
+        const cb_shown_counts counts = cb_counts_to_show(&summary);
+        put_number(file, counts.candidates, counts.decimals);
+        put_number(file, counts.culled, counts.decimals);
         put_number(file, summary.cull_pct, 1);
-        put_number(file, summary.per_frame.drawn, 0);
+        put_number(file, counts.outside, counts.decimals);
+        put_number(file, counts.drawn, counts.decimals);
         put_number(file, summary.per_frame.drawn_quads, 0);
+        put_number(file, counts.truly_visible, counts.decimals);
         put_number(file, summary.efficiency_pct, 1);
-        put_number(file, summary.quad_efficiency_pct, 1);
         put_number(file, run->settings.truth ? (double)summary.total.false_culls : NAN, 0);
         char speedup[CB_SPEEDUP_TEXT_SIZE];
         if (run->speedup.over)
@@ -95,6 +96,15 @@ static void put_results(FILE *file, const cb_results *results)
               file);
     if (any_lossy)
         fputs("\nA lossy culler may drop chunks that can be seen.\n", file);
+    for (const cb_run *run = results->runs; run < results->runs + results->count; run++) {
+        if (!cb_run_doubt(run))
+            continue;
+        fputs("\nDo not trust the times of ", file);
+        cb_put_markdown_code(file, run->scene);
+        fputs(" / ", file);
+        cb_put_markdown_code(file, run->config);
+        fprintf(file, ": %s.\n", cb_run_doubt(run));
+    }
 }
 
 static void put_verdict(FILE *file, cb_verdict verdict)

@@ -7,6 +7,13 @@
 #include "tool/results/stats.h"
 #include "tool/text/json.h"
 
+/* A drawn run is ranked by its whole frame: the cull alone would favour the culler that does least,
+ * or that does its work on the GPU. */
+static bool is_drawn(const cb_run *run)
+{
+    return run->renderer && cb_run_column(run, "frame_ms");
+}
+
 /* ---- Bencher ---- */
 
 static void put_measure(cb_json_writer *json, const char *slug, double value)
@@ -18,17 +25,20 @@ static void put_measure(cb_json_writer *json, const char *slug, double value)
     cb_json_end_object(json);
 }
 
-/* Bencher's built-in measure, which is in nanoseconds. The bounds take in every pass's median. */
-static void put_latency(cb_json_writer *json, const cb_run *run, double median_ms)
+/* Bencher's built-in measure, which is in nanoseconds. The bounds take in every pass's figure. */
+static void put_latency(cb_json_writer *json, const cb_run *run, double cull_ms)
 {
-    double low_ms = median_ms;
-    double high_ms = median_ms;
-    for (size_t i = 0; i < run->pass_count; i++) {
-        low_ms = fmin(low_ms, run->passes[i].ms_p50);
-        high_ms = fmax(high_ms, run->passes[i].ms_p50);
+    const double ms = is_drawn(run) ? cb_run_mean(run, "frame_ms") : cull_ms;
+    double low_ms = ms;
+    double high_ms = ms;
+    for (const cb_pass *pass = run->passes; pass < run->passes + run->pass_count; pass++) {
+        const double pass_ms =
+            is_drawn(run) ? pass->frame_ms / (double)run->frame_count : pass->ms_p50;
+        low_ms = fmin(low_ms, pass_ms);
+        high_ms = fmax(high_ms, pass_ms);
     }
     cb_json_begin_object(json, "latency", CB_JSON_ONE_LINE);
-    cb_json_put_real(json, "value", round(median_ms * 1e6));
+    cb_json_put_real(json, "value", round(ms * 1e6));
     cb_json_put_real(json, "lower_value", round(low_ms * 1e6));
     cb_json_put_real(json, "upper_value", round(high_ms * 1e6));
     cb_json_end_object(json);
@@ -49,6 +59,9 @@ bool cb_export_bmf(FILE *file, const cb_results *results, const cb_check *check,
         put_latency(&json, run, summary.ms_p50);
         put_measure(&json, "latency-p95", round(summary.ms_p95 * 1e6));
         put_measure(&json, "latency-mean", round(summary.ms_mean * 1e6));
+        put_measure(&json, "latency-cold", round(summary.ms_cold * 1e6));
+        put_measure(&json, "frame-ms", cb_run_mean(run, "frame_ms"));
+        put_measure(&json, "wrong-pixels", cb_run_mean(run, "wrong_pixels"));
         put_measure(&json, "cull-pct", summary.cull_pct);
         put_measure(&json, "efficiency-pct", summary.efficiency_pct);
         put_measure(&json, "quad-efficiency-pct", summary.quad_efficiency_pct);
@@ -67,14 +80,16 @@ bool cb_export_bmf(FILE *file, const cb_results *results, const cb_check *check,
 static void put_github_entries(cb_json_writer *json, const cb_run *run, cb_pool *pool)
 {
     const cb_summary summary = cb_run_summary(run);
-    /* A file has one direction, smaller is better, so the cull rate is turned round. */
+    /* A file has one direction, smaller is better, so it has the share drawn, not culled. */
     const struct {
         const char *what, *unit;
         double value;
     } entries[] = {
+        {"frame_ms", "ms", cb_run_mean(run, "frame_ms")},
+        {"wrong_pixels", "pixels", cb_run_mean(run, "wrong_pixels")},
         {"median", "ms", summary.ms_p50},
         {"p95", "ms", summary.ms_p95},
-        {"drawn", "%", 100 - summary.cull_pct},
+        {"drawn", "%", 100 * summary.per_frame.drawn / summary.per_frame.candidates},
         {"false culls", "chunks", run->settings.truth ? (double)summary.total.false_culls : NAN},
     };
     const char *name = cb_export_name(run, pool);
@@ -152,8 +167,14 @@ static void end_google_row(cb_json_writer *json, const google_family *family, si
 {
     cb_json_put_integer(json, "iterations", (int64_t)iterations);
     cb_json_put_real(json, "real_time", time);
-    cb_json_put_real(json, "cpu_time", time); /* readers require it; only wall time is measured */
+    cb_json_put_real(json, "cpu_time", time); /* readers require it; there is only one time */
     cb_json_put_string(json, "time_unit", "ns");
+    if (is_drawn(family->run)) {
+        cb_json_put_real(json, "frame_ms", counter_factor * cb_run_mean(family->run, "frame_ms"));
+        cb_json_put_real(json, "cull_ms", counter_factor * family->summary.ms_mean);
+        cb_json_put_real(json, "wrong_pixels",
+                         counter_factor * cb_run_mean(family->run, "wrong_pixels"));
+    }
     if (isfinite(family->summary.cull_pct))
         cb_json_put_real(json, "cull_pct", counter_factor * family->summary.cull_pct);
     if (family->run->settings.truth)
@@ -201,8 +222,11 @@ static void put_google_family(cb_json_writer *json, const cb_run *run, size_t in
     if (!ns)
         return;
     for (size_t pass = 0; pass < family.repetitions; pass++) {
-        ns[pass] = 1e6 * (run->pass_count ? run->passes[pass].total_ms / (double)run->frame_count
-                                          : family.summary.ms_mean);
+        ns[pass] = 1e6 * (is_drawn(run) ? cb_run_mean(run, "frame_ms") : family.summary.ms_mean);
+        if (run->pass_count)
+            ns[pass] = 1e6 *
+                       (is_drawn(run) ? run->passes[pass].frame_ms : run->passes[pass].total_ms) /
+                       (double)run->frame_count;
         begin_google_row(json, &family, family.name, "iteration");
         cb_json_put_integer(json, "repetition_index", (int64_t)pass);
         end_google_row(json, &family, run->frame_count, ns[pass], 1);

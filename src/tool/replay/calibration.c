@@ -1,10 +1,10 @@
-#include "tool/results/calibration.h"
+#include "tool/replay/calibration.h"
 
 #include <math.h>
 
 #include "base/array.h"
 #include "tool/replay/own_clock.h"
-#include "tool/results/stats.h"
+#include "tool/replay/percentile.h"
 #include "tool/system/random.h"
 
 /* Rounds are short so that few of them are interrupted by the scheduler, and the median ignores

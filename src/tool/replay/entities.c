@@ -1,0 +1,58 @@
+#include "tool/replay/entities.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "tool/replay/own_clock.h"
+
+bool cb_world_has_entities(const cb_world *world)
+{
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+        if (((const cb_chunk *)entry->value)->has_entity)
+            return true;
+    return false;
+}
+
+bool cb_entities_follow(cb_entities *entities, const cb_step *step, bool starts_pass)
+{
+    if (starts_pass)
+        cb_map_free(&entities->chunks);
+    for (size_t i = 0; i < step->changes->count; i++) {
+        const cb_chunk_pos pos = step->changes->items[i];
+        const cb_chunk *chunk = cb_world_chunk(step->world, pos);
+        if (!chunk || !chunk->has_entity)
+            cb_map_remove(&entities->chunks, pos);
+        else if (!cb_map_put(&entities->chunks, pos, entities))
+            return false;
+    }
+    return CB_RESERVE(entities->boxes, entities->box_capacity, entities->chunks.count + 1) &&
+           CB_RESERVE(entities->visible, entities->visible_capacity, entities->chunks.count + 1);
+}
+
+void cb_entities_test(cb_entities *entities, const cb_view *view, cb_step *step)
+{
+    size_t count = 0, cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&entities->chunks, &cursor));) {
+        const double x = CB_CHUNK_SIZE * (entry->pos.x + 0.5),
+                     y = CB_CHUNK_SIZE * (entry->pos.y + 0.5),
+                     z = CB_CHUNK_SIZE * (entry->pos.z + 0.5);
+        if (cb_in_range(&step->camera, entry->pos))
+            entities->boxes[count++] =
+                (cb_box){{x - 0.3, y - 0.9, z - 0.3}, {x + 0.3, y + 0.9, z + 0.3}};
+    }
+    const uint64_t start_ns = cb_own_ns();
+    cb_view_test_boxes(view, entities->boxes, count, entities->visible);
+    step->boxes.ns = cb_own_ns() - start_ns;
+    step->boxes.tested = count;
+    step->boxes.kept = 0;
+    for (size_t i = 0; i < count; i++)
+        step->boxes.kept += entities->visible[i] != 0;
+}
+
+void cb_entities_free(cb_entities *entities)
+{
+    cb_map_free(&entities->chunks);
+    free(entities->boxes);
+    free(entities->visible);
+}
