@@ -16,6 +16,12 @@ cb_process *cb_process_start(const char *const *arguments);
 
 /* False if the process no longer reads its input. */
 bool cb_process_write(cb_process *process, const void *data, size_t size);
+/* The same, but also false if it takes nothing for that long. On Windows the pipe holds 4 MiB, and
+ * a write that does not fit waits for ever. */
+bool cb_process_write_within(cb_process *process, const void *data, size_t size,
+                             int32_t timeout_ms);
+/* It reads the end of its input next. */
+void cb_process_close_input(cb_process *process);
 
 typedef enum cb_process_read_result {
     CB_PROCESS_DATA,

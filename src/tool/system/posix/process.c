@@ -82,6 +82,7 @@ cb_process *cb_process_start(const char *const *arguments)
     signal(SIGPIPE, SIG_IGN);
     const bool ok = make_pipe(self->input) && make_pipe(self->output) &&
                     make_pipe(self->lifeline) &&
+                    fcntl(self->input[WRITE_END], F_SETFL, O_NONBLOCK) == 0 &&
                     spawn(&self->watchdog, watchdog, 0, self->lifeline[READ_END], -1) &&
                     spawn(&self->pid, arguments, self->watchdog, self->input[READ_END],
                           self->output[WRITE_END]);
@@ -98,14 +99,24 @@ cb_process *cb_process_start(const char *const *arguments)
 
 bool cb_process_write(cb_process *process, const void *data, size_t size)
 {
+    return cb_process_write_within(process, data, size, -1);
+}
+
+bool cb_process_write_within(cb_process *process, const void *data, size_t size, int32_t timeout_ms)
+{
+    struct pollfd room = {.fd = process->input[WRITE_END], .events = POLLOUT};
     for (size_t done = 0; done < size;) {
-        const ssize_t count =
-            write(process->input[WRITE_END], (const char *)data + done, size - done);
-        if (count < 0 && errno != EINTR)
+        const ssize_t count = write(room.fd, (const char *)data + done, size - done);
+        if (count < 0 && errno != EINTR && (errno != EAGAIN || poll(&room, 1, timeout_ms) == 0))
             return false;
         done += (size_t)CB_MAX(count, 0);
     }
     return true;
+}
+
+void cb_process_close_input(cb_process *process)
+{
+    close_end(&process->input[WRITE_END]);
 }
 
 cb_process_read_result cb_process_read(cb_process *process, void *buffer, size_t capacity,

@@ -9,6 +9,8 @@
 
 /* The exit code that marks a process as killed from here. */
 #define KILLED 0x2cb0dead
+/* A write to this kind of pipe has no time limit, so the pipe is made to hold all of it. */
+#define INPUT_BYTES (4 << 20)
 
 struct cb_process {
     PROCESS_INFORMATION child;
@@ -129,7 +131,7 @@ cb_process *cb_process_start(const char *const *arguments)
         return NULL;
     HANDLE its_input = NULL;
     HANDLE its_output = NULL;
-    bool ok = (make_job(self) && CreatePipe(&its_input, &self->input, NULL, 0) &&
+    bool ok = (make_job(self) && CreatePipe(&its_input, &self->input, NULL, INPUT_BYTES) &&
                make_output(self, &its_output)) ||
               cb_win32_fail();
     /* It is suspended until it is in the job, so that nothing it starts is left out. Its own group
@@ -153,6 +155,18 @@ bool cb_process_write(cb_process *process, const void *data, size_t size)
 {
     DWORD written = 0;
     return WriteFile(process->input, data, (DWORD)size, &written, NULL) && written == size;
+}
+
+bool cb_process_write_within(cb_process *process, const void *data, size_t size, int32_t timeout_ms)
+{
+    (void)timeout_ms;
+    return cb_process_write(process, data, size);
+}
+
+void cb_process_close_input(cb_process *process)
+{
+    close_handle(process->input);
+    process->input = NULL;
 }
 
 cb_process_read_result cb_process_read(cb_process *process, void *buffer, size_t capacity,
