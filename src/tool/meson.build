@@ -62,7 +62,7 @@ tool_sources += vcs_tag(
 
 foreach folder : [
   'system', 'text', 'worlds', 'paths', 'plan', 'replay', 'score', 'results', 'gate', 'draw',
-  'pictures', 'report', 'cli',
+  'reduce', 'pictures', 'report', 'cli',
 ]
   subdir(folder)
 endforeach

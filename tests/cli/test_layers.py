@@ -11,7 +11,10 @@ LAYERS = [
     "base",
     *(f"lib/{name}" for name in ["scene", "view", "cull", "world"]),
     *(f"tool/{name}" for name in ["system", "text", "worlds", "paths", "plan", "replay", "score"]),
-    *(f"tool/{name}" for name in ["results", "gate", "draw", "pictures", "report", "cli"]),
+    *(
+        f"tool/{name}"
+        for name in ["results", "gate", "draw", "reduce", "pictures", "report", "cli"]
+    ),
     "plugins/embree",
 ]
 

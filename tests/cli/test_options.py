@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-COMMANDS = ["run", "compare", "check", "render", "mesh", "import", "info", "gen", "merge"]
+COMMANDS = ["run", "compare", "check", "render", "reduce", "mesh", "import", "info", "gen", "merge"]
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ int cb_command_run(int argc, char **argv);
 int cb_command_compare(int argc, char **argv);
 int cb_command_check(int argc, char **argv);
 int cb_command_render(int argc, char **argv);
+int cb_command_reduce(int argc, char **argv);
 int cb_command_plot(int argc, char **argv);
 int cb_command_report(int argc, char **argv);
 int cb_command_view(int argc, char **argv);

@@ -23,6 +23,7 @@ static const struct {
     {"compare", cb_command_compare, "Time several configurations side by side"},
     {"check", cb_command_check, "Gate on a baseline, for continuous integration"},
     {"render", cb_command_render, "Draw what a culler did in a frame"},
+    {"reduce", cb_command_reduce, "Shrink a false cull to a small scene"},
     {"plot", cb_command_plot, "Draw results as charts"},
     {"report", cb_command_report, "Write results as an HTML page"},
     {"view", cb_command_view, "Fly through a world in a window, and record a path"},

@@ -12,6 +12,7 @@ cli_sources += files(
   'merge.c',
   'mesh.c',
   'options.c',
+  'reduce.c',
   'render.c',
   'replaying.c',
   'run.c',
