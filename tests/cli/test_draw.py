@@ -228,7 +228,7 @@ def test_trackers_rank_drawn_runs_by_the_whole_frame(cullbench, root, tmp_path):
     )
     run = next(run for run in results["runs"] if run["config"] == "drawn-beam")
     name, frame_ms = "wall/drawn-beam", run["summary"]["means"]["frame_ms"]
-    assert bmf[name]["latency"]["value"] == pytest.approx(1e6 * frame_ms)
+    assert bmf[name]["latency"]["value"] == pytest.approx(1e6 * frame_ms, abs=1)
     assert (bmf[name]["frame-ms"], bmf[name]["wrong-pixels"]) == ({"value": frame_ms}, {"value": 0})
     entries = {entry["name"]: entry["value"] for entry in github}
     assert (entries[f"{name}: frame_ms"], entries[f"{name}: wrong_pixels"]) == (frame_ms, 0)

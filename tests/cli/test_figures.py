@@ -90,6 +90,15 @@ def test_passes_that_disagree_make_a_difference_doubtful_but_do_not_move_it(with
     assert run["speedup"]["text"] == "~1.20x"
 
 
+@pytest.mark.parametrize(
+    ("passes", "doubtful"),
+    [([20.7, 20.5, 40], False), ([20.7, 18.5, 21], False), ([20.7, 13, 21], True)],
+)
+def test_three_passes_vouch_for_a_clear_gap_though_one_was_slow(with_times, passes, doubtful):
+    run, _ = with_times(([5.18] * 4, passes), ([3.14] * 4, [12.4, 19, 12.6]))
+    assert run["speedup"]["within_noise"] == doubtful
+
+
 @pytest.mark.parametrize(("reference", "doubtful"), [(1.5, True), (3, False)])
 def test_one_pass_vouches_only_for_a_large_difference(with_times, reference, doubtful):
     run, _ = with_times(([reference] * 4, [4 * reference]), ([1] * 4, [4]))
@@ -283,6 +292,17 @@ def test_the_table_gives_chunks_and_quads_drawn_a_frame(cullbench, tmp_path):
     header, row = (line.replace("mean ms", "mean").split() for line in text.splitlines()[2:4])
     assert row[header.index("drawn")] == str(frame["drawn"])
     assert row[header.index("quads")] == str(frame["drawn_quads"])
+
+
+def test_each_count_and_rate_in_the_table_follows_from_its_neighbours(cullbench, root):
+    words = [root / "scenes/walk.json", *QUICK, "--ladder", "--frames", "::100", "--distance", 8]
+    lines = cullbench("compare", *words).stdout.splitlines()
+    assert lines[2].split()[-5:] == ["candidates", "culled", "rate", "outside", "drawn"]
+    rows = [[float(cell.rstrip("%")) for cell in line.split()[-5:]] for line in lines[3:9]]
+    for candidates, culled, rate, outside, drawn in rows:
+        assert drawn == pytest.approx(candidates - culled + outside)
+        assert rate == pytest.approx(100 * culled / candidates, abs=0.5)
+    assert [row[3] > 0 for row in rows] == [True, True, False, False, False, False]
 
 
 def test_memory_follows_the_culler_and_is_null_where_it_is_not_known(compare, minimal):
