@@ -7,6 +7,7 @@ features = {
   'pictures': ['libpng'],
   'draw': ['epoxy'],
   'window': ['epoxy', 'sdl2'],
+  'instructions': ['valgrind'],
 }
 tool_deps = [dependency('libcjson'), dependency('libxxhash', version: '>= 0.8.0')]
 have = {}
@@ -18,6 +19,9 @@ foreach feature, packages : features
     if package == 'leveldb'
       # It installs no pkg-config file.
       deps += cc.find_library(package, has_headers: 'leveldb/c.h', required: get_option(feature))
+    elif package == 'valgrind'
+      # Only its header is used.
+      deps += dependency(package, required: get_option(feature)).partial_dependency()
     else
       deps += dependency(package, required: get_option(feature))
     endif

@@ -7,6 +7,7 @@
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
 #include "tool/cli/sinks.h"
+#include "tool/gate/counting.h"
 #include "tool/gate/gate.h"
 #include "tool/gate/worker.h"
 #include "tool/report/export/findings.h"
@@ -18,13 +19,15 @@ typedef struct options {
     cb_sinks sinks;
     const char *tolerances, *new_file, *serve_culler;
     cb_arg_list common;
-    bool strict;
+    bool strict, has_gates, count;
     int32_t serve;
 } options;
 
 static bool parse_gates(const char *text, void *field, cb_error *error)
 {
-    bool *gates = field;
+    options *o = field;
+    bool *gates = o->setup.rules.gates;
+    o->has_gates = true;
     const char *names[CB_GATES];
     for (cb_gate gate = 0; gate < CB_GATES; gate++) {
         names[gate] = cb_gate_name(gate);
@@ -46,8 +49,10 @@ static bool parse_gates(const char *text, void *field, cb_error *error)
 #define AT(member) .offset = offsetof(options, member)
 
 static const cb_arg gate_args[] = {
-    {"gates", "LIST", "Which of correctness, culling and time to compare (default all)",
-     CB_ARG_CUSTOM, AT(setup.rules.gates), .parse = parse_gates},
+    {"gates", "LIST",
+     "Which of correctness, culling, time and instructions to compare (default all, but "
+     "instructions only if the baseline has counts)",
+     CB_ARG_CUSTOM, .offset = 0, .parse = parse_gates},
     {"tolerances", "FILE", "How far each scene's metrics may move, as JSON", CB_ARG_TEXT,
      AT(tolerances)},
     {"exact", NULL, "Require the same visible set in every frame", CB_ARG_FLAG,
@@ -78,6 +83,7 @@ static const cb_arg time_args[] = {
      .min = 0, .max = INT32_MAX},
     {"serve-culler", "SPEC", "With --serve, run this culler in place of the baseline's",
      CB_ARG_TEXT, AT(serve_culler)},
+    {"count", NULL, NULL, CB_ARG_FLAG, AT(count)}, /* for the copy that runs under Valgrind */
     {0},
 };
 
@@ -115,8 +121,9 @@ static bool parse_options(int argc, char **argv, options *o, int *code)
                    "file, and reports new false culls, less culling or more work, and slower "
                    "frames.",
         .examples = "cullbench check baseline.json --gates correctness,culling\n"
+                    "cullbench check baseline.json --gates instructions\n"
                     "cullbench check baseline.json --against main/cullbench --markdown summary.md\n"
-                    "cullbench check baseline.json --against ../main-checkout --min-change 2\n"
+                    "cullbench check baseline.json --against ../main-checkout\n"
                     "cullbench check baseline.json --update",
         .groups = groups,
         .min_operands = 1,
@@ -263,6 +270,10 @@ static int read_and_check(options *o)
                     cb_results_read(&baseline, o->setup.baseline_file, &error) &&
                     (!o->new_file || cb_results_read(&fresh, o->new_file, &error));
     o->setup.baseline = &baseline;
+    /* An update must not lose the counts, whatever --gates says. */
+    for (size_t i = 0; i < baseline.count && (!o->has_gates || o->setup.updating); i++)
+        o->setup.rules.gates[CB_GATE_INSTRUCTIONS] |=
+            baseline.runs[i].instructions.toolchain != NULL;
     o->setup.rules.tolerances = tolerances;
     if (ok && tolerances)
         cb_find_unused_tolerances(tolerances, &baseline, warn_of_unused, o);
@@ -287,6 +298,18 @@ static int serve(const options *o)
     return ok ? CB_EXIT_OK : CB_EXIT_INPUT;
 }
 
+static int count(const options *o)
+{
+    cb_error error;
+    FILE *unused = cb_stdout_take();
+    if (unused)
+        fclose(unused);
+    cb_program_follow_parent();
+    const bool ok = cb_replay_for_counting(o->setup.baseline_file, cb_progress, &error);
+    cb_progress_clear();
+    return ok ? CB_EXIT_OK : cb_report_error(&error);
+}
+
 int cb_command_check(int argc, char **argv)
 {
     options o = {
@@ -302,6 +325,8 @@ int cb_command_check(int argc, char **argv)
         return code;
     if (o.serve >= 0)
         return serve(&o);
+    if (o.count)
+        return count(&o);
     /* What a baseline holds is trusted from then on, so --gates cannot let false culls into it. */
     o.setup.rules.gates[CB_GATE_CORRECTNESS] |= o.setup.updating;
     o.setup.keeps_times = o.setup.updating;

@@ -6,7 +6,9 @@
 #include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/cli/sinks.h"
+#include "tool/gate/counting.h"
 #include "tool/plan/plan.h"
+#include "tool/report/export/escape.h"
 #include "tool/report/table.h"
 #include "tool/results/runner.h"
 #include "tool/system/machine.h"
@@ -16,6 +18,7 @@ typedef struct command {
     cb_comparison comparison;
     cb_runner runner;
     cb_shard shard;
+    bool counts_instructions;
     int32_t cpu; /* -1 if not pinned */
     cb_sinks sinks;
     const char *visible_name;
@@ -44,6 +47,10 @@ static const cb_arg measuring_args[] = {
      .offset = offsetof(command, runner.warmup), .max = CB_MAX_PASSES},
     {"truth", NULL, "Also score against the ray caster, and report each false cull", CB_ARG_FLAG,
      .offset = offsetof(command, scene.settings.truth)},
+    {"instructions", NULL,
+     "Also count each frame's instructions under Valgrind, for a gate on speed that load cannot "
+     "disturb",
+     CB_ARG_FLAG, .offset = offsetof(command, counts_instructions)},
     {"no-cache", NULL, "Neither use nor keep the ray caster's earlier answers", CB_ARG_FLAG,
      .offset = offsetof(command, runner.no_cache)},
     {"label", "NAME", "The config name in the results; by default it describes the settings",
@@ -167,14 +174,41 @@ static void warn_of_results(const command *self)
     }
 }
 
+static bool count_instructions(command *self, cb_error *error)
+{
+    for (size_t i = 0; self->counts_instructions && i < self->results.count; i++)
+        if (!cb_count_instructions(&self->results.runs[i], error))
+            return false;
+    return true;
+}
+
+static void print_instructions(const cb_results *results, FILE *stream)
+{
+    fprintf(stream, "\n%12s  %12s  run\n", "instructions", "to prepare");
+    for (const cb_run *run = results->runs; run < results->runs + results->count; run++) {
+        fprintf(stream, "%12.0f  %12.0f  ", run->instructions.frame.total,
+                run->instructions.prepare.total);
+        cb_put_plain(stream, run->scene);
+        fputs(" / ", stream);
+        cb_put_plain(stream, run->config);
+        fputc('\n', stream);
+    }
+    fputs("Instructions are a frame's mean. They miss cache effects, and compare only under one "
+          "compiler.\n",
+          stream);
+}
+
 static bool report(command *self, cb_error *error)
 {
     cb_progress_clear();
     FILE *summary = cb_sinks_summary_stream(&self->sinks);
     self->results.shard = self->shard;
     warn_of_results(self);
-    return (!summary || cb_results_print(&self->results, summary, error)) &&
-           cb_false_culls_print(&self->results, summary ? summary : stderr, error) &&
+    if (summary && !cb_results_print(&self->results, summary, error))
+        return false;
+    if (summary && self->counts_instructions)
+        print_instructions(&self->results, summary);
+    return cb_false_culls_print(&self->results, summary ? summary : stderr, error) &&
            cb_sinks_commit(&self->sinks, &self->results, error);
 }
 
@@ -219,9 +253,10 @@ int cb_replay_command(cb_usage usage, bool compares, const cb_arg *comparing, in
     const bool ok =
         cb_scenario_args_finish(&self.scene, &scenes, compares, &error) &&
         check_break_even(&self, &error) && make_plan(&self, &scenes, &error) &&
+        (!self.counts_instructions || cb_counting_is_possible(&error)) &&
         (self.cpu < 0 || pin(self.cpu, &error)) &&
         cb_runner_run(&self.runner, self.plan.jobs, self.plan.count, &self.results, &error) &&
-        open_outputs(&self, &error) && report(&self, &error);
+        open_outputs(&self, &error) && count_instructions(&self, &error) && report(&self, &error);
     cb_outputs_discard(&self.sinks.outputs);
     cb_results_free(&self.results);
     cb_plan_free(&self.plan);

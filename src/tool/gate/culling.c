@@ -91,7 +91,8 @@ static void compare_cull_rate(const cb_pair *pair)
 
 bool cb_column_is_gated_count(const cb_column *column)
 {
-    return column->kind == CB_COLUMN_COUNTER || strcmp(column->name, "casters") == 0;
+    return column->kind == CB_COLUMN_COUNTER || strcmp(column->name, "casters") == 0 ||
+           strcmp(column->name, "boxes_kept") == 0;
 }
 
 static void compare_counter(const cb_pair *pair, const cb_column *before)
@@ -118,15 +119,18 @@ static void compare_counter(const cb_pair *pair, const cb_column *before)
 /* Buffers grow in steps, and differ a little between systems and instruction sets. */
 void cb_check_memory(const cb_pair *pair)
 {
-    const metric memory = {
-        "memory_bytes", .is_cost = true, .before = (double)pair->before->memory_bytes,
-        .after = (double)pair->after->memory_bytes, .usual = {.percent = 10, .amount = 64 << 10}};
+    const cb_run *before = pair->before, *after = pair->after;
+    const bool is_told = before->memory_bytes > 0;
+    const metric memory = {is_told ? "memory_bytes" : "heap_bytes", .is_cost = true,
+                           .before = (double)(is_told ? before->memory_bytes : before->heap_bytes),
+                           .after = (double)(is_told ? after->memory_bytes : after->heap_bytes),
+                           .usual = {.percent = 10, .amount = 64 << 10}};
     if (memory.before > 0 && memory.after > 0)
         compare_metric(pair, &memory);
-    else if (memory.before > 0 || memory.after > 0)
-        cb_finding_add(pair->check, CB_GATE_TIME, memory.name, CB_VERDICT_SKIPPED,
-                       "memory_bytes: only one of the runs knows it")
-            ->mention = CB_MENTION_IN_LOG;
+    else if (is_told)
+        cb_finding_add(pair->check, CB_GATE_TIME, memory.name, CB_VERDICT_INCOMPARABLE,
+                       "memory_bytes: the culler no longer says what it holds; renew the baseline "
+                       "with --update");
 }
 
 static void compare_visible_sets(const cb_pair *pair)

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "tool/gate/counting.h"
 #include "tool/gate/times.h"
 #include "tool/plan/command.h"
 
@@ -19,6 +20,7 @@ static bool begin_check(const cb_gate_setup *setup, size_t most_runs, cb_check *
     if (setup->baseline->count == 0)
         return cb_fail(error, CB_ERR_INPUT, "%s: has no runs, so there is nothing to check",
                        setup->baseline_file);
+    check->gate_count = setup->rules.gates[CB_GATE_INSTRUCTIONS] ? CB_GATES : CB_GATE_INSTRUCTIONS;
     check->baseline_name = setup->baseline_file;
     if (setup->rules.gates[CB_GATE_TIME])
         check->timing = setup->against ? CB_TIMING_AGAINST : CB_TIMING_STORED;
@@ -108,6 +110,17 @@ static void add_commands(const cb_run *run, cb_run_check *check)
                 pool, CB_RENDER_FORMAT, cb_render_arguments(&run->settings, NULL, pool),
                 first->frame, first->pixel.x, first->pixel.y, first->frame);
         }
+        if (finding->chunk_count > 0) {
+            const cb_false_cull *first = &finding->chunks[0].first;
+            const cb_frame_range frames = run->settings.frames;
+            finding->reduce =
+                cb_pool_format(pool,
+                               "cullbench reduce %s --frames %zu:%zu:%zu --frame %zu "
+                               "--chunk=%d,%d,%d -o case.json",
+                               cb_settings_arguments(&run->settings, NULL, pool), frames.first,
+                               first->frame + 1, cb_frame_step(frames), first->frame,
+                               first->chunk.x, first->chunk.y, first->chunk.z);
+        }
     }
 }
 
@@ -150,6 +163,8 @@ static void check_other_costs(const cb_pair *pair)
 {
     if (cb_run_gate_verdict(pair->check, CB_GATE_TIME) != CB_VERDICT_SKIPPED)
         cb_check_memory(pair);
+    if (pair->rules->gates[CB_GATE_INSTRUCTIONS])
+        cb_check_instructions(pair);
     if (!isnan(pair->rules->max_ms))
         cb_check_budget(pair->rules, pair->after, pair->check);
 }
@@ -291,6 +306,13 @@ static bool check_repeated_run(const cb_gate_setup *setup, size_t index, cb_run 
     size_t attempt = 1;
     bool ok = !uses_stored_times || settle_stored_times(setup, pair.before, after, &attempt, error);
     pair.scored = after->settings.truth ? after : NULL;
+    /* Without counts in the baseline, new ones are of use only if they are saved. */
+    if (ok && rules->gates[CB_GATE_INSTRUCTIONS] &&
+        (pair.before->instructions.toolchain || setup->keeps_times)) {
+        const uint64_t start_ns = cb_now_ns();
+        ok = cb_count_instructions(after, error);
+        check->seconds[CB_GATE_INSTRUCTIONS] = (double)(cb_now_ns() - start_ns) / 1e9;
+    }
     if (ok && check_counts(&pair)) {
         const uint64_t start_ns = cb_now_ns();
         if (uses_stored_times) {
@@ -341,7 +363,8 @@ static bool repeat_scene(const cb_gate_setup *setup, size_t first, size_t count,
 bool cb_gate_repeat(const cb_gate_setup *setup, cb_results *fresh, cb_check *check, cb_error *error)
 {
     const cb_results *baseline = setup->baseline;
-    if (!begin_check(setup, baseline->count, check, error))
+    if ((setup->rules.gates[CB_GATE_INSTRUCTIONS] && !cb_counting_is_possible(error)) ||
+        !begin_check(setup, baseline->count, check, error))
         return false;
     fresh->shard = baseline->shard;
     for (size_t first = 0, end = 0; first < baseline->count; first = end) {

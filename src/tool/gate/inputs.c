@@ -143,11 +143,11 @@ static void add(names *list, const char *name)
 static void list_names(const cb_results *baseline, names *scenes, names *metrics)
 {
     add(scenes, CB_EVERY_SCENE);
-    add(metrics, "cull_pct");
-    add(metrics, "memory_bytes");
-    add(metrics, CB_EVERY_COUNTER);
-    add(metrics, CB_EVERY_TIME);
-    add(metrics, CB_METRIC_OUTSIDE);
+    static const char *const fixed[] = {CB_EVERY_COUNTER, CB_EVERY_TIME,         CB_METRIC_OUTSIDE,
+                                        "cull_pct",       "memory_bytes",        "heap_bytes",
+                                        "instructions",   "prepare_instructions"};
+    for (size_t i = 0; i < CB_COUNT_OF(fixed); i++)
+        add(metrics, fixed[i]);
     for (size_t i = 0; i < CB_TIME_METRICS; i++)
         add(metrics, cb_time_metrics[i].name);
     for (size_t i = 0; i < baseline->count; i++) {

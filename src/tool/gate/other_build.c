@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "tool/gate/worker.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/run_names.h"
@@ -11,31 +10,24 @@
 #include "tool/system/file_name.h"
 #include "tool/system/program.h"
 
-/* Finds the file of the next plug-in or program after file->end, which starts as the spec. */
-static bool next_plugin(const char *spec, cb_spec_pair *file)
+/* Moves on to the next link that is loaded from outside: a plug-in or a program. */
+static bool next_plugin(const char *spec, cb_link_text *link)
 {
-    static const struct {
-        const char *start, *key;
-    } kinds[] = {{"plugin:", "file"}, {"command:", "run"}};
-    for (const char *at = file->end; *at; at++) {
-        for (size_t i = 0; i < CB_COUNT_OF(kinds) && (at == spec || at[-1] == '+'); i++) {
-            if (strncmp(at, kinds[i].start, strlen(kinds[i].start)) == 0) {
-                file->end = at;
-                return cb_spec_next_pair(file, kinds[i].key);
-            }
-        }
-    }
+    while (cb_next_link(spec, link))
+        if (link->loader)
+            return true;
     return false;
 }
 
-static const char *value_of(const cb_spec_pair *pair, cb_pool *pool)
+static const char *file_of(const cb_link_text *link, cb_pool *pool)
 {
-    return cb_pool_format(pool, "%.*s", (int)(pair->end - pair->value), pair->value);
+    const char *file = cb_link_value(link, link->loader->key, pool);
+    return file ? file : "";
 }
 
 bool cb_run_has_plugin(const cb_run *run)
 {
-    return next_plugin(run->settings.culler, &(cb_spec_pair){.end = run->settings.culler});
+    return next_plugin(run->settings.culler, &(cb_link_text){0});
 }
 
 /* The run's spec, with its files where they would be if the baseline lay in the other folder. */
@@ -119,11 +111,10 @@ static bool plugins_differ(const cb_pair *pair, const char *other_spec, bool is_
                            cb_pool *pool)
 {
     const char *own_spec = pair->before->settings.culler;
-    cb_spec_pair own = {.end = own_spec};
-    cb_spec_pair other = {.end = other_spec};
+    cb_link_text own = {0}, other = {0};
     while (next_plugin(own_spec, &own) && next_plugin(other_spec, &other)) {
-        const char *own_file = value_of(&own, pool);
-        const char *other_file = value_of(&other, pool);
+        const char *own_file = file_of(&own, pool);
+        const char *other_file = file_of(&other, pool);
         const char *problem = NULL;
         if (!cb_path_exists(other_file))
             problem = cb_pool_format(pool, "the other folder has no %s", other_file);

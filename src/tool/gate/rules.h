@@ -76,6 +76,10 @@ void cb_check_culling(const cb_pair *pair);
 /* Part of the time gate, since it is not the same on every machine. */
 void cb_check_memory(const cb_pair *pair);
 
+/* ---- instructions.c, for comparable runs ---- */
+
+void cb_check_instructions(const cb_pair *pair);
+
 /* ---- stored_times.c ---- */
 
 /* For comparable runs. `attempt` counts, from 1, the times that the new run has been measured. */

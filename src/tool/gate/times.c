@@ -15,6 +15,7 @@ const cb_time_metric cb_time_metrics[CB_TIME_METRICS] = {
     [CB_METRIC_PREPARE] = {"prepare_ms", NULL, CB_MEAN, .against = {.percent = 25, .amount = 0.2},
                            .stored = {.percent = 150, .amount = 1}},
     {"main_ms", "main_ms", .percentile = CB_MEAN},
+    {"boxes_ms", "boxes_ms", .percentile = CB_MEAN},
     {"shadow_ms", "shadow_ms", .percentile = CB_MEAN},
     {"frame_ms", "frame_ms", .percentile = CB_MEAN},
     {"update_ms", "update_ms", CB_MEAN, .against = {.percent = 25, .amount = 0.002},

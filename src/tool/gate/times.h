@@ -18,7 +18,7 @@ typedef struct cb_time_metric {
 
 /* The places of those that need more than the table says. */
 enum { CB_METRIC_P50, CB_METRIC_P95, CB_METRIC_MEAN, CB_METRIC_MAX, CB_METRIC_PREPARE };
-#define CB_TIME_METRICS 9
+#define CB_TIME_METRICS 10
 extern const cb_time_metric cb_time_metrics[CB_TIME_METRICS];
 
 bool cb_time_metric_is_coarse(const cb_time_metric *metric);

@@ -22,7 +22,7 @@ const char *cb_verdict_phrase(cb_verdict verdict)
 
 const char *cb_gate_name(cb_gate gate)
 {
-    static const char *const names[] = {"correctness", "culling", "time", "inputs"};
+    static const char *const names[] = {"correctness", "culling", "time", "instructions", "inputs"};
     return names[gate];
 }
 

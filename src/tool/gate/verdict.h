@@ -17,9 +17,15 @@ typedef enum cb_verdict {
     CB_VERDICT_WORSE,
 } cb_verdict;
 
-/* Findings about the inputs belong to none of the three gates. */
-typedef enum cb_gate { CB_GATE_CORRECTNESS, CB_GATE_CULLING, CB_GATE_TIME, CB_GATE_INPUTS } cb_gate;
-#define CB_GATES 3
+/* Findings about the inputs belong to none of the gates. */
+typedef enum cb_gate {
+    CB_GATE_CORRECTNESS,
+    CB_GATE_CULLING,
+    CB_GATE_TIME,
+    CB_GATE_INSTRUCTIONS,
+    CB_GATE_INPUTS
+} cb_gate;
+#define CB_GATES 4
 
 typedef enum cb_timing { CB_TIMING_OFF, CB_TIMING_STORED, CB_TIMING_AGAINST } cb_timing;
 
@@ -55,6 +61,7 @@ typedef struct cb_finding {
     bool repeats_frames; /* those of the finding before it, so people need not see them again */
     cb_lost_chunk chunks[CB_WORST_CHUNKS]; /* those lost in the most frames */
     size_t chunk_count, chunks_in_all;
+    const char *reduce;  /* NULL, or a command that shrinks the first of those to a small scene */
     const char *stage;   /* NULL, or the column of the stage that slowed most */
     bool forbids_update; /* no baseline may hold this */
 } cb_finding;
@@ -73,6 +80,7 @@ typedef struct cb_run_check {
 typedef struct cb_check {
     const char *baseline_name;
     cb_timing timing;
+    cb_gate gate_count; /* those to report: the one on instructions is left out unless it ran */
     bool strict;
     cb_run_check *runs;
     size_t count;

@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "tool/replay/callgrind.h"
 
 enum {
     /* Schedulers hand out slices of 700 microseconds or more. A shorter loss is left in, for the
@@ -94,7 +95,8 @@ uint64_t cb_own_ns(void)
 
 cb_clock_mode cb_own_clock_set(cb_clock_mode mode)
 {
-    return atomic_exchange(&current_mode, mode);
+    /* When the system is asked depends on timing, which a count of instructions must not. */
+    return atomic_exchange(&current_mode, RUNNING_ON_VALGRIND ? CB_CLOCK_WALL : mode);
 }
 
 cb_time_away cb_own_clock_away(void)

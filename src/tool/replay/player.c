@@ -7,6 +7,7 @@
 #include "tool/plan/range.h"
 #include "tool/plan/spec_text.h"
 #include "tool/replay/caches.h"
+#include "tool/replay/callgrind.h"
 #include "tool/replay/drawing.h"
 #include "tool/replay/entities.h"
 #include "tool/replay/jobs.h"
@@ -29,7 +30,7 @@ struct cb_player {
     char name[512]; /* of the culler, for the message if it crashes */
     cb_adapter_host host;
     uint64_t prepare_ns;
-    size_t peak_bytes;
+    size_t peak_bytes, heap_bytes;
     cb_pos_list changes;
 
     cb_clock_mode clock_mode;
@@ -293,6 +294,7 @@ static bool play(cb_player *player, cb_caches caches, cb_step *step, cb_error *e
     const double seconds = first ? 0 : frame->t - (frame - cb_frame_step(player->frames))->t;
     const bool cold = player->host.cold = caches == CB_CACHES_COLD;
     uint64_t job_ns = 0;
+    CALLGRIND_TOGGLE_COLLECT; /* --instructions counts from here to the next */
     if (!cb_jobs_before_frame(player->jobs, seconds, cold, &job_ns, error) ||
         (cold && !cb_caches_empty(error)))
         return false;
@@ -311,6 +313,7 @@ static bool play(cb_player *player, cb_caches caches, cb_step *step, cb_error *e
         cb_entities_test(&player->entities, player->chain->view, step);
     if (!find_casters(player, step, error))
         return false;
+    CALLGRIND_TOGGLE_COLLECT;
     const size_t bytes = cb_scene_memory(player->chain->scene);
     player->peak_bytes = CB_MAX(player->peak_bytes, bytes);
 
@@ -413,6 +416,7 @@ cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings,
     player->lens = cb_scenario_lens(scene, settings);
     player->has_entities = cb_world_has_entities(scene->world);
     snprintf(player->name, sizeof player->name, "culler %s", settings->culler);
+    const size_t heap_bytes = cb_heap_bytes();
     cb_crash_blame(player->name);
     if (!cb_scenario_frames(scene, settings, &player->frames, error) ||
         !open_culler(player, error) || !open_shadow(player, error) ||
@@ -421,6 +425,8 @@ cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings,
         return NULL;
     }
     cb_crash_blame(NULL);
+    if (player->chain->hides_memory && !settings->draw)
+        player->heap_bytes = CB_MAX(cb_heap_bytes(), heap_bytes) - heap_bytes;
     cb_player_rewind(player);
     return player;
 }
@@ -477,4 +483,9 @@ double cb_player_prepare_ms(const cb_player *player)
 size_t cb_player_peak_bytes(const cb_player *player)
 {
     return player->chain->hides_memory ? 0 : player->peak_bytes;
+}
+
+size_t cb_player_heap_bytes(const cb_player *player)
+{
+    return player->heap_bytes;
 }

@@ -36,6 +36,8 @@ cb_renderer_info cb_player_renderer(const cb_player *player);
 double cb_player_prepare_ms(const cb_player *player);
 /* The most that the culler has held in any frame, or 0 if a part of it does not say. */
 size_t cb_player_peak_bytes(const cb_player *player);
+/* In that case, how far the heap grew while the culler was made and its chunks prepared; or 0. */
+size_t cb_player_heap_bytes(const cb_player *player);
 
 /* Plays the next frame. The first, and the one after the last, start a pass: that undoes the edits,
  * resets the culler, and plays the edits and streaming of any frames before the range. Those of

@@ -5,6 +5,7 @@
 
 #include "tool/plan/plan.h"
 #include "tool/replay/timer.h"
+#include "tool/results/instructions.h"
 #include "tool/results/origin.h"
 #include "tool/score/truth/truth.h"
 #include "tool/text/pool.h"
@@ -117,6 +118,8 @@ typedef struct cb_run {
     cb_disturbance disturbance;
     double load_ms, prepare_ms, score_ms;
     uint64_t memory_bytes; /* the most that the culler held; 0 if unknown */
+    uint64_t heap_bytes;   /* in its place for a plug-in: see cb_player_heap_bytes */
+    cb_instructions instructions;
     cb_speedup speedup;
     /* These two only if speedup.over is set: the first with `draw`, and the second without. */
     cb_speedup frame_speedup; /* of frame_ms */

@@ -368,6 +368,10 @@ static void read_summary(reader *self, const cJSON *node, cb_run *run)
     run->load_ms = get_ms(self, summary, "load_ms", OPTIONAL);
     run->prepare_ms = get_ms(self, summary, "prepare_ms", OPTIONAL);
     run->score_ms = get_ms(self, summary, "score_ms", OPTIONAL);
+    self->ok =
+        self->ok && cb_instructions_read(&run->instructions, summary, self->pool, self->error);
+    run->heap_bytes =
+        (uint64_t)get_real(self, summary, "heap_bytes", OPTIONAL, 0, (double)MAX_COUNT, 0);
     run->memory_bytes =
         (uint64_t)get_real(self, summary, "memory_bytes", OPTIONAL, 0, (double)MAX_COUNT, 0);
     run->calibration_version =

@@ -185,6 +185,9 @@ static void put_summary(cb_json_writer *json, const cb_run *run)
         put_count(json, "memory_bytes", run->memory_bytes);
     else
         cb_json_put_string(json, "memory_bytes", NULL);
+    if (run->heap_bytes)
+        put_count(json, "heap_bytes", run->heap_bytes);
+    cb_instructions_write(json, &run->instructions);
     cb_json_put_real(json, "load_ms", run->load_ms);
     cb_json_put_real(json, "prepare_ms", run->prepare_ms);
     cb_json_put_real(json, "score_ms", run->score_ms);

@@ -20,6 +20,8 @@ cb_machine cb_machine_describe(void);
 int32_t cb_cpu_count(void);
 /* The size of the largest processor cache, or 0 if it is not known. */
 size_t cb_cpu_cache_bytes(void);
+/* What this process holds from malloc, or 0 where the C library does not say. */
+size_t cb_heap_bytes(void);
 /* The processor that runs this thread now, or -1 if it is not known. */
 int32_t cb_cpu_current(void);
 /* Keeps this thread, and the threads and processes started later, on one processor. On failure

@@ -30,6 +30,11 @@ void cb_finding_print(FILE *file, const cb_finding *finding, const char *indent,
     const size_t more = finding->chunks_in_all - finding->chunk_count;
     if (more > 0)
         fprintf(file, "%s  and %zu more chunk%s\n", indent, more, more == 1 ? "" : "s");
+    if (finding->reduce) {
+        fprintf(file, "%s  to shrink the first to a small scene: ", indent);
+        put(file, finding->reduce);
+        fputc('\n', file);
+    }
 }
 
 static void print_verdict(FILE *file, cb_verdict verdict, bool colour)
@@ -83,7 +88,7 @@ void cb_check_print(FILE *file, const cb_check *check, bool colour)
     }
     fputs("Verdict: ", file);
     print_verdict(file, cb_check_verdict(check), colour);
-    for (cb_gate gate = 0; gate < CB_GATES; gate++) {
+    for (cb_gate gate = 0; gate < check->gate_count; gate++) {
         fprintf(file, "%s%s: ", gate == 0 ? " (" : ", ", cb_gate_name(gate));
         print_verdict(file, cb_check_gate_verdict(check, gate), colour);
     }
@@ -109,6 +114,7 @@ static void put_chunks(cb_json_writer *json, const cb_finding *finding)
         cb_json_end_object(json);
     }
     cb_json_end_array(json);
+    cb_json_put_string(json, "reduce", finding->reduce);
 }
 
 static void put_finding(cb_json_writer *json, const cb_finding *finding)
@@ -141,14 +147,14 @@ static void put_finding(cb_json_writer *json, const cb_finding *finding)
     cb_json_end_object(json);
 }
 
-static void put_run(cb_json_writer *json, const cb_run_check *run)
+static void put_run(cb_json_writer *json, const cb_run_check *run, cb_gate gate_count)
 {
     cb_json_begin_object(json, NULL, CB_JSON_INDENTED);
     cb_json_put_string(json, "scene", run->scene);
     cb_json_put_string(json, "config", run->config);
     cb_json_put_string(json, "verdict", cb_verdict_name(cb_run_verdict(run)));
     cb_json_begin_object(json, "gates", CB_JSON_ONE_LINE);
-    for (cb_gate gate = 0; gate < CB_GATES; gate++)
+    for (cb_gate gate = 0; gate < gate_count; gate++)
         cb_json_put_string(json, cb_gate_name(gate),
                            cb_verdict_name(cb_run_gate_verdict(run, gate)));
     cb_json_end_object(json);
@@ -167,13 +173,13 @@ void cb_check_put_json(cb_json_writer *json, const void *context)
     cb_json_put_string(json, "baseline", check->baseline_name);
     cb_json_put_string(json, "timing", cb_timing_name(check->timing));
     cb_json_begin_object(json, "gates", CB_JSON_ONE_LINE);
-    for (cb_gate gate = 0; gate < CB_GATES; gate++)
+    for (cb_gate gate = 0; gate < check->gate_count; gate++)
         cb_json_put_string(json, cb_gate_name(gate),
                            cb_verdict_name(cb_check_gate_verdict(check, gate)));
     cb_json_end_object(json);
     cb_json_begin_array(json, "runs", CB_JSON_INDENTED);
     for (size_t i = 0; i < check->count; i++)
-        put_run(json, &check->runs[i]);
+        put_run(json, &check->runs[i], check->gate_count);
     cb_json_end_array(json);
     cb_json_end_object(json);
 }

@@ -117,13 +117,13 @@ static const char *reason_for(const cb_run_check *run, cb_gate gate)
     return cb_verdict_phrase(verdict);
 }
 
-static void put_checked_run(FILE *file, const cb_run_check *run, bool strict)
+static void put_checked_run(FILE *file, const cb_run_check *run, const cb_check *check)
 {
-    outcome outcomes[CB_GATES];
-    for (cb_gate gate = 0; gate < CB_GATES; gate++)
-        outcomes[gate] = outcome_of(cb_run_gate_verdict(run, gate), strict);
-    begin_suite(file, run->scene, run->config, outcomes, run->seconds, CB_GATES);
-    for (cb_gate gate = 0; gate < CB_GATES; gate++) {
+    outcome outcomes[CB_GATES] = {0};
+    for (cb_gate gate = 0; gate < check->gate_count; gate++)
+        outcomes[gate] = outcome_of(cb_run_gate_verdict(run, gate), check->strict);
+    begin_suite(file, run->scene, run->config, outcomes, run->seconds, check->gate_count);
+    for (cb_gate gate = 0; gate < check->gate_count; gate++) {
         begin_case(file, run->scene, run->config, cb_gate_name(gate), run->seconds[gate],
                    outcomes[gate], reason_for(run, gate));
         for (size_t i = 0; i < run->count; i++) {
@@ -140,7 +140,7 @@ bool cb_export_junit(FILE *file, const cb_results *results, const cb_check *chec
     (void)error;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cullbench\">\n", file);
     for (size_t i = 0; check && i < check->count; i++)
-        put_checked_run(file, &check->runs[i], check->strict);
+        put_checked_run(file, &check->runs[i], check);
     for (size_t i = 0; !check && i < results->count; i++)
         put_run(file, &results->runs[i]);
     fputs("</testsuites>\n", file);

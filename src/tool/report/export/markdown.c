@@ -174,13 +174,15 @@ static void put_check(FILE *file, const cb_check *check)
             cb_verdict_phrase(cb_check_verdict(check)));
     cb_put_markdown_code(file, check->baseline_name);
     fprintf(file, ". %s\n\n", timings[check->timing]);
-    fputs("| Scene | Config | Correctness | Culling | Time | Culled % | Median ms | p95 ms "
-          "| Mean ms |\n|---|---|---|---|---|--:|--:|--:|--:|\n",
-          file);
+    const bool counted = check->gate_count > CB_GATE_INSTRUCTIONS;
+    fprintf(file,
+            "| Scene | Config | Correctness | Culling | Time |%s Culled %% | Median ms | p95 ms "
+            "| Mean ms |\n|---|---|---|---|---|%s--:|--:|--:|--:|\n",
+            counted ? " Instructions |" : "", counted ? "---|" : "");
     for (size_t i = 0; i < check->count; i++) {
         const cb_run_check *run = &check->runs[i];
         begin_row(file, run->scene, run->config, false);
-        for (cb_gate gate = 0; gate < CB_GATES; gate++)
+        for (cb_gate gate = 0; gate < check->gate_count; gate++)
             put_verdict(file, cb_run_gate_verdict(run, gate));
         put_change(file, cb_finding_of(run, "cull_pct"), 2);
         put_change(file, cb_finding_of(run, "ms_p50"), 4);

@@ -7,6 +7,9 @@
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/array.h"
 #include "base/words.h"
@@ -183,4 +186,14 @@ void cb_sleep_ns(uint64_t duration_ns)
                             (long)(duration_ns % NS_PER_SECOND)};
     while (nanosleep(&left, &left) != 0 && errno == EINTR)
         continue;
+}
+
+size_t cb_heap_bytes(void)
+{
+#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+#else
+    return 0;
+#endif
 }

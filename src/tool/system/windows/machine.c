@@ -104,3 +104,8 @@ void cb_sleep_ns(uint64_t duration_ns)
 {
     Sleep((DWORD)((duration_ns + NS_PER_MS - 1) / NS_PER_MS));
 }
+
+size_t cb_heap_bytes(void)
+{
+    return 0;
+}
