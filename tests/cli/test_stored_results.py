@@ -1,6 +1,7 @@
 """Results that each release stored open whole, and the manual's example is today's format."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -56,3 +57,21 @@ def test_a_summary_is_worked_out_from_the_frames(cullbench, tmp_path):
     (tmp_path / "edited.json").write_text(json.dumps(results))
     merged = json.loads(cullbench("merge", "edited.json", "--json", "-").stdout)
     assert merged["runs"][1]["summary"].items() >= true.items()
+
+
+def shape(value):
+    """The keys of a JSON value, in order, and those of what it holds."""
+    if isinstance(value, dict):
+        return [(key, shape(item)) for key, item in value.items()]
+    return [shape(item) for item in value] if isinstance(value, list) else None
+
+
+def test_the_manuals_example_is_what_its_command_writes(cullbench, root):
+    page = (root / "docs/outputs.md").read_text()
+    command, text = re.search(r"`cullbench ([^`]+)` writes:\s+```json(.*?)```", page, re.S).groups()
+    shown, written = json.loads(text), json.loads(cullbench(*command.split()).stdout)
+    assert shape(shown) == shape(written)
+    (shown,), (written,) = shown["runs"], written["runs"]
+    for key in ("arguments", "inputs", "settings"):
+        assert shown[key] == written[key]
+    assert shown["summary"]["per_frame"] == written["summary"]["per_frame"]
