@@ -7,15 +7,7 @@ import zipfile
 
 import numpy as np
 import pytest
-
-HEADER = ["t", "x", "y", "z", "yaw", "pitch"]
-ROWS = [[0, 20.508, 70.62, -1137.5, -156.54, -2.46], [0.5, 21.25, 71, -1138.125, 150, 0]]
-CLEAN = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
-
-
-def table(separator=",", header=HEADER, rows=ROWS, cell=str):
-    lines = [separator.join(header)] + [separator.join(map(cell, row)) for row in rows]
-    return "\n".join(lines) + "\n"
+from path_files import CLEAN, HEADER, ROWS, column, forward_and_up, reader, table, turn
 
 
 def comma(value):
@@ -24,29 +16,12 @@ def comma(value):
 
 @pytest.fixture
 def read(cullbench, tmp_path):
-    """The frames that a file gives, or the message if an exit code is expected."""
-
-    def run(content, *options, code=0):
-        source, target = tmp_path / "mon trajet é.txt", tmp_path / "out.json"
-        source.write_bytes(content.encode() if isinstance(content, str) else content)
-        target.unlink(missing_ok=True)
-        done = cullbench("import", source, "-o", target, *options, code=code)
-        if code == 0:
-            return json.loads(target.read_text())["frames"]
-        assert not target.exists()
-        assert code == 2 or source.name in done.stderr
-        return done.stderr
-
-    return run
+    return reader(cullbench, tmp_path)
 
 
 @pytest.fixture(scope="module")
 def data(root):
     return root / "tests" / "data" / "paths"
-
-
-def column(frames, key):
-    return [frame.get(key, 0) for frame in frames]
 
 
 # ---- Tables and JSON ----
@@ -156,14 +131,6 @@ def test_teleport_lines_mean_what_they_do_in_the_game(read, data):
 # ---- Conventions ----
 
 
-def turn(axis, radians):
-    i, j = (axis + 1) % 3, (axis + 2) % 3
-    matrix = np.eye(3)
-    matrix[i, i] = matrix[j, j] = math.cos(radians)
-    matrix[j, i], matrix[i, j] = math.sin(radians), -math.sin(radians)
-    return matrix
-
-
 def quaternion(x, y, z):
     """Of turns about z, then x, then y."""
     (sx, sy, sz), (cx, cy, cz) = np.sin([x / 2, y / 2, z / 2]), np.cos([x / 2, y / 2, z / 2])
@@ -173,13 +140,6 @@ def quaternion(x, y, z):
         cy * cx * sz - sy * sx * cz,
         cy * cx * cz + sy * sx * sz,
     ]
-
-
-def forward_and_up(frame):
-    yaw, pitch, roll = (math.radians(frame.get(key, 0)) for key in ("yaw", "pitch", "roll"))
-    forward = np.array([-math.sin(yaw), -math.tan(pitch), math.cos(yaw)]) * math.cos(pitch)
-    right = np.array([-math.cos(yaw), 0, -math.sin(yaw)])
-    return [forward, np.cross(right, forward) * math.cos(roll) + right * math.sin(roll)]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +164,9 @@ def test_angles_and_quaternions_match_the_engines_matrices(read, engine, unit, f
 
 def test_a_games_position_is_the_feet(read):
     log = f"x,y,z,yaw,pitch\n1,2,3,{math.pi / 2},0.5\n"
-    assert read(log, "--convention", "minecraft")[0]["y"] == pytest.approx(3.62)
+    assert read(log, "--convention", "minecraft", "--angles", "radians")[0]["y"] == pytest.approx(
+        3.62
+    )
     assert read(log, "--convention", "luanti")[0] == pytest.approx(
         {"t": 0, "x": 1.5, "y": 4.125, "z": 3.5, "yaw": 90, "pitch": math.degrees(0.5)}
     )

@@ -186,7 +186,7 @@ bool cb_path_finish(cb_path *path, const cb_path_options *options, cb_error *err
         return cb_fail(error, CB_ERR_INPUT, "the path has no frames");
     if (options->timeline[0])
         return cb_fail(error, CB_ERR_USAGE,
-                       "--timeline is for ReplayMod's files, and this is not one");
+                       "--timeline is for ReplayMod's and Flashback's files, and this is not one");
     const bool smooth = options->interpolation == CB_INTERPOLATE_SMOOTH;
     if (!options->fps)
         return !smooth || cb_fail(error, CB_ERR_USAGE, "--interpolation needs --fps");

@@ -21,6 +21,8 @@ static bool parse_json(cb_path *path, const void *bytes, size_t size, bool timel
     cJSON *root = cb_json_parse(bytes, size, error);
     const bool ok = root && (timelines || cb_path_detect_timelines(root)
                                  ? cb_path_read_timelines(path, root, options, error)
+                             : cb_path_detect_flashback(root)
+                                 ? cb_path_read_flashback(path, root, options, error)
                                  : cb_path_read_json(path, root, options, error));
     cJSON_Delete(root);
     return ok;
@@ -36,7 +38,8 @@ static bool parse_replay(cb_path *path, const void *bytes, size_t size,
     bool ok = cb_archive_has_file(archive, TIMELINES) ||
               cb_fail(error, CB_ERR_INPUT,
                       "the zip archive has no " TIMELINES ": a replay needs camera keyframes "
-                      "from ReplayMod's editor, and a spreadsheet must be saved as CSV");
+                      "from ReplayMod's editor, Flashback keeps its own in editor_states, and a "
+                      "spreadsheet must be saved as CSV");
     if (ok && !(cb_archive_read(archive, TIMELINES, MAX_TIMELINES_BYTES, &json, error) &&
                 parse_json(path, json.data, json.size, true, options, error)))
         ok = cb_fail_in(error, TIMELINES);
@@ -45,14 +48,38 @@ static bool parse_replay(cb_path *path, const void *bytes, size_t size,
     return ok;
 }
 
-/* A log may start with [12:00:00], so a bracket alone does not make JSON. JSON after a comment is
- * not valid, but it is the JSON parser that can say why. */
-static bool is_json(const char *text)
+static const char *skip_comments(const char *text)
 {
     for (text += strspn(text, " \t\n"); *text && strchr("#/`", *text);
          text += strspn(text, " \t\n"))
         text += strcspn(text, "\n");
+    return text;
+}
+
+/* A log may start with [12:00:00], so a bracket alone does not make JSON. JSON after a comment is
+ * not valid, but it is the JSON parser that can say why. */
+static bool is_json(const char *text)
+{
+    text = skip_comments(text);
     return text[0] == '{' || (text[0] == '[' && strchr("{[]", text[1 + strspn(text + 1, " \t\n")]));
+}
+
+/* The first line that is no comment is a whole object, and either more follow or it is a pose. */
+static bool is_json_lines(const char *text)
+{
+    text = skip_comments(text);
+    const size_t length = strcspn(text, "\n");
+    const bool is_last = !text[length + strspn(text + length, " \t\n")];
+    const char *end = text + length;
+    while (end > text && strchr(" \t", end[-1]))
+        end--;
+    if (text[0] != '{' || end[-1] != '}' || (is_last && length > SNIFFED_BYTES))
+        return false;
+    cJSON *first = cb_json_parse(text, length, NULL);
+    const bool found = first && !cb_json_member(first, "frames") &&
+                       (!is_last || cb_json_member(first, "yaw") || cb_json_member(first, "qw"));
+    cJSON_Delete(first);
+    return found;
 }
 
 static bool parse_text(cb_path *path, const void *bytes, size_t size,
@@ -64,6 +91,8 @@ static bool parse_text(cb_path *path, const void *bytes, size_t size,
     bool ok = false;
     if (!text[strspn(text, " \t\n")])
         ok = cb_fail(error, CB_ERR_INPUT, "the file is empty; expected a camera path");
+    else if (is_json_lines(text))
+        ok = cb_path_read_json_lines(path, text, options, error);
     else if (is_json(text))
         ok = parse_json(path, bytes, size, false, options, error);
     else if (cb_path_detect_commands(text))
@@ -128,7 +157,8 @@ static bool sniff_text(const uint8_t *data, size_t size)
         is_path = cb_path_detect_commands(text) || cb_path_detect_csv(text);
     else if (!strstr(text, "\"boxes\"") && !strstr(text, "\"runs\"") && !strstr(text, "\"world\""))
         is_path = strstr(text, "\"frames\"") || strstr(text, "\"keyframes\"") ||
-                  strstr(text, "\"yaw\"") || strstr(text, "\"qw\"");
+                  strstr(text, "\"yaw\"") || strstr(text, "\"qw\"") ||
+                  strstr(text, "\"keyframeTracks\"") || is_json_lines(text);
     free(text);
     return is_path;
 }

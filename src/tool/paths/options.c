@@ -10,6 +10,8 @@
 enum {
     CONVENTION,
     ANGLES,
+    TIME_UNIT,
+    BLOCK_SIZE,
     EYE_HEIGHT,
     FPS,
     INTERPOLATION,
@@ -24,17 +26,24 @@ enum {
 const cb_path_option cb_path_option_list[CB_PATH_OPTION_COUNT] = {
     [CONVENTION] = {"convention", "ENGINE",
                     "Whose axes and angles a CSV or JSON path has: cullbench (default), minecraft, "
-                    "luanti, unity or godot"},
+                    "luanti, unity, godot, blender or unreal"},
     [ANGLES] = {"angles", "degrees|radians",
                 "The unit of a path's angles, if not the engine's own"},
+    [TIME_UNIT] =
+        {"time-unit", CB_TIME_UNITS,
+         "The unit of a path's times: a tick is 1/20 s, and 24/s is for frames at that rate"},
+    [BLOCK_SIZE] = {"block-size", "UNITS",
+                    "A block's side in a path's units (default 100 for Unreal, else 1)"},
     [EYE_HEIGHT] = {"eye-height", "BLOCKS",
                     "Added to a path's y (default 1.62 for Minecraft, 1.625 for Luanti, else 0)"},
-    [FPS] = {"fps", "RATE",
-             "Take a path's poses as keyframes and sample them at this rate; ReplayMod and "
-             "generated paths default to 60"},
+    [FPS] =
+        {"fps", "RATE",
+         "Take a path's poses as keyframes and sample them at this rate; ReplayMod, Flashback and "
+         "generated paths default to 60"},
     [INTERPOLATION] = {"interpolation", "linear|smooth", "Between keyframes (default linear)"},
     [KEY_SECONDS] = {"key-seconds", "SECONDS", "Between keyframes that have no times (default 1)"},
-    [TIMELINE] = {"timeline", "NAME", "A saved ReplayMod timeline, in place of the current one"},
+    [TIMELINE] = {"timeline", "NAME",
+                  "A ReplayMod timeline or Flashback scene, in place of the current one"},
     [SEED] = {"seed", "N", "Chooses among generated paths (default 0)"},
     [LENGTH] = {"length", "FRAMES", "Of a generated path (default 600)"},
     [SPEED] = {"speed", "BLOCKS", "A generated path's blocks a second"},
@@ -44,6 +53,8 @@ const cb_path_option cb_path_option_list[CB_PATH_OPTION_COUNT] = {
 static const char *const json_keys[CB_PATH_OPTION_COUNT] = {
     [CONVENTION] = "convention",
     [ANGLES] = "angles",
+    [TIME_UNIT] = "time_unit",
+    [BLOCK_SIZE] = "block_size",
     [EYE_HEIGHT] = "eye_height",
     [FPS] = "fps",
     [INTERPOLATION] = "interpolation",
@@ -60,9 +71,39 @@ static bool set_real(const char *text, double min, double max, double *value, cb
     return cb_args_reals(text, ',', 1, min, max, value, error);
 }
 
+bool cb_time_unit_parse(const char *text, double *per_second, cb_error *error)
+{
+    static const struct {
+        const char *name;
+        double per_second;
+    } units[] = {{"s", 1},
+                 {"sec", 1},
+                 {"secs", 1},
+                 {"seconds", 1},
+                 {"ms", 1e3},
+                 {"msec", 1e3},
+                 {"milliseconds", 1e3},
+                 {"us", 1e6},
+                 {"ns", 1e9},
+                 {"tick", CB_TICKS_PER_SECOND},
+                 {"ticks", CB_TICKS_PER_SECOND}};
+    for (size_t i = 0; i < CB_COUNT_OF(units); i++) {
+        *per_second = units[i].per_second;
+        if (cb_text_same(text, units[i].name))
+            return true;
+    }
+    char rate[32];
+    const int length = (int)strcspn(text, "/");
+    snprintf(rate, sizeof rate, "%.*s", length, text);
+    return (cb_text_same(text + length, "/s") && set_real(rate, 1e-6, 1e12, per_second, NULL)) ||
+           cb_fail(error, CB_ERR_USAGE,
+                   "expected s, ms, us, ns, ticks or a rate such as 24/s, not \"%.60s\"", text);
+}
+
 static bool set_choice(cb_path_options *options, size_t option, const char *text, cb_error *error)
 {
-    static const char *const engines[] = {"cullbench", "minecraft", "luanti", "unity", "godot"};
+    static const char *const engines[] = {"cullbench", "minecraft", "luanti", "unity",
+                                          "godot",     "blender",   "unreal"};
     static const char *const units[] = {"degrees", "radians"};
     static const char *const curves[] = {"linear", "smooth"};
     const char *const *names = option == CONVENTION ? engines : option == ANGLES ? units : curves;
@@ -84,6 +125,10 @@ static bool set_choice(cb_path_options *options, size_t option, const char *text
 static bool set_option(cb_path_options *options, size_t option, const char *text, cb_error *error)
 {
     switch (option) {
+    case TIME_UNIT:
+        return cb_time_unit_parse(text, &options->time_unit, error);
+    case BLOCK_SIZE:
+        return set_real(text, 1e-6, 1e6, &options->block_size, error);
     case EYE_HEIGHT:
         options->has_eye_height = true;
         return set_real(text, -1000, 1000, &options->eye_height, error);

@@ -10,6 +10,8 @@
 #define CB_MAX_FRAMES 5000000
 #define CB_MAX_PATH_BYTES ((size_t)1 << 30)
 #define CB_DEFAULT_FPS 60.0
+#define CB_TICKS_PER_SECOND 20 /* Minecraft's */
+#define CB_TIME_UNITS "s|ms|us|ns|ticks|N/s"
 
 typedef struct cb_path_edit {
     cb_block_box box;
@@ -37,6 +39,8 @@ typedef struct cb_path {
 } cb_path;
 
 void cb_path_free(cb_path *path);
+/* Adds to the warning. */
+void cb_path_warn(cb_path *path, const char *format, ...) CB_PRINTF(2, 3);
 
 /* Checks the frame against the limits and appends it, without edits. */
 bool cb_path_add_frame(cb_path *path, const cb_frame *frame, cb_error *error);
@@ -61,6 +65,9 @@ typedef enum cb_convention {
     CB_CONVENTION_LUANTI,
     CB_CONVENTION_UNITY,
     CB_CONVENTION_GODOT,
+    CB_CONVENTION_BLENDER,
+    CB_CONVENTION_UNREAL,
+    CB_CONVENTIONS
 } cb_convention;
 
 typedef enum cb_angle_unit { CB_ANGLES_USUAL, CB_ANGLES_DEGREES, CB_ANGLES_RADIANS } cb_angle_unit;
@@ -71,12 +78,14 @@ typedef enum cb_interpolation { CB_INTERPOLATE_LINEAR, CB_INTERPOLATE_SMOOTH } c
 typedef struct cb_path_options {
     cb_convention convention;
     cb_angle_unit angles;
+    double time_unit;  /* how many of a log's times make a second */
+    double block_size; /* how many of its lengths make a block */
     bool has_eye_height;
     double eye_height; /* added to y; by default the source's own */
     double fps;        /* if not 0, the poses are keyframes, sampled at this rate */
     cb_interpolation interpolation;
     double key_seconds; /* between keyframes that have no times; 0 means 1 */
-    char timeline[128]; /* ReplayMod's name for a saved timeline; "" is the current one */
+    char timeline[128]; /* a ReplayMod timeline or Flashback scene; "" is the current one */
     /* For generated paths. */
     uint64_t seed;
     int32_t length; /* in frames; 0 means 600 */
@@ -90,13 +99,16 @@ typedef struct cb_path_option {
     const char *name, *value_name, *help;
 } cb_path_option;
 
-#define CB_PATH_OPTION_COUNT 11
-#define CB_PATH_READING_OPTIONS 7 /* come first; the rest, and fps, are for generated paths */
+#define CB_PATH_OPTION_COUNT 13
+#define CB_PATH_READING_OPTIONS 9 /* come first; the rest, and fps, are for generated paths */
 extern const cb_path_option cb_path_option_list[CB_PATH_OPTION_COUNT];
 
 /* `name` is one from the list. A bad value is a usage error. */
 bool cb_path_options_set(cb_path_options *options, const char *name, const char *value,
                          cb_error *error);
+
+/* How many of a unit such as "ms" or "24/s" make a second. */
+bool cb_time_unit_parse(const char *text, double *per_second, cb_error *error);
 
 /* Sets the options that an object has keys for. It may have the `other_keys` too, which end with
  * NULL, and no more. */
@@ -105,8 +117,8 @@ bool cb_path_options_from_json(cb_path_options *options, const cJSON *object,
 
 /* ---- Reading. Each fills an empty path with at least one frame, or leaves it empty ---- */
 
-/* CSV, JSON, pasted F3+C and /tp lines, or ReplayMod's .mcpr or timelines.json, told apart by
- * content. `options` may be NULL. Messages name the file. */
+/* CSV, JSON, JSON Lines, pasted F3+C and /tp lines, or ReplayMod's or Flashback's keyframes, told
+ * apart by content. `options` may be NULL. Messages name the file. */
 bool cb_path_load(cb_path *path, const char *file_name, const cb_path_options *options,
                   cb_error *error);
 /* The same for bytes in memory. Messages name no file. */

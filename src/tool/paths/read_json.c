@@ -1,9 +1,9 @@
 #include <float.h>
+#include <math.h>
 
 #include "base/array.h"
 #include "lib/view/camera.h"
-#include "tool/paths/convention.h"
-#include "tool/paths/keyframes.h"
+#include "tool/paths/log.h"
 #include "tool/paths/readers.h"
 #include "tool/text/text.h"
 #include "tool/worlds/own/world_json.h"
@@ -77,14 +77,13 @@ static bool read_pose(const cJSON *node, cb_logged_pose *logged, cb_error *error
            get_reals(node, angles + 2, 1, CB_JSON_OPTIONAL, logged->angles + 2, error);
 }
 
-static bool read_frame(cb_path *path, const cJSON *node, const cb_path_options *options,
-                       cb_error *error)
+static bool read_frame(cb_log *log, const cJSON *node, cb_error *error)
 {
     static const char *const keys[] = {"x",    "y",  "z",   "yaw",      "pitch",
                                        "roll", "t",  "fov", "distance", "edits",
                                        "qx",   "qy", "qz",  "qw",       NULL};
     cb_logged_pose logged = {0};
-    cb_frame frame = {.t = cb_path_next_time(path, options)};
+    cb_frame frame = {.t = NAN};
     int64_t distance = -1;
     const cJSON *edits = NULL;
     const cb_json_need optional = CB_JSON_OPTIONAL;
@@ -95,11 +94,10 @@ static bool read_frame(cb_path *path, const cJSON *node, const cb_path_options *
         !cb_json_get_array(node, "edits", optional, &edits, error))
         return false;
     frame.distance = (int32_t)distance;
-    if (!cb_convention_apply(options, &logged, &frame.pose, error) ||
-        !cb_path_add_frame(path, &frame, error))
+    if (!cb_log_add(log, &logged, frame, error))
         return cb_fail_in(error, "line %d", node->valueint);
     for (const cJSON *edit = edits ? edits->child : NULL; edit; edit = edit->next) {
-        if (!read_edit(path, edit, error))
+        if (!read_edit(log->path, edit, error))
             return false;
     }
     return true;
@@ -109,19 +107,19 @@ bool cb_path_read_json(cb_path *path, const cJSON *node, const cb_path_options *
                        cb_error *error)
 {
     static const char *const keys[] = {"frames", "name", NULL};
-    cb_path_options own = *options;
+    cb_log log = {path, *options, CB_CLOCK_T, .from_first = true};
     const cJSON *frames = node;
     if (cb_json_member(node, "world") || cb_json_member(node, "boxes"))
         return cb_fail(error, CB_ERR_INPUT, "this is a %s, not a path",
                        cb_json_member(node, "world") ? "scene" : "world");
     if (!cJSON_IsArray(node) &&
-        (!cb_path_options_from_json(&own, node, keys, error) ||
+        (!cb_path_options_from_json(&log.options, node, keys, error) ||
          !cb_json_get_array(node, "frames", CB_JSON_REQUIRED, &frames, error)))
         return false;
     size_t index = 0;
     for (const cJSON *frame = frames->child; frame; frame = frame->next, index++) {
-        if (!read_frame(path, frame, &own, error))
+        if (!read_frame(&log, frame, error))
             return cb_fail_in(error, "frame %zu", index);
     }
-    return cb_path_finish(path, &own, error);
+    return cb_log_finish(&log, true, error);
 }

@@ -7,6 +7,9 @@
 bool cb_path_read_csv(cb_path *path, const char *text, const cb_path_options *options,
                       cb_error *error);
 bool cb_path_detect_csv(const char *text);
+/* Overwrites the text. */
+bool cb_path_read_json_lines(cb_path *path, char *text, const cb_path_options *options,
+                             cb_error *error);
 
 bool cb_path_read_json(cb_path *path, const cJSON *node, const cb_path_options *options,
                        cb_error *error);
@@ -19,5 +22,9 @@ bool cb_path_detect_commands(const char *text);
 bool cb_path_read_timelines(cb_path *path, const cJSON *root, const cb_path_options *options,
                             cb_error *error);
 bool cb_path_detect_timelines(const cJSON *root);
+
+bool cb_path_read_flashback(cb_path *path, const cJSON *root, const cb_path_options *options,
+                            cb_error *error);
+bool cb_path_detect_flashback(const cJSON *root);
 
 #endif

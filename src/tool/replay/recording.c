@@ -57,19 +57,13 @@ static bool read_frame(cb_recording *recording, const cJSON *node, size_t line, 
 
 static bool read_line(cb_recording *recording, const char *text, size_t line, cb_error *error)
 {
-    static const char first_line[] = "line 1";
     if (text[0] == '[' || strcmp(text, "{") == 0)
         return cb_fail(error, CB_ERR_INPUT,
                        "line %zu: expected JSON Lines: one whole object on each line, in no array",
                        line);
-    cJSON *node = cb_json_parse(text, strlen(text), error);
+    cJSON *node = cb_json_parse_line(text, (int)line, error);
     const bool ok = node && read_frame(recording, node, line, error);
     cJSON_Delete(node);
-    /* The parser saw this line alone, so it took it for the first. */
-    if (!ok && strncmp(error->message, first_line, strlen(first_line)) == 0)
-        cb_error_set(error, error->status, "line %zu%s", line, error->message + strlen(first_line));
-    else if (!ok)
-        cb_error_prefix(error, "line %zu", line);
     return ok;
 }
 

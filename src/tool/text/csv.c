@@ -22,7 +22,7 @@ typedef struct csv_row {
 } csv_row;
 
 typedef struct heading {
-    char key[48], unit[16];
+    char key[48], unit[CB_CSV_UNIT_SIZE];
 } heading;
 
 typedef struct binding {
@@ -139,8 +139,9 @@ static void squeeze(const char *text, size_t length, char *out, size_t size)
 
 static heading read_heading(const char *text)
 {
-    static const char *const units[] = {"deg",     "degrees", "rad", "radians", "s",     "sec",
-                                        "seconds", "ms",      "m",   "blocks",  "chunks"};
+    static const char *const units[] = {"deg", "degrees", "rad", "radians", "s",
+                                        "sec", "seconds", "ms",  "msec",    "us",
+                                        "ns",  "m",       "cm",  "blocks",  "chunks"};
     heading found = {0};
     size_t length = strcspn(text, "([");
     if (text[length]) {
@@ -176,6 +177,17 @@ static size_t rank_of(const char *key, const cb_csv_column *column)
             alias++;
     }
     return ABSENT;
+}
+
+size_t cb_csv_match(const char *name, const cb_csv_column *columns, size_t count, size_t *rank,
+                    char unit[CB_CSV_UNIT_SIZE])
+{
+    const heading found = read_heading(name);
+    size_t i = 0;
+    while (i < count && (*rank = rank_of(found.key, &columns[i])) == ABSENT)
+        i++;
+    memcpy(unit, found.unit, CB_CSV_UNIT_SIZE);
+    return i;
 }
 
 /* Returns how many of the caller's columns the header has. */

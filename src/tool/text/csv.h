@@ -17,6 +17,13 @@ typedef struct cb_csv_column {
     bool required;
 } cb_csv_column;
 
+#define CB_CSV_UNIT_SIZE 16
+
+/* The same matching for a name that is not in a table. Returns the column's index, or `count`. A
+ * lower *rank is a better match. */
+size_t cb_csv_match(const char *name, const cb_csv_column *columns, size_t count, size_t *rank,
+                    char unit[CB_CSV_UNIT_SIZE]);
+
 typedef struct cb_csv cb_csv;
 
 /* Finds the header, past any title, comment and blank rows, and the separator: comma, semicolon,

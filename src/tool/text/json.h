@@ -17,6 +17,8 @@
 /* Refuses what cb_text_decode does, trailing text, duplicate keys and numbers
  * that are not finite. Free the result with cJSON_Delete. */
 cJSON *cb_json_parse(const void *bytes, size_t size, cb_error *error);
+/* The same for one line of text that is already decoded. Messages give its number. */
+cJSON *cb_json_parse_line(const char *text, int number, cb_error *error);
 
 /* Whether the first thing in the bytes is { or [. */
 bool cb_json_sniff(const void *bytes, size_t size);

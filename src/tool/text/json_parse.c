@@ -11,25 +11,25 @@
 /* Follows the text in step with the tree. */
 typedef struct walker {
     const char *text, *at;
-    int line;
+    int first_line, line;
     const cJSON **members; /* scratch, for sorting an object's keys */
     size_t member_capacity;
 } walker;
 
-static bool fail_at(const char *text, const char *at, cb_status status, const char *cause,
+static bool fail_at(const walker *walk, const char *at, cb_status status, const char *cause,
                     cb_error *error)
 {
-    size_t line = 1, column = 1;
-    for (; text < at; text++) {
+    size_t line = (size_t)walk->first_line, column = 1;
+    for (const char *text = walk->text; text < at; text++) {
         line += *text == '\n';
         column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
     }
     return cb_fail(error, status, "line %zu, column %zu: %s", line, column, cause);
 }
 
-static bool fail_depth(const char *text, const char *at, cb_error *error)
+static bool fail_depth(const walker *walk, const char *at, cb_error *error)
 {
-    fail_at(text, at, CB_ERR_LIMIT, "JSON is nested past the limit", error);
+    fail_at(walk, at, CB_ERR_LIMIT, "JSON is nested past the limit", error);
     return error && cb_fail(error, CB_ERR_LIMIT, "%s of %d", error->message, CB_MAX_JSON_DEPTH);
 }
 
@@ -45,17 +45,17 @@ static const char *previous_mark(const char *text, const char *at)
     return at > text ? at - 1 : "";
 }
 
-static bool fail_syntax(const char *text, const char *at, cb_error *error)
+static bool fail_syntax(const walker *walk, const char *at, cb_error *error)
 {
     /* Where cJSON expects a key, it stops one byte past what it found. */
-    const char *before = previous_mark(text, at);
+    const char *text = walk->text, *before = previous_mark(text, at);
     if (at > text && before == at - 1 && (!strchr("\":,[]{", *before) || *before == '}') &&
         strchr(",{", *previous_mark(text, before)))
         before = previous_mark(text, --at);
     /* Only cJSON's own limit on nesting, which is higher, stops it at a bracket that may stand
      * here. */
     if ((*at == '[' || *at == '{') && (*before == '[' || *before == ':'))
-        return fail_depth(text, at, error);
+        return fail_depth(walk, at, error);
     const char *cause = "not valid JSON";
     if (!*at && !*before)
         cause = "the file is empty; expected JSON";
@@ -76,7 +76,7 @@ static bool fail_syntax(const char *text, const char *at, cb_error *error)
         cause = "not valid JSON: write a backslash as \\\\";
     else if (strchr("\"{[", *at) && *before && !strchr(":,[{", *before))
         cause = "not valid JSON: a comma or colon is missing before this";
-    return fail_at(text, at, CB_ERR_INPUT, cause, error);
+    return fail_at(walk, at, CB_ERR_INPUT, cause, error);
 }
 
 static void skip_punctuation(walker *walk)
@@ -90,7 +90,7 @@ static bool skip_string(walker *walk, cb_error *error)
 {
     for (walk->at++; *walk->at && *walk->at != '"'; walk->at++) {
         if (strncmp(walk->at, "\\u0000", 6) == 0)
-            return fail_at(walk->text, walk->at, CB_ERR_INPUT, "a string holds a zero byte", error);
+            return fail_at(walk, walk->at, CB_ERR_INPUT, "a string holds a zero byte", error);
         walk->line += *walk->at == '\n';
         walk->at += *walk->at == '\\' && walk->at[1];
     }
@@ -139,7 +139,7 @@ static bool visit(walker *walk, cJSON *node, int depth, cb_error *error)
                cb_json_fail(node, error, "expected a finite number, but this one is too large");
     }
     if (depth > CB_MAX_JSON_DEPTH)
-        return fail_depth(walk->text, walk->at, error);
+        return fail_depth(walk, walk->at, error);
     walk->at += *walk->at != '\0';
     for (cJSON *child = node->child; child; child = child->next) {
         if (!visit(walk, child, depth + 1, error))
@@ -148,32 +148,30 @@ static bool visit(walker *walk, cJSON *node, int depth, cb_error *error)
     return cJSON_IsArray(node) || check_duplicates(walk, node, error);
 }
 
-static bool parse_text(const char *text, cJSON **root, cb_error *error)
+cJSON *cb_json_parse_line(const char *text, int number, cb_error *error)
 {
+    walker walk = {.text = text, .at = text, .first_line = number, .line = number};
     const char *end = text;
     /* cJSON fails alike for bad text and for want of memory; only malloc's errno tells which. */
     errno = 0;
-    *root = cJSON_ParseWithOpts(text, &end, false);
-    if (!*root)
-        return errno == ENOMEM ? cb_fail_memory(error) : fail_syntax(text, end, error);
-    while (is_space(*end))
+    cJSON *root = cJSON_ParseWithOpts(text, &end, false);
+    while (root && is_space(*end))
         end++;
-    if (*end)
-        return fail_at(text, end, CB_ERR_INPUT, "trailing text after the end of the JSON", error);
-    walker walk = {.text = text, .at = text, .line = 1};
-    const bool ok = visit(&walk, *root, 1, error);
+    const bool ok =
+        !root  ? (errno == ENOMEM ? cb_fail_memory(error) : fail_syntax(&walk, end, error))
+        : *end ? fail_at(&walk, end, CB_ERR_INPUT, "trailing text after the end of the JSON", error)
+               : visit(&walk, root, 1, error);
     free(walk.members);
-    return ok;
+    if (!ok)
+        cJSON_Delete(root);
+    return ok ? root : NULL;
 }
 
 cJSON *cb_json_parse(const void *bytes, size_t size, cb_error *error)
 {
     char *text = NULL;
-    cJSON *root = NULL;
-    if (!cb_text_decode(bytes, size, &text, error) || !parse_text(text, &root, error)) {
-        cJSON_Delete(root);
-        root = NULL;
-    }
+    cJSON *root =
+        cb_text_decode(bytes, size, &text, error) ? cb_json_parse_line(text, 1, error) : NULL;
     free(text);
     return root;
 }

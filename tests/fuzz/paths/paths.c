@@ -32,8 +32,9 @@ static void check_round_trip(const cb_path *path, cb_path_format format)
 
 static bool is_wanted(const uint8_t *data, size_t size)
 {
-    static const char *const names[] = {"mcpr", "json", "commands", "csv", NULL};
-    enum { MCPR, JSON, COMMANDS, CSV };
+    static const char *const names[] = {"mcpr",  "json",      "commands", "csv",
+                                        "jsonl", "flashback", NULL};
+    enum { MCPR, JSON, COMMANDS, CSV, LINES, FLASHBACK };
     if (cb_archive_detect(data, size))
         return is_fuzzed(names, MCPR);
     char *text = NULL;
@@ -41,8 +42,11 @@ static bool is_wanted(const uint8_t *data, size_t size)
         return is_fuzzed(names, CSV);
     const char first = text[strspn(text, " \t\n")];
     const bool is_commands = cb_path_detect_commands(text);
+    const size_t json = strstr(text, "keyframeTracks") ? FLASHBACK
+                        : strstr(text, "}\n{")         ? LINES
+                                                       : JSON;
     free(text);
-    return is_fuzzed(names, is_commands ? COMMANDS : first == '{' || first == '[' ? JSON : CSV);
+    return is_fuzzed(names, is_commands ? COMMANDS : first == '{' || first == '[' ? json : CSV);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -51,7 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     const unsigned choice = data[size - 1];
     const cb_path_options options = {
-        .convention = (cb_convention)(choice % 5),
+        .convention = (cb_convention)(choice % CB_CONVENTIONS),
+        .angles = choice & 128 ? CB_ANGLES_DEGREES : CB_ANGLES_USUAL,
         .fps = choice & 16 ? 0 : 0.5,
         .interpolation = (choice & 48) == 32 ? CB_INTERPOLATE_SMOOTH : CB_INTERPOLATE_LINEAR,
     };

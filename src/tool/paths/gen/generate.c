@@ -70,9 +70,10 @@ bool cb_path_generate(cb_path *path, const cb_world *world, cb_path_kind kind,
 {
     const cb_path_options own = options ? *options : (cb_path_options){0};
     if (own.convention || own.angles || own.has_eye_height || own.interpolation ||
-        own.key_seconds || own.timeline[0])
+        own.key_seconds || own.timeline[0] || own.time_unit || own.block_size)
         return cb_fail(error, CB_ERR_USAGE,
-                       "--convention, --angles, --eye-height, --interpolation, --key-seconds and "
+                       "--convention, --angles, --time-unit, --block-size, --eye-height, "
+                       "--interpolation, --key-seconds and "
                        "--timeline are for path files, and this path is generated");
     cb_journey journey = {
         .random = {cb_mix64(own.seed) + (uint64_t)kind},
@@ -82,10 +83,10 @@ bool cb_path_generate(cb_path *path, const cb_world *world, cb_path_kind kind,
         .length = length_of(kind, &own),
     };
     if (journey.length > MAX_BLOCKS)
-        return cb_fail(
-            error, CB_ERR_LIMIT,
-            "the path would be %.0f blocks long, past the limit of %d for a generated one",
-            journey.length, MAX_BLOCKS);
+        return cb_fail(error, CB_ERR_LIMIT,
+                       "the path would be %.0f blocks long, past the limit of %d for a generated "
+                       "one; lower --length or --speed, or raise --fps",
+                       journey.length, MAX_BLOCKS);
     bool ok = cb_survey_init(&journey.survey, world, error) &&
               kinds[kind].generate(&journey, path, error);
     if (journey.survey.out_of_memory)
