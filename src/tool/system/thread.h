@@ -22,10 +22,8 @@ void cb_lock_release(cb_lock *lock);
 
 cb_condition *cb_condition_create(void);
 void cb_condition_destroy(cb_condition *condition);
-/* A wait can end for no reason, so call these in a loop. */
+/* A wait can end for no reason, so call this in a loop. */
 void cb_condition_wait(cb_condition *condition, cb_lock *lock);
-/* False once cb_now_ns() has reached the deadline. */
-bool cb_condition_wait_until(cb_condition *condition, cb_lock *lock, uint64_t deadline_ns);
 void cb_condition_wake_one(cb_condition *condition);
 void cb_condition_wake_all(cb_condition *condition);
 

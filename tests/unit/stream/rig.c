@@ -184,13 +184,13 @@ void rig_check_contract(const rig *self)
 
 /* ---- The late runner ---- */
 
-static void late_submit(void *context, cb_rebuild *jobs)
+static void late_submit(void *context, cb_task *jobs)
 {
     rig *self = context;
     while (jobs) {
-        cb_rebuild *job = jobs;
+        cb_task *job = jobs;
         jobs = job->next;
-        cb_rebuild **link = &self->held;
+        cb_task **link = &self->held;
         for (int skip = cb_random_int(&self->random, 0, (int)self->held_count); skip > 0; skip--)
             link = &(*link)->next;
         job->next = *link;
@@ -200,26 +200,26 @@ static void late_submit(void *context, cb_rebuild *jobs)
 }
 
 /* Jobs run only now, so one that read the live world instead of its snapshot would show. */
-static cb_rebuild *late_collect(void *context)
+static cb_task *late_collect(void *context)
 {
     rig *self = context;
-    cb_rebuild *done = NULL;
-    for (cb_rebuild **link = &self->held; *link;) {
-        cb_rebuild *job = *link;
+    cb_task *done = NULL;
+    for (cb_task **link = &self->held; *link;) {
+        cb_task *job = *link;
         if (cb_random_real(&self->random, 0, 1) >= self->return_chance) {
             link = &job->next;
             continue;
         }
         *link = job->next;
         self->held_count--;
-        cb_rebuild_run(job, scratch);
+        job->run(job);
         job->next = done;
         done = job;
     }
     return done;
 }
 
-static cb_rebuild *late_recall(void *context)
+static cb_task *late_recall(void *context)
 {
     rig *self = context;
     return self->held;

@@ -27,7 +27,7 @@ typedef struct rig {
     cb_mesher mesher;
     /* The late runner: each update, each held job comes back with this chance. */
     double return_chance;
-    cb_rebuild *held;
+    cb_task *held;
     size_t held_count;
     cb_random random;
 } rig;

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/clock.h"
 #include "support/unit.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
@@ -229,7 +228,7 @@ static void count_up(void *context)
     }
 }
 
-TEST(threads_share_a_lock_and_waits_end_at_their_deadline)
+TEST(threads_share_a_lock_and_wake_each_other)
 {
     counter shared = {cb_lock_create(), cb_condition_create(), 0};
     cb_thread *threads[] = {cb_thread_start(count_up, &shared), cb_thread_start(count_up, &shared)};
@@ -237,11 +236,6 @@ TEST(threads_share_a_lock_and_waits_end_at_their_deadline)
     cb_lock_acquire(shared.lock);
     while (shared.count < 2000)
         cb_condition_wait(shared.changed, shared.lock);
-    const uint64_t deadline_ns = cb_now_ns() + (uint64_t)20 * MS;
-    int waits = 1;
-    while (cb_condition_wait_until(shared.changed, shared.lock, deadline_ns))
-        waits++;
-    assert_true(cb_now_ns() >= deadline_ns && waits < 20);
     cb_lock_release(shared.lock);
     cb_thread_join(threads[0]);
     cb_thread_join(threads[1]);
@@ -398,7 +392,7 @@ int main(int argc, char **argv)
 #ifdef _WIN32
         cmocka_unit_test(a_file_that_another_program_holds_is_refused_at_once),
 #endif
-        cmocka_unit_test(threads_share_a_lock_and_waits_end_at_their_deadline),
+        cmocka_unit_test(threads_share_a_lock_and_wake_each_other),
         cmocka_unit_test(arguments_and_the_exit_code_arrive_unchanged),
         cmocka_unit_test(quoted_words_come_through_the_shell_unchanged),
         cmocka_unit_test(a_read_times_out_and_a_stuck_child_is_stopped),

@@ -4,24 +4,10 @@
 
 #include "tool/replay/own_clock.h"
 
-cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
-                              cb_mesher mesher, uint64_t token)
+static void run(cb_task *task)
 {
-    cb_rebuild *job = malloc(sizeof *job);
-    if (!job)
-        return NULL;
-    *job = (cb_rebuild){.token = token,
-                        .around = cb_world_neighbourhood(world, pos),
-                        .scene = scene,
-                        .mesher = mesher};
-    cb_chunk_retain(job->around.centre);
-    for (int side = 0; side < CB_SIDES; side++)
-        cb_chunk_retain(job->around.sides[side]);
-    return job;
-}
-
-void cb_rebuild_run(cb_rebuild *job, cb_quad scratch[CB_MAX_QUADS])
-{
+    cb_rebuild *job = (cb_rebuild *)task;
+    cb_quad scratch[CB_MAX_QUADS];
     cb_snapshot snapshot;
     uint64_t start_ns = cb_own_ns();
     cb_snapshot_take(&snapshot, &job->around);
@@ -39,10 +25,28 @@ void cb_rebuild_run(cb_rebuild *job, cb_quad scratch[CB_MAX_QUADS])
         free(job->mesh);
 }
 
-void cb_rebuild_destroy(cb_rebuild *job)
+cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
+                              cb_mesher mesher, uint64_t token)
 {
-    while (job) {
-        cb_rebuild *next = job->next;
+    cb_rebuild *job = malloc(sizeof *job);
+    if (!job)
+        return NULL;
+    *job = (cb_rebuild){.task.run = run,
+                        .token = token,
+                        .around = cb_world_neighbourhood(world, pos),
+                        .scene = scene,
+                        .mesher = mesher};
+    cb_chunk_retain(job->around.centre);
+    for (int side = 0; side < CB_SIDES; side++)
+        cb_chunk_retain(job->around.sides[side]);
+    return job;
+}
+
+void cb_rebuild_destroy(cb_task *jobs)
+{
+    while (jobs) {
+        cb_rebuild *job = (cb_rebuild *)jobs;
+        jobs = jobs->next;
         if (job->prepared) {
             cb_scene_discard(job->scene, job->prepared);
             free(job->mesh);
@@ -51,40 +55,22 @@ void cb_rebuild_destroy(cb_rebuild *job)
         for (int side = 0; side < CB_SIDES; side++)
             cb_chunk_release(job->around.sides[side]);
         free(job);
-        job = next;
     }
 }
 
-/* ---- Running on a thread pool ---- */
-
-static void run_task(cb_task *task)
+static void submit(void *pool, cb_task *jobs)
 {
-    cb_quad scratch[CB_MAX_QUADS];
-    cb_rebuild_run((cb_rebuild *)task, scratch);
+    cb_thread_pool_submit(pool, jobs);
 }
 
-static void submit(void *pool, cb_rebuild *jobs)
+static cb_task *collect(void *pool)
 {
-    for (cb_rebuild *job = jobs; job; job = job->next)
-        job->task = (cb_task){(cb_task *)job->next, run_task};
-    cb_thread_pool_submit(pool, (cb_task *)jobs);
+    return cb_thread_pool_collect(pool);
 }
 
-static cb_rebuild *jobs_of(cb_task *tasks)
+static cb_task *recall(void *pool)
 {
-    for (cb_task *task = tasks; task; task = task->next)
-        ((cb_rebuild *)task)->next = (cb_rebuild *)task->next;
-    return (cb_rebuild *)tasks;
-}
-
-static cb_rebuild *collect(void *pool)
-{
-    return jobs_of(cb_thread_pool_collect(pool));
-}
-
-static cb_rebuild *recall(void *pool)
-{
-    return jobs_of(cb_thread_pool_recall(pool));
+    return cb_thread_pool_recall(pool);
 }
 
 cb_rebuild_runner cb_rebuild_runner_on(cb_thread_pool *pool)

@@ -6,8 +6,7 @@
 #include "tool/replay/thread_pool.h"
 
 typedef struct cb_rebuild {
-    cb_task task;            /* while a thread pool holds the job */
-    struct cb_rebuild *next; /* for whoever holds the job */
+    cb_task task; /* first, so that a list of tasks is a list of jobs */
     uint64_t token;
     /* Chunks never change, so holding these seven is a snapshot of the moment of dispatch. */
     cb_neighbourhood around;
@@ -20,22 +19,19 @@ typedef struct cb_rebuild {
     cb_error error;      /* why a job that has run has no results */
 } cb_rebuild;
 
-/* NULL when out of memory. */
+/* Any thread may run its task. NULL when out of memory. */
 cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
                               cb_mesher mesher, uint64_t token);
-/* Any thread may run it. */
-void cb_rebuild_run(cb_rebuild *job, cb_quad scratch[CB_MAX_QUADS]);
-/* Frees the job and those linked after it. Takes NULL. */
-void cb_rebuild_destroy(cb_rebuild *job);
+/* Frees a list of jobs, which may be empty. */
+void cb_rebuild_destroy(cb_task *jobs);
 
-/* Jobs travel as lists, and may come back in any order and however late. */
+/* Stands in for the workers, as cb_thread_pool's functions of the same names. Jobs may come back in
+ * any order and however late. */
 typedef struct cb_rebuild_runner {
     void *context;
-    void (*submit)(void *context, cb_rebuild *jobs);
-    /* Hands back jobs that have run, without waiting. */
-    cb_rebuild *(*collect)(void *context);
-    /* Hands back every job, run or not. */
-    cb_rebuild *(*recall)(void *context);
+    void (*submit)(void *context, cb_task *jobs);
+    cb_task *(*collect)(void *context);
+    cb_task *(*recall)(void *context);
 } cb_rebuild_runner;
 
 cb_rebuild_runner cb_rebuild_runner_on(cb_thread_pool *pool);

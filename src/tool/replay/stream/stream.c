@@ -47,7 +47,6 @@ struct cb_stream {
     bool real_time;
     uint64_t prepare_ns;
     cb_pos_list changes, scratch_positions;
-    cb_quad scratch_quads[CB_MAX_QUADS];
 };
 
 /* ---- Slots ---- */
@@ -262,35 +261,34 @@ static bool use_result(cb_stream *stream, cb_rebuild *job, cb_error *error)
 
 static bool take_results(cb_stream *stream, cb_error *error)
 {
-    cb_rebuild *jobs =
-        stream->jobs_in_flight ? stream->runner.collect(stream->runner.context) : NULL;
+    cb_task *jobs = stream->jobs_in_flight ? stream->runner.collect(stream->runner.context) : NULL;
     bool ok = true;
-    for (cb_rebuild *job = jobs; job && ok; job = job->next) {
+    for (cb_task *job = jobs; job && ok; job = job->next) {
         stream->jobs_in_flight--;
-        ok = use_result(stream, job, error);
+        ok = use_result(stream, (cb_rebuild *)job, error);
     }
     cb_rebuild_destroy(jobs);
     return ok;
 }
 
 /* For the nearest dirty chunk. NULL when out of memory. */
-static cb_rebuild *next_job(cb_stream *stream)
+static cb_task *next_job(cb_stream *stream)
 {
     slot *chunk = (slot *)cb_queue_nearest(&stream->dirty);
     set_state(stream, chunk, BUILDING);
-    return cb_rebuild_create(stream->resident, chunk->node.pos, stream->chain->scene,
-                             stream->settings.mesher, chunk->token);
+    return (cb_task *)cb_rebuild_create(stream->resident, chunk->node.pos, stream->chain->scene,
+                                        stream->settings.mesher, chunk->token);
 }
 
 static bool rebuild_in_line(cb_stream *stream, size_t budget, cb_error *error)
 {
     bool ok = true;
     for (; ok && budget > 0 && stream->dirty.count > 0; budget--) {
-        cb_rebuild *job = next_job(stream);
+        cb_task *job = next_job(stream);
         if (!job)
             return cb_fail_memory(error);
-        cb_rebuild_run(job, stream->scratch_quads);
-        ok = use_result(stream, job, error);
+        job->run(job);
+        ok = use_result(stream, (cb_rebuild *)job, error);
         cb_rebuild_destroy(job);
     }
     return ok;
@@ -302,8 +300,8 @@ static bool dispatch(cb_stream *stream, size_t budget, cb_error *error)
         return rebuild_in_line(stream, budget, error);
     const size_t room = MAX_FRAMES_IN_FLIGHT * budget - stream->jobs_in_flight;
     const size_t count = CB_MIN(CB_MIN(budget, room), stream->dirty.count);
-    cb_rebuild *jobs = NULL;
-    cb_rebuild **end = &jobs;
+    cb_task *jobs = NULL;
+    cb_task **end = &jobs;
     for (size_t i = 0; i < count; i++, end = &(*end)->next) {
         *end = next_job(stream);
         if (!*end) {

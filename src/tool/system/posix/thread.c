@@ -3,11 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
-#include "base/clock.h"
-
-#define NS_PER_SECOND 1000000000U
 #define STACK_BYTES ((size_t)8 << 20)
 
 struct cb_thread {
@@ -102,21 +98,6 @@ void cb_condition_destroy(cb_condition *condition)
 void cb_condition_wait(cb_condition *condition, cb_lock *lock)
 {
     pthread_cond_wait(&condition->variable, &lock->mutex);
-}
-
-bool cb_condition_wait_until(cb_condition *condition, cb_lock *lock, uint64_t deadline_ns)
-{
-    const uint64_t now_ns = cb_now_ns();
-    if (now_ns >= deadline_ns)
-        return false;
-    /* macOS can wait by the calendar's clock only. */
-    struct timespec end;
-    clock_gettime(CLOCK_REALTIME, &end);
-    const uint64_t ns = (uint64_t)end.tv_nsec + (deadline_ns - now_ns);
-    end.tv_sec += (time_t)(ns / NS_PER_SECOND);
-    end.tv_nsec = (long)(ns % NS_PER_SECOND);
-    pthread_cond_timedwait(&condition->variable, &lock->mutex, &end);
-    return cb_now_ns() < deadline_ns;
 }
 
 void cb_condition_wake_one(cb_condition *condition)

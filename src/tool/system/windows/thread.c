@@ -3,11 +3,8 @@
 #include <process.h>
 #include <stdlib.h>
 
-#include "base/array.h"
-#include "base/clock.h"
 #include "tool/system/windows/win32.h"
 
-#define NS_PER_MS 1000000U
 #define STACK_BYTES (8U << 20)
 
 struct cb_thread {
@@ -92,17 +89,6 @@ void cb_condition_destroy(cb_condition *condition)
 void cb_condition_wait(cb_condition *condition, cb_lock *lock)
 {
     SleepConditionVariableSRW(&condition->variable, &lock->lock, INFINITE, 0);
-}
-
-bool cb_condition_wait_until(cb_condition *condition, cb_lock *lock, uint64_t deadline_ns)
-{
-    const uint64_t now_ns = cb_now_ns();
-    if (now_ns >= deadline_ns)
-        return false;
-    const uint64_t left_ms = (deadline_ns - now_ns - 1) / NS_PER_MS + 1;
-    SleepConditionVariableSRW(&condition->variable, &lock->lock,
-                              (DWORD)CB_MIN(left_ms, INFINITE - 1), 0);
-    return cb_now_ns() < deadline_ns;
 }
 
 void cb_condition_wake_one(cb_condition *condition)
