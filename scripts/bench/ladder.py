@@ -3,6 +3,8 @@
 
 import argparse
 import json
+import re
+import shlex
 import subprocess
 import tempfile
 from pathlib import Path
@@ -40,27 +42,46 @@ def compare(args: argparse.Namespace, *words: object, repeat: int = 3) -> list[R
     return common.measure(args, "compare", *views, "--repeat", repeat, *words)
 
 
-def plotted_ladder(args: argparse.Namespace) -> list[Run]:
+def demo(args: argparse.Namespace) -> list[Run]:
+    """Runs scripts/demo's own command, and gives its table to the README and its plot to OUT."""
+    script = (common.ROOT / "scripts" / "demo").read_text(encoding="utf-8")
+    (command,) = re.findall(
+        r"^build/cullbench (compare .*?)\s*(?:\\\s*)?--csv", script, re.MULTILINE
+    )
+    words = [common.ROOT / word if "/" in word else word for word in shlex.split(command)]
     args.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "ladder.json"
-        views = common.view_options(args, VIEW_SET)
-        words = ["--ladder", "--isa", "scalar", "--repeat", 5, "--json", file]
-        common.cullbench(args, "compare", *views, *words)
+        file = Path(folder) / "demo.json"
+        printed = common.cullbench(args, *words, "--json", file)
         plot = [common.ROOT / "scripts" / "plot", file, "--cullbench", args.cullbench]
-        subprocess.run([*plot, "--kind", "ladder", "-o", args.out / "ladder.png"], check=True)
+        subprocess.run([*plot, "-o", args.out / "demo.png"], check=True)
         runs: list[Run] = json.loads(file.read_text(encoding="utf-8"))["runs"]
+    print(printed)
+    common.replace_readme_block(args, f"```\n{printed}```")
     return runs
 
 
 def ladder_table(plain: list[Run], vector: list[Run]) -> str:
-    header = ["Switches", "Article, ms", "Speed-up", "Plain C, ms", "Speed-up"]
+    header = ["Switches", "Article, ms", "Its speed-up", "Plain C, ms", "Its speed-up"]
     rows = [
         [name, article, f"{ARTICLE_MS[0] / article:.1f}x"]
         + [f"{ms(c):.2f}", speedup(c), f"{ms(simd):.2f}", speedup(simd), culled(c)]
         for name, article, c, simd in zip(RUNGS, ARTICLE_MS, plain, vector, strict=True)
     ]
-    return common.table([*header, "`--isa auto`, ms", "Speed-up", "Culled, %"], rows)
+    return common.table([*header, "`--isa auto`, ms", "Its speed-up", "Culled, %"], rows)
+
+
+def why_they_differ(shown: list[Run], real: list[Run]) -> str:
+    cubes = [
+        mean(runs[0], "cubes_gathered") / mean(runs[-1], "cubes_gathered") for runs in (shown, real)
+    ]
+    return (
+        "No one figure is the gain of the five. They save work by drawing fewer cubes, so the gain "
+        f"depends on the world: the last rung gathers {cubes[0]:.0f} times fewer than the first on "
+        f"the generated ground of [the demo](../README.md), and {cubes[1]:.0f} times fewer here. "
+        "It also depends on what a cube costs to draw, as plain C against `--isa auto` shows. "
+        "The article has another world and another language, and so another figure."
+    )
 
 
 def skip_hidden_table(args: argparse.Namespace) -> str:
@@ -88,7 +109,7 @@ def work_table(runs: list[Run]) -> str:
 
 
 def ablation_table(args: argparse.Namespace) -> str:
-    runs = compare(args, "--isa", "scalar", "--ablate", repeat=5)
+    runs = compare(args, "--isa", "scalar", "--ablate")
     rows = [
         [name, f"{ms(run):.2f}", speedup(run), culled(run)]
         for name, run in zip(["nothing", *SWITCHES], runs, strict=True)
@@ -115,7 +136,8 @@ def isa_table(args: argparse.Namespace) -> str:
 
 def main() -> None:
     args = common.make_parser(__doc__).parse_args()
-    plain = plotted_ladder(args)
+    shown = demo(args)
+    plain = compare(args, "--ladder", "--isa", "scalar")
     common.write_page(
         args,
         "ladder",
@@ -126,7 +148,7 @@ def main() -> None:
         "compare the speed-ups and not the times. `skip-hidden`, which the article lacks, is off "
         "on every rung. `~` marks a difference that noise could explain.",
         ladder_table(plain, compare(args, "--ladder")),
-        "![Time a frame at each step of the ladder](ladder.png)",
+        why_they_differ(shown, plain),
         "## With and without `skip-hidden`, in plain C",
         skip_hidden_table(args),
         "## Work a frame",

@@ -42,7 +42,7 @@ def geometry(args: argparse.Namespace) -> str:
     rows = []
     for view_set in GEOMETRY_SETS:
         options = [*common.view_options(args, view_set), *common.culler_options(CULLERS)]
-        for run in common.measure(args, "compare", *options, "--repeat", 1):
+        for run in common.measure(args, "compare", *options, "--repeat", 1, "--warmup", 0):
             shares = [f"{run['summary'][key]:.1f}" for key in ("cull_pct", "quad_cull_pct")]
             quads = [f"{mean(run, key):.0f}" for key in ("candidate_quads", "drawn_quads")]
             rows.append([f"{view_set}, {run['config']}", *shares, *quads])
@@ -138,7 +138,9 @@ def held(args: argparse.Namespace, folder: Path) -> str:
             frames = [
                 {"x": 200 + x, "y": 9, "z": 320, "yaw": -90, "pitch": 0} for x in range(length)
             ]
-            run = stream_path(args, world, frames, "--distance", distance, "--repeat", 1)
+            run = stream_path(
+                args, world, frames, "--distance", distance, "--repeat", 1, "--warmup", 0
+            )
             most = [max(column(run, key)) for key in ("resident", "held_quads")]
             rows.append([distance, length, sum(column(run, "loaded")), *most])
     header = ["Distance", "Blocks flown", "Chunks loaded", "Most resident", "Most quads held"]
