@@ -8,6 +8,7 @@
 #include "tool/cli/console.h"
 #include "tool/draw/drawer.h"
 #include "tool/plan/cullers.h"
+#include "tool/replay/command/command.h"
 #include "tool/replay/drawing.h"
 #include "tool/score/adapters.h"
 #include "tool/system/file.h"
@@ -92,10 +93,12 @@ int main(int argc, char **argv)
 {
     cb_program_start(&argc, &argv);
     cb_cullers_register(cb_adapters);
+    cb_loader_register(&cb_command_loader);
     cb_drawer_register(&cb_opengl_drawer);
 
     int code = dispatch(argc, argv);
     cb_progress_clear();
+    cb_commands_end();
     cb_error error;
     if (!cb_stdout_flush(&error) && code == CB_EXIT_OK)
         code = cb_report_error(&error);

@@ -58,6 +58,8 @@ void cb_help_cullers(FILE *out)
     list_tables(out, &pool);
     cb_help_entry(out, "plugin", "your own culler, with its own keys");
     cb_help_entry(out, "  file=FILE", "the shared library");
+    cb_help_entry(out, "command", "your own culler in any language, with its own keys");
+    cb_help_entry(out, "  run=PROGRAM", "the program or script that starts it");
 
     const char *names[CB_MAX_BUNDLED];
     const size_t count = cb_bundled_list(names, &pool);

@@ -49,7 +49,16 @@ static const cb_culler_table *load_plugin(const char *file, cb_error *error)
     return table;
 }
 
-const cb_loader cb_loaders[] = {
-    {.name = "plugin", .key = "file", .example = "./mine.so", .load = load_plugin},
-    {0},
-};
+static const cb_loader plugin_loader = {
+    .name = "plugin", .key = "file", .example = "./mine.so", .load = load_plugin};
+static const cb_loader *registered_loader;
+
+void cb_loader_register(const cb_loader *loader)
+{
+    registered_loader = loader;
+}
+
+const cb_loader *cb_loader_at(size_t index)
+{
+    return index == 0 ? &plugin_loader : index == 1 ? registered_loader : NULL;
+}

@@ -21,7 +21,9 @@ typedef struct cb_loader {
     bool gets_host; /* its `create` is given the cb_adapter_host */
 } cb_loader;
 
-/* Ends with a NULL name. */
-extern const cb_loader cb_loaders[];
+/* Adds the one that needs the tool's later layers. */
+void cb_loader_register(const cb_loader *loader);
+/* Counts through that of plug-ins and then that one. NULL at the end. */
+const cb_loader *cb_loader_at(size_t index);
 
 #endif

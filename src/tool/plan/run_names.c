@@ -50,21 +50,37 @@ static const char *relocate(const char *file, cb_relocation relocation, const ch
 
 /* ---- Specs ---- */
 
-/* With no folder, each file keeps only the last part of its name. */
+/* The last part of a file's name. Many programs are called "run", so that keeps its folder. */
+static const char *short_name(const char *file)
+{
+    const char *name = cb_path_name(file);
+    if (strcmp(name, "run") != 0 || name - file < 2 || name[-2] == '.')
+        return name;
+    for (name--; name > file && name[-1] != '/' && name[-1] != '\\';)
+        name--;
+    return name;
+}
+
+/* With no folder, each file gets its short name. */
 static const char *relocate_spec(const char *spec, cb_relocation relocation, const char *folder,
                                  cb_pool *pool)
 {
     const char *done = "";
-    cb_spec_pair pair = {.end = spec};
-    /* A spec that can be opened has no more files than links. */
-    for (int files = 0; files < CB_MAX_CHAIN && cb_spec_next_pair(&pair, "file"); files++) {
-        const char *file = cb_pool_format(pool, "%.*s", (int)(pair.end - pair.value), pair.value);
-        file = folder ? relocate(file, relocation, folder, pool) : cb_path_name(file);
-        done = cb_pool_format(pool, "%s%.*s%s", done, (int)(pair.value - spec), spec,
-                              file ? file : "");
-        spec = pair.end;
+    const char *rest = spec;
+    int files = 0; /* a spec that can be opened has at most two for each link */
+    for (cb_link_text link = {0}; cb_next_link(spec, &link);) {
+        for (cb_pair_text pair = {0}; cb_next_pair(link.pairs, link.end, &pair);) {
+            if (!cb_pair_names_file(&link, &pair) || ++files > 2 * CB_MAX_CHAIN)
+                continue;
+            const char *file =
+                cb_pool_format(pool, "%.*s", (int)(pair.end - pair.value), pair.value);
+            file = folder ? relocate(file, relocation, folder, pool) : short_name(file);
+            done = cb_pool_format(pool, "%s%.*s%s", done, (int)(pair.value - rest), rest,
+                                  file ? file : "");
+            rest = pair.end;
+        }
     }
-    return cb_pool_format(pool, "%s%s", done, spec);
+    return cb_pool_format(pool, "%s%s", done, rest);
 }
 
 void cb_settings_take_label(cb_settings *settings, cb_pool *pool)

@@ -26,10 +26,10 @@ static bool read_name(const char *text, cb_link_text *link)
     for (size_t i = 0; (link->table = cb_culler_at(i)); i++)
         if (is_word(text, length, link->table->name))
             return true;
-    for (const cb_loader *loader = cb_loaders; loader->name; loader++)
-        if (is_word(text, length, loader->name))
-            link->loader = loader;
-    return link->loader != NULL;
+    for (size_t i = 0; (link->loader = cb_loader_at(i)); i++)
+        if (is_word(text, length, link->loader->name))
+            return true;
+    return false;
 }
 
 bool cb_next_link(const char *spec, cb_link_text *link)
@@ -51,6 +51,12 @@ const char *cb_link_value(const cb_link_text *link, const char *key, cb_pool *po
         if (cb_pair_has_key(&pair, key))
             value = copy_span(pair.value, pair.end, pool);
     return value;
+}
+
+bool cb_pair_names_file(const cb_link_text *link, const cb_pair_text *pair)
+{
+    return cb_pair_has_key(pair, "file") ||
+           (link->loader && cb_pair_has_key(pair, link->loader->key));
 }
 
 bool cb_spec_next_pair(cb_spec_pair *found, const char *key)
@@ -100,8 +106,8 @@ const cb_culler_table *cb_link_table(const cb_link_text *link, cb_pool *pool, cb
         size_t count = 0;
         for (; cb_culler_at(count); count++)
             names[count] = cb_culler_at(count)->name;
-        for (const cb_loader *loader = cb_loaders; loader->name; loader++)
-            names[count++] = loader->name;
+        for (size_t i = 0; cb_loader_at(i); i++)
+            names[count++] = cb_loader_at(i)->name;
         cb_error_unknown(error, CB_ERR_USAGE, "culler",
                          copy_span(link->start, link->name_end, pool), names, count);
     }
@@ -166,7 +172,7 @@ static bool ends_spec(const char *spec, const char *comma, cb_pool *pool)
         for (cb_pair_text pair = {0}; cb_next_pair(link.pairs, link.end, &pair);)
             if (comma >= pair.key && comma < pair.end &&
                 (cb_pair_has_key(&pair, "label") ||
-                 (cb_pair_has_key(&pair, "file") &&
+                 (cb_pair_names_file(&link, &pair) &&
                   cb_path_exists(copy_span(pair.value, pair.end, pool)))))
                 return false;
     }

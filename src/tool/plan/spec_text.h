@@ -22,6 +22,9 @@ bool cb_next_link(const char *spec, cb_link_text *link);
 /* The last value that the link gives the key, as a copy, or NULL. */
 const char *cb_link_value(const cb_link_text *link, const char *key, cb_pool *pool);
 
+/* Whether the value is the name of a file: that of `file`, or of the key that loads the link. */
+bool cb_pair_names_file(const cb_link_text *link, const cb_pair_text *pair);
+
 /* Where one KEY=VALUE lies, from the colon or comma before it. */
 typedef struct cb_spec_pair {
     const char *start, *value, *end;

@@ -93,6 +93,13 @@ uint64_t cb_own_ns(void)
     return own.reading_ns - own.behind_ns;
 }
 
+void cb_own_clock_move_to(uint64_t ns)
+{
+    /* The reading may itself move the clock, so it comes first. A move forward wraps round. */
+    const uint64_t now_ns = cb_own_ns();
+    own.behind_ns += now_ns - ns;
+}
+
 cb_clock_mode cb_own_clock_set(cb_clock_mode mode)
 {
     /* When the system is asked depends on timing, which a count of instructions must not. */

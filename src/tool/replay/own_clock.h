@@ -9,13 +9,17 @@
 /* Each thread has a clock of its own, so subtract only readings that one thread took. */
 uint64_t cb_own_ns(void);
 
+/* Makes this thread's clock read `ns` now. Work that another process has done and timed is charged
+ * so, in place of the wait for it. */
+void cb_own_clock_move_to(uint64_t ns);
+
 /* What is being timed, which decides what may be taken out. */
 typedef enum cb_clock_mode {
     /* Our own code, which never waits and has no threads. This is the mode at the start. */
     CB_CLOCK_OURS,
     /* A plug-in or a driver. The process's other threads may be doing its work. */
     CB_CLOCK_OUTSIDE,
-    /* Nothing is taken out: for work that another process does. */
+    /* Nothing is taken out. */
     CB_CLOCK_WALL,
 } cb_clock_mode;
 

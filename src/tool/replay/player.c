@@ -13,6 +13,7 @@
 #include "tool/replay/jobs.h"
 #include "tool/replay/own_clock.h"
 #include "tool/system/program.h"
+#include "tool/system/watchdog.h"
 
 /* One fills the caches; the branch predictors take a few more. */
 #define REHEARSALS 3
@@ -33,6 +34,8 @@ struct cb_player {
     size_t peak_bytes, heap_bytes;
     cb_pos_list changes;
 
+    cb_code code;
+    bool is_watched; /* it has a plug-in, which could hang this thread */
     cb_clock_mode clock_mode;
     bool has_entities;
     cb_entities entities;
@@ -59,10 +62,14 @@ static bool append(cb_pos_list *list, const cb_pos_list *more, cb_error *error)
 
 static bool rebuild(cb_player *player, const cb_pos_list *chunks, cb_error *error)
 {
-    for (size_t i = 0; i < chunks->count; i++)
-        if (!cb_chain_rebuild(player->chain, player->host.world, chunks->items[i], error))
-            return false;
-    return cb_chain_loaded(player->chain, error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < chunks->count; i++) {
+        cb_watch_set(player->is_watched);
+        ok = cb_chain_rebuild(player->chain, player->host.world, chunks->items[i], error);
+    }
+    ok = ok && cb_chain_loaded(player->chain, error);
+    cb_watch_set(false);
+    return ok;
 }
 
 static bool aim(const cb_player *player, size_t index, cb_camera *camera, cb_error *error)
@@ -193,6 +200,7 @@ static bool update_stream(cb_player *player, size_t index, cb_step *step, cb_err
 /* All that comes before a frame's cull. */
 static bool update(cb_player *player, size_t index, cb_step *step, cb_error *error)
 {
+    cb_crash_set_frame((long)index);
     const bool ok = aim(player, index, &step->camera, error) &&
                     (player->stream ? update_stream(player, index, step, error)
                                     : edit_whole(player, index, &step->update, error));
@@ -259,11 +267,17 @@ static bool cull(cb_player *player, cb_step *step, cb_error *error)
     cb_view_set_frame(view, step->frame);
     const cb_chunk_pos *chunks;
     size_t count;
+    player->host.garbage = (cb_garbage){0};
+    cb_watch_set(player->is_watched);
     const uint64_t start_ns = cb_own_ns();
     const uint64_t waited_ns = cb_own_clock_away().waited_ns;
     const bool ok = cb_view_cull(view, &step->camera, &chunks, &count, error);
     step->cull_ns = cb_own_ns() - start_ns;
-    step->waited_ns = cb_own_clock_away().waited_ns - waited_ns;
+    cb_watch_set(false);
+    /* This thread's wait for another process is no part of the time. */
+    if (player->code != CB_CODE_PROGRAM)
+        step->waited_ns = cb_own_clock_away().waited_ns - waited_ns;
+    step->garbage = player->host.garbage;
     step->result = cb_view_result(view);
     return ok || cb_fail_in(error, "%s: frame %zu", player->scene->name, step->frame);
 }
@@ -333,6 +347,7 @@ bool cb_player_step_with(cb_player *player, cb_caches caches, cb_step *step, cb_
         cb_crash_blame(player->name);
     }
     cb_own_clock_set(CB_CLOCK_OURS);
+    cb_crash_set_frame(-1);
     /* Other threads may still be in the culler's code. */
     const bool has_workers = player->stream && player->settings.streaming.workers > 0;
     if (!has_workers && !player->chain->info->background)
@@ -380,6 +395,12 @@ static bool open_culler(cb_player *player, cb_error *error)
     if (!player->chain)
         return false;
     player->clock_mode = choose_clock_mode(player);
+    for (cb_link_text link = {0}; cb_next_link(player->settings.culler, &link);) {
+        const bool is_plugin = link.loader && !link.loader->gets_host;
+        player->is_watched |= is_plugin;
+        if (link.loader && player->code != CB_CODE_PROGRAM)
+            player->code = is_plugin ? CB_CODE_PLUG_IN : CB_CODE_PROGRAM;
+    }
     player->jobs = cb_jobs_create(player->chain->view, &player->settings, error);
     return player->jobs != NULL;
 }
@@ -458,6 +479,11 @@ cb_frame_range cb_player_frames(const cb_player *player)
 const cb_chain *cb_player_chain(const cb_player *player)
 {
     return player->chain;
+}
+
+cb_code cb_player_code(const cb_player *player)
+{
+    return player->code;
 }
 
 bool cb_player_tests_boxes(const cb_player *player)

@@ -12,9 +12,10 @@ typedef struct cb_adapter_host {
     const cb_world *world; /* as it is in the frame being culled */
     cb_frame_range frames; /* that will be culled */
     size_t path_frames;
-    const double *sun; /* as in cb_step */
-    bool cold;         /* the caches were emptied for this frame */
-    bool failed;       /* a cull has no other way to say so */
+    const double *sun;  /* as in cb_step */
+    bool cold;          /* the caches were emptied for this frame */
+    cb_garbage garbage; /* for the culler to add to */
+    bool failed;        /* a cull has no other way to say so */
     cb_error error;
 } cb_adapter_host;
 
@@ -26,6 +27,9 @@ void cb_player_close(cb_player *player);
 /* Those of the settings, within the path. */
 cb_frame_range cb_player_frames(const cb_player *player);
 const cb_chain *cb_player_chain(const cb_player *player);
+/* The most foreign of the chain's cullers. */
+typedef enum cb_code { CB_CODE_OURS, CB_CODE_PLUG_IN, CB_CODE_PROGRAM } cb_code;
+cb_code cb_player_code(const cb_player *player);
 /* With the budgets filled in. */
 cb_stream_settings cb_player_streaming(const cb_player *player);
 bool cb_player_tests_boxes(const cb_player *player);

@@ -4,6 +4,11 @@
 #include "tool/replay/drawer.h"
 #include "tool/replay/stream/stream.h"
 
+/* What a culler in another process says of its runtime's heap. */
+typedef struct cb_garbage {
+    uint64_t allocated_bytes, collections;
+} cb_garbage;
+
 /* A frame that has been played. What it points to lasts until the player's next step. */
 typedef struct cb_step {
     size_t frame;
@@ -12,8 +17,9 @@ typedef struct cb_step {
     const cb_cull_result *result; /* the culler's own answer */
     /* All the culler's work, with the jobs that have ended since the last frame. */
     uint64_t cull_ns;
-    uint64_t main_ns;  /* of a background culler: the calling thread's share */
-    const double *sun; /* the unit vector toward it; NULL without `sun`, and so are the casters */
+    cb_garbage garbage; /* during the cull */
+    uint64_t main_ns;   /* of a background culler: the calling thread's share */
+    const double *sun;  /* the unit vector toward it; NULL without `sun`, and so are the casters */
     const cb_cull_result *casters;
     uint64_t shadow_ns;
     uint64_t waited_ns; /* of the cull and any drawing in software, what was spent waiting */

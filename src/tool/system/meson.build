@@ -1,5 +1,6 @@
 tool_sources += files(
   'crash.c', 'file.c', 'file_name.c', 'folder.c', 'magic.c', 'output.c', 'pattern.c', 'libc.c',
+  'watchdog.c',
 )
 
 is_windows = host_machine.system() == 'windows'

@@ -68,6 +68,7 @@ bool cb_listing_add(struct cb_listing *listing, const char *name);
 void cb_outputs_abandon(void);
 /* Reports a crash and abandons the outputs. True if foreign code was to blame. */
 bool cb_crash_report(const char *cause);
+void cb_crash_report_hang(const char *cause);
 /* The same for an exit. False, with nothing done, after cb_program_end. */
 bool cb_crash_report_exit(void);
 

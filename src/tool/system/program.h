@@ -31,6 +31,8 @@ bool cb_program_list_libraries(cb_listing *libraries);
  * have. Unfinished outputs are removed either way. The text is not copied. Returns the previous
  * name, at the cost of one atomic exchange. */
 const char *cb_crash_blame(const char *name);
+/* Adds " (frame N)" to that message. A negative number adds nothing. */
+void cb_crash_set_frame(long frame);
 
 /* Makes this process end when its parent does. */
 void cb_program_follow_parent(void);
