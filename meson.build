@@ -27,11 +27,6 @@ subdir('scripts/cmake')
 
 if get_option('tool')
   subdir('src/tool')
-  # As a source of each program, it is found whatever order the archives are linked in.
-  internal_dep = declare_dependency(
-    sources: files('src/tool/worlds/content_hash.c'),
-    dependencies: internal_dep,
-  )
   cullbench = executable('cullbench', cli_sources,
     dependencies: internal_dep,
     install: not meson.is_subproject(),

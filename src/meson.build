@@ -2,7 +2,7 @@ src_include = include_directories('.')
 subdir('base')
 subdir('lib')
 
-libcullbench = library('cullbench', unhashed_source,
+libcullbench = library('cullbench',
   include_directories: src_include,
   gnu_symbol_visibility: 'hidden',
   objects: core.extract_all_objects(recursive: true), # zig's linker for macOS has no link_whole

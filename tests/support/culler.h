@@ -4,8 +4,8 @@
 
 #include "lib/view/view.h"
 #include "lib/world/culler.h"
-#include "lib/world/world.h"
 #include "support/unit.h"
+#include "tool/worlds/world.h"
 
 static inline const cb_cull_result *cb_culler_run(cb_culler *culler, const cb_camera *camera,
                                                   uint64_t frame)

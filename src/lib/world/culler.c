@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "lib/world/snapshot.h"
+#include "base/world/snapshot.h"
 
 cb_culler *cb_culler_create(const char *spec, int32_t max_distance, cb_error *error)
 {

@@ -12,7 +12,7 @@ summary('embree', embree.found() ? true : 'NO (libembree-dev adds it)',
 if embree.found()
   # The core is linked in privately, so the plug-in is one file. Embree's thread library cannot be
   # unloaded safely, hence nodelete.
-  shared_module('embree', 'depth.c', 'embree.c', 'occluder.c', unhashed_source,
+  shared_module('embree', 'depth.c', 'embree.c', 'occluder.c',
     name_prefix: '',
     name_suffix: 'so',
     c_args: '-DCB_EMBREE_VERSION=' + embree_version,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "lib/world/mesh/mesh.h"
+#include "tool/worlds/mesh.h"
 
 static void include_quad(cb_extent *extent, const cb_quad *quad)
 {

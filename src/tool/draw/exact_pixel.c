@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/view/camera.h"
-#include "lib/world/mesh/mesh.h"
+#include "tool/worlds/mesh.h"
 
 typedef struct chunk_quads {
     bool drawn, casts;

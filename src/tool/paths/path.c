@@ -84,7 +84,7 @@ bool cb_path_add_edit(cb_path *path, const cb_path_edit *edit, cb_error *error)
 static bool bind_edit(cb_path_edit *edit, cb_world *world, cb_error *error)
 {
     if (edit->has_class)
-        return cb_world_add_block(world, edit->name, edit->block_class, &edit->block, error);
+        return cb_world_name_block(world, edit->name, edit->block_class, &edit->block, error);
     if (cb_world_block_named(world, edit->name, &edit->block, error))
         return true;
     return cb_fail(error, CB_ERR_INPUT, "%s (a block new to the world needs a \"class\")",

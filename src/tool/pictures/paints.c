@@ -67,6 +67,7 @@ cb_paint cb_paint_of(const cb_block_kind *kind)
             word += length;
         }
     }
-    return (cb_paint){cb_colour_mix(cb_colour_of_hash(kind->hash), (cb_colour){130, 124, 116}, 0.6),
-                      0.7F};
+    return (cb_paint){
+        cb_colour_mix(cb_colour_of_hash(cb_kind_hash(kind)), (cb_colour){130, 124, 116}, 0.6),
+        0.7F};
 }

@@ -2,8 +2,8 @@
 #ifndef CB_PICTURES_PAINTS_H
 #define CB_PICTURES_PAINTS_H
 
-#include "lib/world/blocks.h"
 #include "tool/pictures/canvas.h"
+#include "tool/worlds/world.h"
 
 typedef struct cb_paint {
     cb_colour colour;

@@ -3,8 +3,8 @@
 #ifndef CB_REPLAY_CHAIN_H
 #define CB_REPLAY_CHAIN_H
 
-#include "lib/world/world.h"
 #include "tool/replay/thread_pool.h"
+#include "tool/worlds/world.h"
 
 typedef struct cb_chain_setup {
     const char *spec;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "lib/world/mesh/mesh.h"
+#include "tool/worlds/mesh.h"
 
 /* Writes the quads of these chunks, in world coordinates. A failed write shows in ferror(file). */
 void cb_obj_write(FILE *file, const cb_world *world, const cb_pos_list *chunks, cb_mesher mesher,

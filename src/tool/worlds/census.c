@@ -40,7 +40,7 @@ static void count_world(const cb_world *world, const bool *wanted, uint64_t *cou
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
         const cb_chunk *chunk = entry->value;
-        const size_t slot = chunk->hash % RECENT;
+        const size_t slot = cb_chunk_cache_slot(chunk, RECENT);
         if (!holds_wanted(chunk, wanted))
             continue;
         if (recent[slot] && recent[slot] != chunk) {
@@ -156,10 +156,10 @@ bool cb_world_block_bounds(const cb_world *world, int32_t min[3], int32_t max[3]
         if (!could_widen)
             continue;
         const cb_chunk *chunk = entry->value;
-        unsigned *used = recent_used[chunk->hash % RECENT];
-        if (recent[chunk->hash % RECENT] != chunk)
+        unsigned *used = recent_used[cb_chunk_cache_slot(chunk, RECENT)];
+        if (recent[cb_chunk_cache_slot(chunk, RECENT)] != chunk)
             find_used(chunk, used);
-        recent[chunk->hash % RECENT] = chunk;
+        recent[cb_chunk_cache_slot(chunk, RECENT)] = chunk;
         for (int axis = 0; axis < 3 && used[axis]; axis++) {
             min[axis] = CB_MIN(min[axis], base[axis] + __builtin_ctz(used[axis]));
             max[axis] = CB_MAX(max[axis], base[axis] + 31 - __builtin_clz(used[axis]));

@@ -2,7 +2,7 @@
 #ifndef CB_WORLDS_CENSUS_H
 #define CB_WORLDS_CENSUS_H
 
-#include "lib/world/world.h"
+#include "tool/worlds/world.h"
 
 typedef struct cb_name_count {
     char *name;

@@ -2,7 +2,7 @@
 #ifndef CB_WORLDS_EDIT_H
 #define CB_WORLDS_EDIT_H
 
-#include "lib/world/world.h"
+#include "tool/worlds/world.h"
 
 #define CB_MAX_BOX_CHUNKS 2500000 /* that one box may touch */
 

@@ -129,7 +129,7 @@ bool cb_loader_block(cb_loader *loader, const char *name, cb_block_class usual, 
         usual = CB_AIR;
     else
         cb_rules_find(&loader->rules, name, &usual);
-    return cb_blocks_add(&loader->world->blocks, name, usual, block, error);
+    return cb_world_name_block(loader->world, name, usual, block, error);
 }
 
 bool cb_loader_finish(cb_loader *loader, cb_error *error)
@@ -247,7 +247,7 @@ static bool copy_chunks(cb_loader *loader, const cb_world *world, const cb_pos_l
         if (!cb_loader_wants_chunk(loader, pos))
             continue;
         const cb_chunk *chunk = cb_world_chunk(world, pos);
-        const size_t slot = chunk->hash % CB_COUNT_OF(recent);
+        const size_t slot = cb_chunk_cache_slot(chunk, CB_COUNT_OF(recent));
         unsigned inside[3];
         find_inside(&loader->crop, pos, inside);
         if (recent[slot].from == chunk && memcmp(recent[slot].inside, inside, sizeof inside) == 0) {

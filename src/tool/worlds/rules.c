@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lib/world/blocks.h"
 #include "tool/system/file_name.h"
 #include "tool/text/csv.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
+#include "tool/worlds/world.h"
 
 /* The first three are in the order of cb_block_class. Luanti's drawtypes follow. */
 static const char *const class_words[] = {"air",

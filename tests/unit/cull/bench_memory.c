@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/world/snapshot.h"
 #include "lib/world/culler.h"
-#include "lib/world/snapshot.h"
 #include "tool/worlds/import.h"
 
 static size_t count_drawable(const cb_world *world)

@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/world/snapshot.h"
 #include "landscape.h"
-#include "lib/world/snapshot.h"
 #include "support/culler.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/world/snapshot.h"
 #include "lib/cull/graph/layers.h"
 #include "lib/cull/graph/search.h"
 #include "lib/view/camera.h"
-#include "lib/world/snapshot.h"
 #include "support/culler.h"
 #include "support/unit.h"
 #include "tool/score/truth/truth.h"

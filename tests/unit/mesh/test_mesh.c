@@ -1,10 +1,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lib/world/mesh/mesh.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 #include "tool/worlds/edit.h"
+#include "tool/worlds/mesh.h"
 
 /* In the order that new_world adds them. WATER_BLOCK is opaque and shares WATER's name. */
 enum { AIR, STONE, DIRT, WATER, GLASS, BARRIER, WATER_BLOCK, KINDS };

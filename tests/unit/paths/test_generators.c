@@ -177,7 +177,8 @@ TEST(a_larger_world_holds_the_smaller)
         size_t cursor = 0;
         for (const cb_map_entry *entry; (entry = cb_map_next(&small->chunks, &cursor));) {
             const cb_chunk *other = cb_world_chunk(large, entry->pos);
-            assert_true(other && other->hash == ((const cb_chunk *)entry->value)->hash);
+            assert_true(other && cb_chunk_hash(&large->blocks, other) ==
+                                     cb_chunk_hash(&small->blocks, entry->value));
         }
         cb_world_destroy(small);
         cb_world_destroy(large);

@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/cpu.h"
 #include "base/error.h"
-#include "lib/world/snapshot.h"
+#include "base/world/snapshot.h"
 #include "support/unit.h"
 #include "unit/property/probes.h"
 

@@ -3,8 +3,8 @@
 #ifndef CB_TESTS_MAZE_H
 #define CB_TESTS_MAZE_H
 
-#include "lib/world/world.h"
 #include "tool/system/random.h"
+#include "tool/worlds/world.h"
 
 #define MAZE_DISTANCE 5
 #define MAZE_STONE 1

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/world/snapshot.h"
+#include "base/world/snapshot.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 #include "tool/worlds/edit.h"

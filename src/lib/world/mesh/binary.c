@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 #include "base/lanes.h"
-#include "lib/world/mesh/mesh.h"
+#include "base/world/snapshot.h"
 
 #define PITCH 24
 

@@ -3,7 +3,7 @@
 #ifndef CB_WORLD_MESH_BLOCKWISE_H
 #define CB_WORLD_MESH_BLOCKWISE_H
 
-#include "lib/world/snapshot.h"
+#include "base/world/snapshot.h"
 
 /* The centre chunk must not be NULL. */
 size_t cb_mesh_naive(const cb_neighbourhood *around, cb_quad *quads);

@@ -2,7 +2,7 @@
 #ifndef CB_PATHS_GEN_SURVEY_H
 #define CB_PATHS_GEN_SURVEY_H
 
-#include "lib/world/world.h"
+#include "tool/worlds/world.h"
 
 #define CB_NO_HEIGHT INT32_MIN
 

@@ -62,7 +62,8 @@ cb_cache_key cb_cache_key_of(const cb_world *world, const cb_pos_list *read,
     cb_cache_key sum = {0};
     for (size_t i = 0; i < read->count; i++) {
         const cb_chunk_pos pos = read->items[i];
-        const uint8_t *end = put(put_pos(bytes, pos), cb_world_chunk(world, pos)->hash, 8);
+        const uint64_t contents = cb_chunk_hash(&world->blocks, cb_world_chunk(world, pos));
+        const uint8_t *end = put(put_pos(bytes, pos), contents, 8);
         const XXH128_hash_t hash = XXH3_128bits(bytes, (size_t)(end - bytes));
         sum.high += hash.high64;
         sum.low += hash.low64;

@@ -3,8 +3,8 @@
 #ifndef CB_SCORE_TRUTH_CACHE_H
 #define CB_SCORE_TRUTH_CACHE_H
 
-#include "lib/world/world.h"
 #include "tool/score/truth/screen.h"
+#include "tool/worlds/world.h"
 
 typedef struct cb_cache_key {
     uint64_t high, low;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tool/system/random.h"
+#include "tool/worlds/world.h"
 
 /* For faces across each axis, the axes that a slice's rows and bits run along. */
 static const int row_axis[3] = {1, 2, 1};
@@ -11,11 +12,12 @@ static const int bit_axis[3] = {2, 0, 0};
 
 typedef uint16_t slice[CB_CHUNK_SIZE];
 
-static uint64_t key_of(const cb_neighbourhood *around)
+static uint64_t key_of(const cb_world *world, const cb_neighbourhood *around)
 {
-    uint64_t key = around->centre ? around->centre->hash : 0;
+    uint64_t key = around->centre ? cb_chunk_hash(&world->blocks, around->centre) : 0;
     for (int side = 0; side < CB_SIDES; side++)
-        key = cb_mix64(key + 1) ^ (around->sides[side] ? around->sides[side]->hash : 0);
+        key = cb_mix64(key + 1) ^
+              (around->sides[side] ? cb_chunk_hash(&world->blocks, around->sides[side]) : 0);
     return key;
 }
 
@@ -68,7 +70,7 @@ static cb_face *merge_side(const cb_snapshot *snapshot, int side, cb_face *out)
     return out;
 }
 
-static cb_faces *build_faces(const cb_neighbourhood *around)
+static cb_faces *build_faces(const cb_world *world, const cb_neighbourhood *around)
 {
     cb_snapshot snapshot;
     cb_snapshot_take(&snapshot, around);
@@ -77,7 +79,7 @@ static cb_faces *build_faces(const cb_neighbourhood *around)
     cb_faces *faces = malloc(sizeof *faces + most * sizeof(cb_face));
     if (!faces)
         return NULL;
-    *faces = (cb_faces){.key = key_of(around), .has_entity = snapshot.has_entity};
+    *faces = (cb_faces){.key = key_of(world, around), .has_entity = snapshot.has_entity};
     if (most == 0)
         return faces;
 
@@ -97,8 +99,8 @@ const cb_faces *cb_target_faces(cb_target *target, const cb_world *world)
     if (current)
         return current;
     const cb_neighbourhood around = cb_world_neighbourhood(world, target->pos);
-    const bool unchanged = target->known && target->known->key == key_of(&around);
-    cb_faces *faces = unchanged ? target->known : build_faces(&around);
+    const bool unchanged = target->known && target->known->key == key_of(world, &around);
+    cb_faces *faces = unchanged ? target->known : build_faces(world, &around);
     if (!faces || atomic_compare_exchange_strong(&target->faces, &current, faces))
         return faces;
     if (!unchanged)

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "lib/world/snapshot.h"
+#include "base/world/snapshot.h"
 #include "tool/score/truth/screen.h"
 
 /* A flat box, in blocks from the chunk's lowest corner. */

@@ -7,8 +7,8 @@
 #ifndef CB_SCORE_TRUTH_TILES_H
 #define CB_SCORE_TRUTH_TILES_H
 
-#include "lib/world/world.h"
 #include "tool/score/truth/light.h"
+#include "tool/worlds/world.h"
 
 typedef struct cb_sweep {
     const cb_world *world;

@@ -5,8 +5,8 @@
 #ifndef CB_SCORE_TRUTH_TRUTH_H
 #define CB_SCORE_TRUTH_TRUTH_H
 
-#include "lib/world/world.h"
 #include "tool/score/truth/screen.h"
+#include "tool/worlds/world.h"
 
 typedef struct cb_truth cb_truth;
 

@@ -58,7 +58,7 @@ static bool store_column(cb_world *world, cb_column *column, cb_error *error)
         cb_chunk *chunk = cb_chunk_create(&world->blocks, blocks, false);
         if (!chunk)
             return cb_fail_memory(error);
-        if (last && last->hash == chunk->hash) {
+        if (last && cb_chunk_hash(&world->blocks, last) == cb_chunk_hash(&world->blocks, chunk)) {
             cb_chunk_release(chunk);
             chunk = cb_chunk_retain(last);
         }

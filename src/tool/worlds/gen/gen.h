@@ -2,7 +2,7 @@
 #ifndef CB_WORLDS_GEN_GEN_H
 #define CB_WORLDS_GEN_GEN_H
 
-#include "lib/world/world.h"
+#include "tool/worlds/world.h"
 
 #define CB_MAX_GENERATED_SIZE 512
 

@@ -2,8 +2,8 @@
 #ifndef CB_WORLDS_OWN_CBW_H
 #define CB_WORLDS_OWN_CBW_H
 
-#include "lib/world/world.h"
 #include "tool/system/file.h"
+#include "tool/worlds/world.h"
 
 #define CB_MAX_CBW_FILE ((size_t)1 << 30) /* bytes */
 

@@ -69,7 +69,7 @@ static bool read_kind(decoder *self, cb_block *block, cb_error *error)
     memcpy(name, bytes, length);
     if (cb_name_is_empty_space(name) && block_class != CB_AIR)
         return cb_fail(error, CB_ERR_INPUT, "\"%s\" is empty space, so its class must be 0", name);
-    return cb_blocks_add(&self->world->blocks, name, (cb_block_class)block_class, block, error);
+    return cb_world_name_block(self->world, name, (cb_block_class)block_class, block, error);
 }
 
 static bool read_number(decoder *self, const char *what, uint32_t limit, uint32_t *value,

@@ -103,9 +103,10 @@ static void put_runs(encoder *self, const cb_chunk *chunk)
     }
 }
 
-static bool same_contents(const cb_chunk *a, const cb_chunk *b)
+static bool same_contents(const cb_block_table *table, const cb_chunk *a, const cb_chunk *b)
 {
-    if (a == b || a->hash != b->hash || a->has_entity != b->has_entity)
+    if (a == b || cb_chunk_hash(table, a) != cb_chunk_hash(table, b) ||
+        a->has_entity != b->has_entity)
         return a == b;
     cb_block first[CB_CHUNK_BLOCKS];
     cb_block second[CB_CHUNK_BLOCKS];
@@ -127,7 +128,7 @@ static bool put_chunks(encoder *self, const cb_pos_list *list)
         put_step(out, pos.x - last.x);
         put_step(out, pos.y - last.y);
         put_step(out, pos.z - last.z);
-        if (previous && same_contents(previous, chunk)) {
+        if (previous && same_contents(&self->world->blocks, previous, chunk)) {
             put_varint(out, 0);
         } else {
             put_varint(out, 2U * chunk->palette_count + chunk->has_entity);

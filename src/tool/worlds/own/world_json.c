@@ -72,7 +72,7 @@ static bool add_blocks(cb_world *world, const cJSON *blocks, cb_error *error)
         if (cb_name_is_empty_space(entry->string) && index != CB_AIR)
             return cb_json_fail(entry, error,
                                 "this name means empty space, so its class must be air");
-        if (!cb_blocks_add(&world->blocks, entry->string, (cb_block_class)index, &block, error))
+        if (!cb_world_name_block(world, entry->string, (cb_block_class)index, &block, error))
             return fail_at(entry, error);
     }
     return true;

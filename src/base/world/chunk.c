@@ -1,4 +1,4 @@
-#include "lib/world/chunk.h"
+#include "base/world/chunk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "base/bits.h"
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "Hashes and bit rows read memory as little-endian"
+#error "Bit rows read memory as little-endian"
 #endif
 
 #define FOUR(x) x, x, x, x
@@ -22,13 +22,12 @@ typedef struct draft {
     uint16_t opaque[CB_CHUNK_ROWS], clear[CB_CHUNK_ROWS];
     unsigned palette_count, opaque_count, clear_count;
     /* These have room for each kind in the table. */
-    uint64_t *hashes;     /* of the palette's kinds */
-    uint32_t *class_bits; /* likewise: bit 0 if opaque, bit 16 if clear */
+    uint32_t *class_bits; /* of the palette's kinds: bit 0 if opaque, bit 16 if clear */
     cb_block *palette;
     uint16_t *place; /* each kind's, in the palette, plus one */
 } draft;
 
-#define BYTES_A_KIND 16 /* in those four arrays */
+#define BYTES_A_KIND 8 /* in those three arrays */
 
 static void index_blocks(draft *out, const cb_block_table *table, const cb_block *blocks)
 {
@@ -92,19 +91,12 @@ static const uint16_t *place_rows(uint16_t **tail, const uint16_t *rows, unsigne
     return count ? FULL_ROWS : NO_ROWS;
 }
 
-/* `kinds` is room for a hash of each block in the palette. */
-static void summarise_palette(cb_chunk *chunk, const cb_block_table *table, uint64_t *kinds)
+static void find_only_clear(cb_chunk *chunk, const cb_block_table *table)
 {
     unsigned clear_kinds = 0;
-    for (unsigned i = 0; i < chunk->palette_count; i++) {
-        const cb_block_kind *kind = &table->kinds[chunk->palette[i]];
-        kinds[i] = kind->hash;
-        if (kind->block_class == CB_CLEAR)
+    for (unsigned i = 0; i < chunk->palette_count; i++)
+        if (table->kinds[chunk->palette[i]].block_class == CB_CLEAR)
             chunk->only_clear = clear_kinds++ ? 0 : chunk->palette[i];
-    }
-    const uint64_t seed =
-        cb_content_hash(kinds, chunk->palette_count * sizeof *kinds, chunk->has_entity);
-    chunk->hash = cb_content_hash(chunk->indices, chunk->index_bits * CB_CHUNK_BLOCKS / 8, seed);
 }
 
 /* With room for `words` after it. */
@@ -129,7 +121,7 @@ cb_chunk *cb_chunk_create_uniform(const cb_block_table *table, cb_block block, b
     chunk->opaque = chunk->opaque_count ? FULL_ROWS : NO_ROWS;
     chunk->clear = chunk->clear_count ? FULL_ROWS : NO_ROWS;
     chunk->palette = memcpy(chunk + 1, &block, sizeof block);
-    summarise_palette(chunk, table, &(uint64_t){0});
+    find_only_clear(chunk, table);
     return chunk;
 }
 
@@ -155,7 +147,7 @@ static cb_chunk *pack(draft *from, const cb_block_table *table, bool has_entity)
     chunk->clear = place_rows(&tail, from->clear, from->clear_count);
     chunk->indices = place_words(&tail, from->indices, index_words);
     chunk->palette = place_words(&tail, from->palette, from->palette_count);
-    summarise_palette(chunk, table, from->hashes);
+    find_only_clear(chunk, table);
     return chunk;
 }
 
@@ -165,12 +157,10 @@ cb_chunk *cb_chunk_create(const cb_block_table *table, const cb_block blocks[CB_
     if (memcmp(blocks, blocks + 1, (CB_CHUNK_BLOCKS - 1) * sizeof *blocks) == 0)
         return cb_chunk_create_uniform(table, blocks[0], has_entity);
     struct {
-        uint64_t hashes[STACK_KINDS];
         uint32_t class_bits[STACK_KINDS];
         uint16_t palette[STACK_KINDS], place[STACK_KINDS];
     } small;
     draft from;
-    from.hashes = small.hashes;
     from.class_bits = small.class_bits;
     from.palette = small.palette;
     from.place = small.place;
@@ -179,8 +169,7 @@ cb_chunk *cb_chunk_create(const cb_block_table *table, const cb_block blocks[CB_
         large = malloc(table->count * BYTES_A_KIND);
         if (!large)
             return NULL;
-        from.hashes = large;
-        from.class_bits = (uint32_t *)(from.hashes + table->count);
+        from.class_bits = large;
         from.palette = (cb_block *)(from.class_bits + table->count);
         from.place = from.palette + table->count;
     }

@@ -1,4 +1,4 @@
-#include "lib/world/snapshot.h"
+#include "base/world/snapshot.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* A chunk's blocks. A chunk never changes and does not know where it is, so worlds, positions and
  * threads share one by counting references. Blocks are indexed by cb_block_index. */
-#ifndef CB_WORLD_CHUNK_H
-#define CB_WORLD_CHUNK_H
+#ifndef CB_BASE_WORLD_CHUNK_H
+#define CB_BASE_WORLD_CHUNK_H
 
 #include "base/atomic.h"
-#include "lib/world/blocks.h"
+#include "base/world/blocks.h"
 
 typedef struct cb_chunk {
     atomic_uint references;
@@ -13,7 +13,7 @@ typedef struct cb_chunk {
     uint16_t palette_count;
     uint16_t opaque_count, clear_count;
     cb_block only_clear;     /* the one kind of clear block in it; 0 if none or several */
-    uint64_t hash;           /* of names, classes and the entity flag, not of block numbers */
+    uint64_t memo;           /* 0 at first; the tool keeps its hash here, once it needs one */
     const uint16_t *opaque;  /* rows as in cb_snapshot; never NULL */
     const uint16_t *clear;   /* likewise */
     const cb_block *palette; /* the blocks in use, in order of first appearance */

@@ -1,0 +1,148 @@
+#include "tool/worlds/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "tool/worlds/column_set.h"
+
+/* ---- Names ---- */
+
+bool cb_name_is_empty_space(const char *name)
+{
+    static const char PREFIX[] = "minecraft:";
+    if (strcmp(name, "ignore") == 0)
+        return true;
+    if (strncmp(name, PREFIX, sizeof PREFIX - 1) == 0)
+        name += sizeof PREFIX - 1;
+    return strcmp(name, "air") == 0 || strcmp(name, "cave_air") == 0 ||
+           strcmp(name, "void_air") == 0;
+}
+
+const char *cb_class_name(cb_block_class block_class)
+{
+    static const char *const NAMES[] = {"air", "opaque", "clear"};
+    return NAMES[block_class];
+}
+
+bool cb_world_name_block(cb_world *world, const char *name, cb_block_class block_class,
+                         cb_block *block, cb_error *error)
+{
+    if (!cb_name_is_empty_space(name))
+        return cb_world_add_block(world, name, block_class, block, error);
+    *block = 0;
+    char **shown = &world->blocks.kinds[0].name;
+    if (strcmp(name, "minecraft:air") != 0 || strcmp(name, *shown) == 0)
+        return true;
+    char *copy = cb_copy_text(NULL, name);
+    if (!copy)
+        return cb_fail_memory(error);
+    free(*shown);
+    *shown = copy;
+    return true;
+}
+
+bool cb_blocks_find(const cb_block_table *table, const char *name, cb_block *block)
+{
+    *block = cb_blocks_look_up(table, name, NULL);
+    return *block || cb_name_is_empty_space(name);
+}
+
+/* ---- Contents ---- */
+
+cb_world *cb_world_copy(const cb_world *world)
+{
+    cb_world *copy = calloc(1, sizeof *copy);
+    bool ok = copy != NULL;
+    for (size_t i = 0; ok && i < world->blocks.count; i++) {
+        const cb_block_kind *kind = &world->blocks.kinds[i];
+        ok = cb_blocks_append(&copy->blocks, kind->name, kind->block_class);
+        if (ok)
+            copy->blocks.kinds[i].overhang = kind->overhang;
+    }
+    if (!ok || !cb_map_copy(&copy->chunks, &world->chunks)) {
+        cb_world_destroy(copy);
+        return NULL;
+    }
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&copy->chunks, &cursor));)
+        cb_chunk_retain(entry->value);
+    return copy;
+}
+
+bool cb_world_add_entity(cb_world *world, cb_chunk_pos pos, cb_error *error)
+{
+    const cb_chunk *chunk = cb_world_chunk(world, pos);
+    if (chunk && chunk->has_entity)
+        return true;
+    cb_block blocks[CB_CHUNK_BLOCKS];
+    cb_chunk_unpack(chunk, blocks);
+    return cb_world_set_chunk(world, pos, blocks, true, error);
+}
+
+cb_block cb_world_block_at(const cb_world *world, int32_t x, int32_t y, int32_t z)
+{
+    const cb_chunk_pos pos = {cb_chunk_of(x), cb_chunk_of(y), cb_chunk_of(z)};
+    const cb_chunk *chunk = cb_world_chunk(world, pos);
+    return chunk ? cb_chunk_block(chunk, cb_block_index(x, y, z)) : 0;
+}
+
+cb_block_class cb_world_class_at(const cb_world *world, int32_t x, int32_t y, int32_t z)
+{
+    return world->blocks.kinds[cb_world_block_at(world, x, y, z)].block_class;
+}
+
+bool cb_world_chunk_bounds(const cb_world *world, cb_chunk_pos *min, cb_chunk_pos *max)
+{
+    *min = (cb_chunk_pos){INT32_MAX, INT32_MAX, INT32_MAX};
+    *max = (cb_chunk_pos){INT32_MIN, INT32_MIN, INT32_MIN};
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+        const cb_chunk_pos p = entry->pos;
+        *min = (cb_chunk_pos){CB_MIN(min->x, p.x), CB_MIN(min->y, p.y), CB_MIN(min->z, p.z)};
+        *max = (cb_chunk_pos){CB_MAX(max->x, p.x), CB_MAX(max->y, p.y), CB_MAX(max->z, p.z)};
+    }
+    return world->chunks.count > 0;
+}
+
+/* ---- Hashes ---- */
+
+uint64_t cb_kind_hash(const cb_block_kind *kind)
+{
+    return XXH3_64bits_withSeed(kind->name, strlen(kind->name), kind->block_class);
+}
+
+uint64_t cb_chunk_hash(const cb_block_table *table, const cb_chunk *chunk)
+{
+    uint64_t hash = __atomic_load_n(&chunk->memo, __ATOMIC_RELAXED);
+    if (hash)
+        return hash;
+    uint64_t kinds[CB_CHUNK_BLOCKS];
+    for (unsigned i = 0; i < chunk->palette_count; i++)
+        kinds[i] = chunk->palette[i] ? cb_kind_hash(&table->kinds[chunk->palette[i]]) : 0;
+    const uint64_t seed =
+        XXH3_64bits_withSeed(kinds, chunk->palette_count * sizeof *kinds, chunk->has_entity);
+    hash = XXH3_64bits_withSeed(chunk->indices, chunk->index_bits * CB_CHUNK_BLOCKS / 8, seed);
+    __atomic_store_n((uint64_t *)&chunk->memo, hash, __ATOMIC_RELAXED);
+    return hash;
+}
+
+/* The sum of each chunk's hash with its position, so that no order matters and nothing is sorted.
+ */
+uint64_t cb_world_part_hash(const cb_world *world, const cb_column_set *columns)
+{
+    uint64_t count = 0, sum = 0;
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+        const int32_t where[3] = {entry->pos.x, entry->pos.y, entry->pos.z};
+        if (columns && !cb_column_set_has(columns, entry->pos.x, entry->pos.z))
+            continue;
+        count++;
+        sum +=
+            XXH3_64bits_withSeed(where, sizeof where, cb_chunk_hash(&world->blocks, entry->value));
+    }
+    const uint64_t totals[2] = {count, sum};
+    return XXH3_64bits(totals, sizeof totals);
+}
