@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/words.h"
+#include "tool/system/machine.h"
 #include "tool/system/native.h"
 #include "tool/system/thread.h"
 
@@ -14,8 +14,6 @@
 #define TICKS 10
 
 static atomic_ulong watch; /* odd while it is set, and never the same twice */
-static cb_lock *lock;
-static cb_condition *never;
 static cb_thread *thread;
 
 double cb_hang_seconds(void)
@@ -30,11 +28,8 @@ static void keep_watch(void *context)
     (void)context;
     const double seconds = cb_hang_seconds();
     unsigned long seen = 0;
-    cb_lock_acquire(lock);
     for (int still = 0; still < TICKS;) {
-        const uint64_t tick_ns = cb_now_ns() + (uint64_t)(seconds * 1e9 / TICKS);
-        while (cb_condition_wait_until(never, lock, tick_ns))
-            continue;
+        cb_sleep_ns((uint64_t)(seconds * 1e9 / TICKS));
         const unsigned long now = watch;
         still = now == seen && now % 2 == 1 ? still + 1 : 0;
         seen = now;
@@ -49,6 +44,6 @@ void cb_watch_set(bool on)
 {
     watch = (watch | 1) + 1 + on;
     /* Without its thread, a hang goes unnoticed and all else works. */
-    if (on && !thread && !lock && (lock = cb_lock_create()) && (never = cb_condition_create()))
+    if (on && !thread)
         thread = cb_thread_start(keep_watch, NULL);
 }
