@@ -1,16 +1,15 @@
 #!/usr/bin/python3
-"""Measures how often `cullbench check` raises a false alarm, and how often it catches a plug-in
-that is really slower.
+"""Measures how often the time gate raises a false alarm, and how often it catches a real slowdown.
 
-Every outcome is kept in OUT/gate.json. With --add, new ones join those that are there.
+It takes about a quarter of an hour, and is meant for a busy machine. Every outcome is kept in
+OUT/gate.json. With --add, new ones join those that are there.
 """
 
 import argparse
-import concurrent.futures
 import contextlib
 import json
 import os
-import shutil
+import random
 import statistics
 import subprocess
 import sys
@@ -23,13 +22,19 @@ from typing import Any
 
 import common
 
-# One check: its verdict, its estimate of the change in the mean, its seconds, and the load.
+# One check: its verdict, the intervals of its metrics, its seconds, and the load.
 Outcome = dict[str, Any]
 
-PLUGIN = "tests/unit/gate/slowed-{}.so"
-MIN_CHANGE_PCT = 2
 # The culler inside the plug-in, and the scene. Checks take them in turn.
-WORKLOADS = [("raster", "town"), ("beam", "town"), ("raster", "cave"), ("beam", "walk")]
+WORKLOADS = [
+    ("raster", "town"),
+    ("beam", "town"),
+    ("raster", "luanti-walk"),
+    ("beam", "luanti-walk"),
+]
+# The metrics that --min-change applies to.
+METRICS = ("ms_p50", "ms_p95", "ms_mean", "ms_paired")
+THRESHOLDS_PCT = (1, 2, 3, 4, 5, 6, 8)
 
 
 @dataclass(frozen=True)
@@ -40,60 +45,64 @@ class Experiment:
 
     @property
     def name(self) -> str:
-        reference = "`--against`" if self.against else "Stored baseline"
-        change = f"{self.slowdown_pct}% slower" if self.slowdown_pct else "unchanged"
+        reference = "`--against`" if self.against else "Stored times"
+        change = f"{self.slowdown_pct}% slower" if self.slowdown_pct else "harmless edit"
         return f"{reference}, {change}"
 
 
+HARMLESS = Experiment(against=True, slowdown_pct=0, count=200)
 EXPERIMENTS = [
-    Experiment(against=True, slowdown_pct=0, count=100),
-    Experiment(against=True, slowdown_pct=3, count=60),
-    Experiment(against=False, slowdown_pct=0, count=40),
+    HARMLESS,
+    Experiment(against=True, slowdown_pct=3, count=20),
+    Experiment(against=True, slowdown_pct=5, count=20),
+    Experiment(against=True, slowdown_pct=10, count=20),
+    Experiment(against=False, slowdown_pct=0, count=100),
     Experiment(against=False, slowdown_pct=50, count=20),
 ]
-SLOWDOWNS = sorted({experiment.slowdown_pct for experiment in EXPERIMENTS})
 
 
-def run_in(
-    args: argparse.Namespace, folder: Path, culler: str, *words: object
-) -> subprocess.CompletedProcess[str]:
-    env = {**os.environ, "SLOWED_CULLER": culler, "SLOWED_REPORT": "1"}
-    command = [args.cullbench, *map(str, words)]
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
+def build_plugin(args: argparse.Namespace, folder: Path, seed: str, **macros: object) -> None:
+    """Links FOLDER/culler.so with the library's files in an order of its own, and with unused code
+    of 16 to 1,024 bytes before each. That moves code as adding or removing a function does."""
+    chance = random.Random(seed)
+    archive = next(args.cullbench.parent.rglob("libcore.a"))
+    listing = subprocess.run(["ar", "t", archive], capture_output=True, text=True, check=True)
+    objects = listing.stdout.split()
+    chance.shuffle(objects)
+    folder.mkdir(exist_ok=True)
+    pads = [folder.parent / f"pad-{size}.o" for size in (16, 32, 48, 112, 272, 1024)]
+    for pad in pads:
+        if not pad.exists():
+            text = f".text\n.skip {pad.stem[4:]}\n"
+            command = ["cc", "-c", "-Wa,--noexecstack", "-xassembler", "-", "-o", str(pad)]
+            subprocess.run(command, input=text, text=True, check=True)
+    files = [str(file) for each in objects for file in (chance.choice(pads), each)]
+    flags = [f"-D{name.upper()}={json.dumps(value)}" for name, value in macros.items()]
+    source = common.ROOT / "tests" / "data" / "gate" / "slowed.c"
+    command = ["cc", "-O2", "-shared", "-fPIC", f"-I{common.ROOT / 'src'}", *flags, str(source)]
+    subprocess.run([*command, *files, "-lm", "-o", str(folder / "culler.so")], check=True)
+
+
+def check(args: argparse.Namespace, folder: Path, *words: object) -> tuple[dict[str, Any], float]:
+    """The verdicts on the one run of a baseline, and the seconds that they took."""
+    start = time.monotonic()
+    command = [args.cullbench, "check", *map(str, words), "--json", "-"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode not in (0, 3):
         sys.exit(done.stderr)
-    return done
+    (run,) = json.loads(done.stdout)["check"]["runs"]
+    return run, time.monotonic() - start
 
 
-def replay(args: argparse.Namespace, scene: str) -> list[object]:
-    file = common.ROOT / "scenes" / f"{scene}.json"
-    return ["run", file, "--culler", "plugin:file=./culler.so", "--frames", args.frames]
-
-
-def make_checkouts(args: argparse.Namespace, top: Path) -> None:
-    """Makes the folder "base", and one for each slowdown, with a plug-in and the baselines."""
-    build: Path = args.cullbench.parent
-    for name, percent in [("base", 0), *((str(percent), percent) for percent in SLOWDOWNS)]:
-        (top / name).mkdir()
-        shutil.copy(build / PLUGIN.format(percent), top / name / "culler.so")
-    for culler, scene in WORKLOADS:
-        baseline = top / "base" / f"{culler}-{scene}.json"
-        run_in(args, top / "base", culler, *replay(args, scene), "--repeat", 10, "--json", baseline)
-        for percent in SLOWDOWNS:
-            shutil.copy(baseline, top / str(percent))
-
-
-def measured_slowdown(args: argparse.Namespace, top: Path, percent: int) -> float:
-    """The extra time as a percentage of the culler's, by the plug-in's own clock."""
-    culler, scene = WORKLOADS[0]
-    return float(run_in(args, top / str(percent), culler, *replay(args, scene)).stderr.split()[-1])
+def record(args: argparse.Namespace, folder: Path, scene: str, *words: object) -> None:
+    plugin = f"plugin:file={folder / 'culler.so'}"
+    common.cullbench(args, "run", scene, "--culler", plugin, *words, "--json", folder / "base.json")
 
 
 @contextlib.contextmanager
 def neighbours(args: argparse.Namespace) -> Iterator[None]:
     """Runs other replays, which compete for the processors, the caches and memory."""
-    scene = common.ROOT / "scenes" / "town.json"
-    command = [args.cullbench, "run", scene, "--repeat", "20000"]
+    command = [args.cullbench, "run", "town", "--repeat", "20000"]
     busy = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(args.busy)]
     try:
         yield
@@ -105,99 +114,105 @@ def neighbours(args: argparse.Namespace) -> Iterator[None]:
             process.wait()
 
 
-def check(args: argparse.Namespace, top: Path, experiment: Experiment, index: int) -> Outcome:
+def try_once(args: argparse.Namespace, top: Path, experiment: Experiment, index: int) -> Outcome:
     culler, scene = WORKLOADS[index % len(WORKLOADS)]
-    words: list[object] = ["check", f"{culler}-{scene}.json", "--json", "-"]
-    if experiment.against:
-        words += ["--against", top / "base", "--min-change", MIN_CHANGE_PCT]
-    start = time.monotonic()
-    done = run_in(args, top / str(experiment.slowdown_pct), culler, *words)
-    (run,) = json.loads(done.stdout)["check"]["runs"]
-    (mean,) = [finding for finding in run["findings"] if finding["metric"] == "ms_mean"]
-    outcome = {
+    old, new, seed = top / "old", top / "new", f"{experiment.name} {index}"
+    build_plugin(args, new, f"old {seed}", culler=culler)
+    record(args, new, scene, "--frames", args.frames, "--repeat", 1 if experiment.against else 10)
+    old.mkdir(exist_ok=True)
+    (new / "culler.so").replace(old / "culler.so")
+    build_plugin(args, new, f"new {seed}", culler=culler, slowed_pct=experiment.slowdown_pct)
+    against = ["--against", old, *args.more] if experiment.against else []
+    run, seconds = check(args, new, "base.json", "--gates", "time", *against)
+    keys = ("low_pct", "change_pct", "high_pct")
+    return {
         "workload": f"{culler} {scene}",
         "verdict": run["gates"]["time"],
-        "change_pct": round(mean["change_pct"], 2),
-        "seconds": round(time.monotonic() - start, 2),
+        "worse": [each["metric"] for each in run["findings"] if each["verdict"] == "worse"],
+        "intervals": {
+            each["metric"]: [round(each[key], 1) for key in keys]
+            for each in run["findings"]
+            if each["metric"] in METRICS
+        },
+        "seconds": round(seconds, 1),
         "load": round(os.getloadavg()[0], 1),
     }
-    print(experiment.name, outcome, file=sys.stderr)
-    return outcome
-
-
-def measure(args: argparse.Namespace, top: Path) -> Iterator[tuple[str, Outcome]]:
-    """The experiments are mixed, so that each meets the machine's good and bad minutes alike."""
-    counts: dict[Experiment, int] = {e: max(1, round(e.count * args.scale)) for e in EXPERIMENTS}
-    schedule = sorted(
-        ((i / count, i, e) for e, count in counts.items() for i in range(count)),
-        key=lambda entry: entry[0],
-    )
-    with neighbours(args), concurrent.futures.ThreadPoolExecutor(args.jobs) as pool:
-        checks = [(e.name, pool.submit(check, args, top, e, i)) for _, i, e in schedule]
-        for name, future in checks:
-            yield name, future.result()
 
 
 def row(name: str, outcomes: list[Outcome]) -> list[object]:
     verdicts = [outcome["verdict"] for outcome in outcomes]
-    changes = [outcome["change_pct"] for outcome in outcomes]
-    seconds = [outcome["seconds"] for outcome in outcomes]
     return [
         name,
-        f"**{verdicts.count('worse')}** of {len(verdicts)}",
-        *(verdicts.count(verdict) for verdict in ("same", "better", "noisy")),
-        f"{statistics.median(changes):+.1f} ({min(changes):+.1f} to {max(changes):+.1f})",
-        f"{statistics.median(seconds):.1f} ({max(seconds):.1f})",
+        len(verdicts),
+        *(verdicts.count(verdict) for verdict in ("worse", "same", "better", "noisy")),
+        f"{statistics.median(each['intervals']['ms_mean'][1] for each in outcomes):+.1f}",
+        f"{statistics.median(each['seconds'] for each in outcomes):.1f}",
     ]
 
 
-def write_page(args: argparse.Namespace, top: Path, outcomes: dict[str, list[Outcome]]) -> None:
-    header = ["Comparison", "Worse", "Same", "Better", "Too noisy"]
-    header += ["Change in ms_mean, %: median (range)", "Seconds: median (most)"]
-    shares = " and ".join(f"{measured_slowdown(args, top, pct):.1f}%" for pct in SLOWDOWNS if pct)
+def alarms(outcomes: list[Outcome], threshold_pct: float) -> int:
+    """By the gate's last test: a change that is certain, with an estimate past the threshold."""
+    return sum(
+        any(low > 0 and centre > threshold_pct for low, centre, _ in each["intervals"].values())
+        for each in outcomes
+    )
+
+
+def write_page(args: argparse.Namespace, outcomes: dict[str, list[Outcome]]) -> None:
+    header = ["Comparison", "Checks", "Worse", "Same", "Better", "Too noisy"]
+    header += ["Median change in ms_mean, %", "Median seconds"]
     loads = [outcome["load"] for some in outcomes.values() for outcome in some]
     workloads = ", ".join(f"`{culler}` on `{scene}`" for culler, scene in WORKLOADS)
+    harmless = outcomes[HARMLESS.name]
     common.write_page(
         args,
         "gate",
         "The time gate's false alarms and catches",
-        f"Each comparison is one whole `cullbench check` of a plug-in, over frames {args.frames}: "
-        f"with `--against FOLDER --min-change {MIN_CHANGE_PCT}`, or with the defaults against a "
-        f"stored baseline of 10 passes. The plug-in wraps a built-in culler: {workloads}, in turn. "
-        '"Worse" is a false alarm for the unchanged plug-in, and a catch for a slower one.',
-        common.table(header, [row(name, some) for name, some in outcomes.items()]),
+        "Each check is `cullbench check --gates time` of a plug-in, with default settings, over "
+        f"frames {args.frames}: `--against` its old build, or against that build's stored times of "
+        f"10 passes. The plug-in wraps a built-in culler: {workloads}, in turn. Each build has its "
+        "files linked in another order, with other amounts of unused code between them, so the two "
+        "sides always differ as after a harmless edit. A slower build also does arithmetic after "
+        "each cull, for that share of its time (`tests/data/gate/slowed.c`).",
+        common.table(header, [row(name, some) for name, some in outcomes.items() if some]),
         f"The load average was {min(loads)} to {max(loads)}, with a median of "
-        f"{statistics.median(loads):.1f}. The slower plug-in does extra arithmetic in every frame "
-        f"(`tests/unit/gate/slowed.c`). By its own clock that added {shares}. "
-        "[gate.json](gate.json) has every outcome.",
+        f"{statistics.median(loads):.1f}. [gate.json](gate.json) has every outcome.",
+        "## The least change that matters",
+        "Moving code really changes its speed a little, so a gate that seeks too small a change "
+        "fails harmless edits. The intervals of those checks show what each `--min-change` would "
+        "have made of them. The counts below the default are a least value, since a smaller "
+        "threshold would have measured for longer and been certain more often.",
+        common.table(
+            ["`--min-change`", f"False alarms in {len(harmless)}"],
+            [[threshold, alarms(harmless, threshold)] for threshold in THRESHOLDS_PCT],
+        ),
     )
 
 
 def main() -> None:
     parser = common.make_parser(__doc__)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of checks")
-    parser.add_argument("--frames", default="0:100")
-    parser.add_argument("--jobs", type=int, default=2, help="checks at once")
-    parser.add_argument("--busy", type=int, default=1, help="other replays that run meanwhile")
+    parser.add_argument("--frames", default="0:600:10")
+    parser.add_argument("--busy", type=int, default=2, help="other replays that run meanwhile")
     parser.add_argument("--add", action="store_true", help="keep the outcomes in OUT/gate.json")
+    parser.add_argument("more", nargs="*", help="after --, more options for `check --against`")
     args = parser.parse_args()
     args.cullbench, args.out = args.cullbench.resolve(), args.out.resolve()
-    plugins = [PLUGIN.format(percent) for percent in SLOWDOWNS]
-    if (args.cullbench.parent / "build.ninja").exists():
-        build = ["ninja", "-C", str(args.cullbench.parent), *plugins]
-        subprocess.run(build, check=True, stdout=sys.stderr)
-
     args.out.mkdir(parents=True, exist_ok=True)
-    record = args.out / "gate.json"
+    file = args.out / "gate.json"
     outcomes: dict[str, list[Outcome]] = {experiment.name: [] for experiment in EXPERIMENTS}
     if args.add:
-        outcomes |= json.loads(record.read_text(encoding="utf-8"))
-    with tempfile.TemporaryDirectory() as folder:
-        make_checkouts(args, Path(folder))
-        for name, outcome in measure(args, Path(folder)):
-            outcomes[name].append(outcome)
-            record.write_text(json.dumps(outcomes) + "\n", encoding="utf-8")
-        write_page(args, Path(folder), outcomes)
+        outcomes |= json.loads(file.read_text(encoding="utf-8"))
+    # The experiments are mixed, so that each meets the machine's good and bad minutes alike.
+    counts = {experiment: round(experiment.count * args.scale) for experiment in EXPERIMENTS}
+    schedule = [(i / count, e) for e, count in counts.items() for i in range(count)]
+    with tempfile.TemporaryDirectory() as folder, neighbours(args):
+        for _, experiment in sorted(schedule, key=lambda entry: entry[0]):
+            some = outcomes[experiment.name]
+            some.append(try_once(args, Path(folder), experiment, len(some)))
+            print(experiment.name, some[-1], file=sys.stderr)
+            file.write_text(json.dumps(outcomes) + "\n", encoding="utf-8")
+    write_page(args, outcomes)
 
 
 if __name__ == "__main__":
