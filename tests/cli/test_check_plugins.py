@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from gate_support import PLUGIN, build_plugin, edit, finding, verdicts, write_scene
+from gate_support import PLUGIN, build_plugin, edit, finding, load, verdicts, write_scene
 
 pytestmark = pytest.mark.posix
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's view of a process")
@@ -115,6 +115,23 @@ def test_one_engine_on_both_sides_is_incomparable(cullbench, engines, tmp_path):
 
 
 SLOW_PREPARE = "for (volatile int i = 0; i < 500000; i++)"
+
+
+@pytest.mark.parametrize("stream", [[], ["--stream"]])
+def test_a_slower_prepare_is_found_by_both_methods(cullbench, checkouts, tmp_path, stream):
+    checkouts({}, {}, *stream)
+    build_plugin(tmp_path, at_prepare=SLOW_PREPARE)
+    for args in (["base.json"], AGAINST):
+        assert finding(verdicts(cullbench, *args, code=3), "prepare_ms")["verdict"] == "worse"
+
+
+@linux
+def test_a_plugin_that_holds_more_memory_is_found(cullbench, checkouts, tmp_path):
+    checkouts({}, {})
+    if "heap_bytes" not in load(tmp_path / "base.json")["runs"][0]["summary"]:
+        pytest.skip("this build's allocator does not say what it holds")
+    build_plugin(tmp_path, at_prepare="*data = malloc(1 << 16)")
+    assert finding(verdicts(cullbench, "base.json", code=3), "heap_bytes")["verdict"] == "worse"
 
 
 def test_slower_edits_are_found_by_both_methods(cullbench, tmp_path):

@@ -166,6 +166,22 @@ def test_wrongly_culled_chunks_are_grouped(cullbench, record, tmp_path):
 
 
 @pytest.mark.posix
+def test_a_thinned_baseline_reaches_a_late_bug_and_its_command_shrinks_it(cullbench, tmp_path):
+    def stand_still(scene):
+        scene["path"]["frames"] *= 50
+
+    write_scene(tmp_path)
+    edit_scene(tmp_path, stand_still)
+    build_plugin(tmp_path)
+    cullbench("run", "scene.json", *PLUGIN, "--frames", "0:300:25", "--json", "base.json")
+    build_plugin(tmp_path, drop_if=f"{WINDOW} && frame > 260")
+    found = finding(verdicts(cullbench, "base.json", *COUNTS, code=3), "false_culls")
+    assert found["chunks"][0]["first_frame"] == 275
+    cullbench(*shlex.split(found["reduce"])[1:])
+    assert load(tmp_path / "case.json")["world"]["boxes"]
+
+
+@pytest.mark.posix
 def test_a_culler_that_breaks_after_the_scored_pass_does_not_pass(cullbench, record, tmp_path):
     base = record("base.json", "--truth")
     build_plugin(tmp_path, drop_if="calls >= 12")
@@ -234,6 +250,16 @@ def test_runs_of_different_kinds_are_not_compared(cullbench, tmp_path, option):
 def cull_one_more(results):
     frame = results["runs"][0]["frames"][0]
     frame.update(culled=frame["culled"] + 1, drawn=frame["drawn"] - 1)
+
+
+def test_streaming_threads_do_not_excuse_a_fall_in_the_cull_rate(cullbench, tmp_path):
+    write_scene(tmp_path)
+    base = tmp_path / "base.json"
+    cullbench("run", "scene.json", "--stream", "--preload", "--json", base)
+    cullbench("check", base, *COUNTS, "--exact", "--strict")
+    edit(base, base, cull_one_more)
+    rate = finding(verdicts(cullbench, base, *COUNTS, code=3), "cull_pct")
+    assert 0 < rate["baseline"] - rate["new"] < 1
 
 
 def test_counts_that_depended_on_timing_excuse_no_change_without_a_tolerance(cullbench, tmp_path):

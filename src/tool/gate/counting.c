@@ -205,6 +205,10 @@ static const char *toolchain_of(dump *self, const cb_run *run, cb_isa isa, cb_po
 
 bool cb_counting_is_possible(cb_error *error)
 {
+    if (strstr(CB_FLAGS, "-fsanitize"))
+        return cb_fail(
+            error, CB_ERR_UNSUPPORTED,
+            "counting instructions needs Valgrind, which cannot run a build with a sanitizer");
     cb_process *valgrind = cb_process_start((const char *const[]){"valgrind", "--version", NULL});
     const bool found = valgrind != NULL;
     cb_process_stop(valgrind);
