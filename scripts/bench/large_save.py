@@ -91,12 +91,9 @@ def measure(args: argparse.Namespace, folder: Path) -> list[list[str]]:
     if not hashes(outputs[0]) == hashes(outputs[1]) == hashes(outputs[-1]):
         raise SystemExit("the visible sets depend on how much is loaded")
 
-    old = json.loads(outputs[-1].read_text())
-    del old["runs"][0]["inputs"]["load"]
-    outputs[-1].write_text(json.dumps(old))
     for name, baseline in ("the crop", 0), ("the reach", 1), ("the whole save", -1):
         words = ["check", outputs[baseline], "--gates", "correctness,culling"]
-        costs[f"`check`, of a baseline with the hash of {name}"] = [cost(args, *words)]
+        costs[f"`check`, of a baseline of {name}"] = [cost(args, *words)]
     medians = {
         name: [statistics.median(each) for each in zip(*own, strict=True)]
         for name, own in costs.items()

@@ -30,11 +30,11 @@ def measure(args: argparse.Namespace, name: str) -> list[str]:
         copy_mb = copy.stat().st_size / 1e6
         copy_ms = statistics.median(load for _, load in time_passes(args, copy))
     inflate_ms, load_ms = (statistics.median(times) for times in zip(*passes, strict=True))
-    against = ["", ""]
+    against = [""] * 4
     if inflate_ms > 0:
         ratios = [load / inflate for inflate, load in passes]
-        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-        against = [f"{inflate_ms:.0f}", f"{statistics.median(ratios):.2f} ({spread})"]
+        against = [f"{inflate_ms:.0f}"]
+        against += [f"{pick(ratios):.2f}" for pick in (statistics.median, min, max)]
     return [name, f"{load_ms:.0f}", *against, f"{copy_ms:.0f}", f"{copy_mb:.2f}"]
 
 
@@ -43,12 +43,13 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=7)
     args = parser.parse_args()
     subprocess.run(["ninja", "-C", args.cullbench.parent, DRIVER], check=True, capture_output=True)
-    header = ["World", "Load, ms", "Inflate alone, ms", "Load / inflate", ".cbw, ms", ".cbw, MB"]
+    header = ["World", "Load, ms", "Inflate alone, ms", "Load / inflate", "Least", "Most"]
+    header += [".cbw, ms", ".cbw, MB"]
     common.write_page(
         args,
         "load",
         "Loading worlds",
-        f"Medians of {args.passes} passes on one thread, with the range of the ratio. A load runs "
+        f"Medians of {args.passes} passes on one thread, with the ratio's extremes. A load runs "
         "from the folder's name to the finished world. Inflating is zlib alone, on every chunk of "
         "a Minecraft save, from memory into one buffer. The last two columns are the time to load "
         "the same world as `.cbw`, and that file's size.",

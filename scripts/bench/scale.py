@@ -35,14 +35,12 @@ def cost_of(args: argparse.Namespace, *words: object) -> Cost:
 
 
 def growth(what: str, sizes: list[int], costs: list[Cost]) -> list[object]:
+    cells: list[object] = [what]
+    for size, cost in zip(sizes, costs, strict=True):
+        cells += [f"{size:,}", f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"]
     small, large = costs
-    memory = large.megabytes / small.megabytes
-    return [
-        what,
-        f"{sizes[0]:,} to {sizes[1]:,} ({sizes[1] / sizes[0]:.1f}x)",
-        f"{small.seconds:.2f} to {large.seconds:.2f} ({large.seconds / small.seconds:.1f}x)",
-        f"{small.megabytes:.0f} to {large.megabytes:.0f} ({memory:.1f}x)",
-    ]
+    ratios = [sizes[1] / sizes[0], large.seconds / small.seconds, large.megabytes / small.megabytes]
+    return [*cells, *(f"{ratio:.1f}" for ratio in ratios)]
 
 
 def make_world(args: argparse.Namespace, file: Path, width: int) -> int:
@@ -119,7 +117,7 @@ def main() -> None:
         "Large worlds and long paths",
         "Whole commands, from reading the inputs to writing the outputs, with one pass at distance "
         "12. The worlds are generated hills, and the culler is `raster` unless stated.",
-        common.table(["What grows", "Size", "CPU seconds", "Peak MB"], rows),
+        common.table(["What grows", *["Size", "CPU, s", "Peak MB"] * 2, "Size x", "Time x", "Memory x"], rows),
         "## The whole Luanti hills world",
         common.table(["Command", "Peak MB"], hills),
     )
