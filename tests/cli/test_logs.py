@@ -78,6 +78,10 @@ def test_times_in_doubt_cannot_be_sampled(read, heading, times, options):
     assert len(read(timed(heading, times), *options)) == len(times)
 
 
+def test_times_that_a_spreadsheet_has_rounded_are_refused(read):
+    assert "too coarse" in read(timed("timestamp", ["1.76723E+12"] * 3), "--fps", 60, code=1)
+
+
 def test_typed_keyframes_are_in_seconds(read):
     assert len(read(timed("time", [0, 2, 5]), "--fps", 2)) == 11
     assert len(read(timed("t", [0, 30, 60]), "--fps", 2)) == 121
@@ -117,6 +121,8 @@ def test_a_log_in_json_lines_is_read(read, fault):
     assert column(frames, "x") == [2.5, 3.5, 4.5]
     assert column(frames, "y") == pytest.approx([65.62] * 3)
     assert column(frames, "t") == [0, 0.05, 0.1]
+    array = ",".join(fault("jsonl-path/play.jsonl").splitlines())
+    assert read(f"[{array}]", *MINECRAFT) == frames
 
 
 @pytest.mark.parametrize(
@@ -252,7 +258,7 @@ def test_smooth_keyframes_make_a_catmull_rom_spline(read):
         0: {"fov": 60, "interpolation_type": "LINEAR"},
         60: {"fov": 90, "interpolation_type": "LINEAR"},
     }
-    frame = read(flashback(*keys, FOV=fov), "--fps", 2)[3]
+    frame = read(flashback(*reversed(keys), FOV=fov), "--fps", 2)[3]
     assert (frame["x"], frame["fov"]) == pytest.approx(((9 * (4 + 12) - 0 - 14) / 16, 75))
 
 

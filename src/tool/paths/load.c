@@ -19,11 +19,15 @@ static bool parse_json(cb_path *path, const void *bytes, size_t size, bool timel
                        const cb_path_options *options, cb_error *error)
 {
     cJSON *root = cb_json_parse(bytes, size, error);
-    const bool ok = root && (timelines || cb_path_detect_timelines(root)
-                                 ? cb_path_read_timelines(path, root, options, error)
-                             : cb_path_detect_flashback(root)
-                                 ? cb_path_read_flashback(path, root, options, error)
-                                 : cb_path_read_json(path, root, options, error));
+    bool ok = root != NULL;
+    if (ok && (timelines || cb_path_detect_timelines(root)))
+        ok = cb_path_read_timelines(path, root, options, error);
+    else if (ok && cb_path_detect_flashback(root))
+        ok = cb_path_read_flashback(path, root, options, error);
+    else if (ok && cJSON_IsArray(root) && root->child && !cb_json_member(root->child, "x"))
+        ok = cb_path_read_json_log(path, root, options, error);
+    else if (ok)
+        ok = cb_path_read_json(path, root, options, error);
     cJSON_Delete(root);
     return ok;
 }
@@ -69,7 +73,7 @@ static bool is_json_lines(const char *text)
 {
     text = skip_comments(text);
     const size_t length = strcspn(text, "\n");
-    const bool is_last = !text[length + strspn(text + length, " \t\n")];
+    const bool is_last = !*skip_comments(text + length);
     const char *end = text + length;
     while (end > text && strchr(" \t", end[-1]))
         end--;

@@ -35,6 +35,8 @@ static double seconds_of(cb_log *log, double time)
         log->per_second = log->options.time_unit ? log->options.time_unit : dated ? dated : 1;
         log->origin = log->from_first && dated > 1 ? time : 0;
         log->first_time = time;
+    } else {
+        log->repeated_times += time == log->last_time;
     }
     log->last_time = time;
     log->has_broken_time |= time != floor(time);
@@ -81,6 +83,12 @@ static bool time_is_in_doubt(const cb_log *log)
 
 static bool check_time(cb_log *log, cb_error *error)
 {
+    /* Two keyframes at one time are a cut, but more than that drops poses. A spreadsheet does it by
+     * saving 1767225600050 as 1.76723E+12. */
+    if (log->options.fps && 2 * log->repeated_times > log->path->frame_count)
+        return cb_fail(error, CB_ERR_INPUT,
+                       "most poses have the same time as the one before, so the times are too "
+                       "coarse for --fps");
     if (!time_is_in_doubt(log))
         return true;
     if (log->options.fps)

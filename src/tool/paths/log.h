@@ -23,6 +23,7 @@ typedef struct cb_log {
 
     double per_second, origin; /* of its times */
     double first_time, last_time;
+    size_t repeated_times;
     double most_angle, most_pitch, least_yaw, most_yaw;
     bool has_broken_time, has_broken_angle; /* one that is not a whole number */
 } cb_log;

@@ -47,26 +47,30 @@ static bool read_style(const cJSON *node, key *self, cb_error *error)
     return true;
 }
 
-static bool read_key(const cJSON *node, bool is_camera, key *self, const key *before,
-                     cb_error *error)
+static bool read_key(const cJSON *node, bool is_camera, key *self, cb_error *error)
 {
     static const char *const angles[] = {[YAW] = "yaw", [PITCH] = "pitch", [ROLL] = "roll"};
     const double most = CB_MAX_COORDINATE;
-    if (!node->string || !cb_parse_real(node->string, &self->tick) ||
-        fabs(self->tick) > INT32_MAX || (before && self->tick <= before->tick))
-        return cb_json_fail(node, error, "expected ticks as keys, in rising order");
+    int32_t tick = 0;
+    if (!cb_args_integers(node->string, ',', 1, INT32_MIN, INT32_MAX, &tick, NULL))
+        return cb_json_fail(node, error, "expected a whole number of ticks as the key");
+    self->tick = tick;
     if (!is_camera)
         return cb_json_get_real(node, "fov", CB_JSON_REQUIRED, 0, 360, &self->value[FOV], error);
     for (int c = YAW; c <= ROLL; c++) {
         if (!cb_json_get_real(node, angles[c], CB_JSON_OPTIONAL, -most, most, &self->value[c],
                               error))
             return false;
-        if (before)
-            self->value[c] = before->value[c] + cb_wrap_degrees(self->value[c] - before->value[c]);
     }
     const cJSON *position = NULL;
     return cb_json_get_array(node, "position", CB_JSON_REQUIRED, &position, error) &&
            cb_json_as_reals(position, 3, -most, most, self->value, error);
+}
+
+static int by_tick(const void *a, const void *b)
+{
+    return (((const key *)a)->tick > ((const key *)b)->tick) -
+           (((const key *)a)->tick < ((const key *)b)->tick);
 }
 
 static bool read_track(cb_path *path, const cJSON *node, track *camera, track *lens,
@@ -96,10 +100,13 @@ static bool read_track(cb_path *path, const cJSON *node, track *camera, track *l
         return cb_fail_memory(error);
     for (const cJSON *item = keys->child; item; item = item->next, self->count++) {
         key *own = &self->keys[self->count];
-        if (!read_key(item, self == camera, own, self->count ? own - 1 : NULL, error) ||
-            !read_style(item, own, error))
+        if (!read_key(item, self == camera, own, error) || !read_style(item, own, error))
             return cb_fail_in(error, "tick %.20s", item->string);
     }
+    qsort(self->keys, self->count, sizeof *self->keys, by_tick);
+    for (key *own = self->keys + 1; own < self->keys + self->count; own++)
+        for (int c = YAW; c <= ROLL; c++)
+            own->value[c] = own[-1].value[c] + cb_wrap_degrees(own->value[c] - own[-1].value[c]);
     return true;
 }
 

@@ -332,6 +332,13 @@ static bool read_object(table *self, const cJSON *object, cb_error *error)
     return add_row(self, values, error);
 }
 
+static bool finish_objects(table *self, cb_error *error)
+{
+    if (self->log.path->frame_count == 0)
+        return cb_fail(error, CB_ERR_INPUT, "no line has a position, with keys such as x, y and z");
+    return cb_log_finish(&self->log, false, error);
+}
+
 bool cb_path_read_json_lines(cb_path *path, char *text, const cb_path_options *options,
                              cb_error *error)
 {
@@ -347,7 +354,15 @@ bool cb_path_read_json_lines(cb_path *path, char *text, const cb_path_options *o
         if (!ok)
             return false;
     }
-    return path->frame_count > 0 ? cb_log_finish(&self.log, false, error)
-                                 : cb_fail(error, CB_ERR_INPUT,
-                                           "no line has a position, with keys such as x, y and z");
+    return finish_objects(&self, error);
+}
+
+bool cb_path_read_json_log(cb_path *path, const cJSON *array, const cb_path_options *options,
+                           cb_error *error)
+{
+    table self = {.log = {path, *options}};
+    for (const cJSON *object = array->child; object; object = object->next)
+        if (!read_object(&self, object, error))
+            return cb_fail_in(error, "line %d", object->valueint);
+    return finish_objects(&self, error);
 }

@@ -10,6 +10,9 @@ bool cb_path_detect_csv(const char *text);
 /* Overwrites the text. */
 bool cb_path_read_json_lines(cb_path *path, char *text, const cb_path_options *options,
                              cb_error *error);
+/* The same objects in an array. */
+bool cb_path_read_json_log(cb_path *path, const cJSON *array, const cb_path_options *options,
+                           cb_error *error);
 
 bool cb_path_read_json(cb_path *path, const cJSON *node, const cb_path_options *options,
                        cb_error *error);
