@@ -25,7 +25,7 @@ WORSE, BETTER = COLOURS[3], COLOURS[2]
 
 def draw_ranking(axes: Axes, ranking: Ranking, named: Sequence[dict[str, Any]]) -> None:
     def place(entry: dict[str, Any]) -> tuple[float, float]:
-        return entry[ranking.time], entry[ranking.tightness] or 0
+        return entry[ranking.time], entry["tightness_pct"] or 0
 
     def mark(entries: Sequence[dict[str, Any]], *style: str, **more: Any) -> None:
         if entries:

@@ -401,7 +401,7 @@ function addRanking(ranking) {
     ["trade_off", "best trade-off", yes],
   ];
   addTable(main, "ranking", columns.filter(([key]) => entries.some((entry) => entry[key] != null)), entries);
-  add(main, "p", "Shares and mean times are averaged over the scenes. A best trade-off has no rival that is both quicker and tighter.", "note");
+  add(main, "p", "Shares and mean times are averaged over the scenes, and quads drawn outside the frustum count against the share. A best trade-off has no rival that is both quicker and tighter.", "note");
 }
 
 // ---- A history ----

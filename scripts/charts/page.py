@@ -97,7 +97,7 @@ def describe_ranking(ranking: Ranking) -> dict[str, Any]:
         "entries": [
             entry
             | {"rank": index + 1, "label": ranking.label(entry)}
-            | {"x": entry[ranking.time], "y": entry[ranking.tightness]}
+            | {"x": entry[ranking.time], "y": entry["tightness_pct"]}
             for index, entry in enumerate(ranking.entries)
         ],
         "named": [entry["config"] for entry in ranking.shortlist(MAX_LINES)],

@@ -159,13 +159,8 @@ class Ranking:
         return f"p95 ms in the worst scene, with {'cold' if 'cold' in self.time else 'warm'} caches"
 
     @property
-    def tightness(self) -> str:
-        scored = "quad_efficiency_pct" in self.entries[0]
-        return "quad_efficiency_pct" if scored else "quad_cull_pct"
-
-    @property
     def tightness_title(self) -> str:
-        whose = "hidden" if "efficiency" in self.tightness else "candidates'"
+        whose = "hidden" if "quad_efficiency_pct" in self.entries[0] else "candidates'"
         return f"% of {whose} quads culled"
 
     def label(self, entry: dict[str, Any]) -> str:

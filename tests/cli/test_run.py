@@ -71,7 +71,7 @@ def test_csv_and_json_hold_the_same_frames(cullbench, wall, tmp_path):
     assert run["stages"]
     assert run["counters"]
     for row, frame in zip(csv.DictReader(io.StringIO(text)), run["frames"], strict=True):
-        assert (row.pop("scene"), row.pop("config")) == ("wall", "raster")
+        assert [row.pop(key) for key in ("scene", "config", "lossy")] == ["wall", "raster", "0"]
         assert row.pop("visible_hash") == frame.pop("visible_hash")
         assert {key: float(value) if value else None for key, value in row.items()} == frame
 

@@ -1,5 +1,6 @@
 #include "tool/cli/commands.h"
 #include "tool/cli/replaying.h"
+#include "tool/report/overview.h"
 
 static const cb_arg comparing_args[] = {
     {"ladder", NULL, "No switch, then each of the culler's switches added in turn", CB_ARG_FLAG,
@@ -14,6 +15,10 @@ static const cb_arg comparing_args[] = {
      CB_ARG_LIST, .offset = offsetof(cb_comparison, sweeps)},
     {"break-even", NULL, "Also say what drawing a quad must cost for each run to shorten a frame",
      CB_ARG_FLAG, .offset = offsetof(cb_comparison, break_even)},
+    {"budget", "MS", CB_BUDGET_HELP "; implies --truth", CB_ARG_REAL,
+     .offset = offsetof(cb_comparison, budget_ms), .min = CB_MIN_BUDGET_MS,
+     .max = CB_MAX_BUDGET_MS},
+    {"tables", NULL, CB_TABLES_HELP, CB_ARG_FLAG, .offset = offsetof(cb_comparison, tables)},
     {0},
 };
 
@@ -27,6 +32,7 @@ int cb_command_compare(int argc, char **argv)
                    "the cullers with commas, or give --culler for each.",
         .examples = "cullbench compare saves/World --ladder --json ladder.json\n"
                     "cullbench compare scene.json --culler graph,beam --truth\n"
+                    "cullbench compare walk cave town --culler graph,raster,beam --budget 0.3\n"
                     "cullbench compare scene.json --sweep distance=8..32:8",
     };
     return cb_replay_command(usage, true, comparing_args, argc, argv);

@@ -1,10 +1,11 @@
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
 #include "tool/cli/sinks.h"
-#include "tool/report/table.h"
+#include "tool/report/overview.h"
 
 typedef struct merging {
     cb_results results;
+    bool tables;
     /* The number of shards that every file so far is one of, or 0, and which of them have come. */
     int32_t shard_count;
     bool has_shard[CB_MAX_RUNS + 1];
@@ -40,6 +41,8 @@ static bool read_files(merging *self, const cb_words *files, cb_error *error)
             i == 0 || (part.shard.count == self->shard_count && !self->has_shard[part.shard.index]);
         self->shard_count = same_split ? part.shard.count : 0;
         self->has_shard[part.shard.index] = true;
+        if (self->results.budget_ms == 0)
+            self->results.budget_ms = part.budget_ms;
         const bool ok = take_runs(self, &part, files->items[i], error);
         cb_results_free(&part);
         if (!ok)
@@ -75,14 +78,22 @@ static bool merge(merging *self, const cb_words *files, cb_sinks *sinks, cb_erro
         return false;
     put_in_order(self);
     FILE *summary = cb_sinks_summary_stream(sinks);
-    return (!summary || cb_results_print(&self->results, summary, error)) &&
+    return (!summary || cb_overview_print(&self->results, self->tables, summary, error)) &&
            cb_sinks_commit(sinks, &self->results, error);
 }
 
 int cb_command_merge(int argc, char **argv)
 {
+    static const cb_arg args[] = {
+        {"budget", "MS", CB_BUDGET_HELP, CB_ARG_REAL,
+         .offset = offsetof(merging, results.budget_ms), .min = CB_MIN_BUDGET_MS,
+         .max = CB_MAX_BUDGET_MS},
+        {"tables", NULL, CB_TABLES_HELP, CB_ARG_FLAG, .offset = offsetof(merging, tables)},
+        {0},
+    };
+    merging self = {0};
     cb_sinks sinks = {0};
-    const cb_arg_group groups[] = {cb_sinks_group(&sinks), {0}};
+    const cb_arg_group groups[] = {{"Ranking", args, &self}, cb_sinks_group(&sinks), {0}};
     const cb_usage usage = {
         .command = "merge",
         .synopsis = "RESULT.json... --json FILE",
@@ -98,7 +109,6 @@ int cb_command_merge(int argc, char **argv)
     if (!cb_args_parse(&usage, argc, argv, &files, &code))
         return code;
     cb_error error;
-    merging self = {0};
     const bool ok = merge(&self, &files, &sinks, &error);
     cb_outputs_discard(&sinks.outputs);
     cb_results_free(&self.results);

@@ -8,8 +8,7 @@
 #include "tool/cli/sinks.h"
 #include "tool/gate/counting.h"
 #include "tool/plan/plan.h"
-#include "tool/report/export/escape.h"
-#include "tool/report/table.h"
+#include "tool/report/overview.h"
 #include "tool/results/runner.h"
 #include "tool/system/machine.h"
 
@@ -86,6 +85,17 @@ static bool check_break_even(command *self, cb_error *error)
         return cb_fail(error, CB_ERR_USAGE,
                        "--break-even needs cold times, so --cold or a --warmup");
     return true;
+}
+
+/* Whether a config drops anything visible is for the truth to say. */
+static bool take_budget(command *self, cb_error *error)
+{
+    self->results.budget_ms = self->comparison.budget_ms;
+    if (self->results.budget_ms == 0)
+        return true;
+    self->scene.settings.truth = true;
+    return self->runner.warmup > 0 || self->scene.settings.cold ||
+           cb_fail(error, CB_ERR_USAGE, "--budget needs cold times, so --cold or a --warmup");
 }
 
 static bool open_outputs(command *self, cb_error *error)
@@ -182,33 +192,14 @@ static bool count_instructions(command *self, cb_error *error)
     return true;
 }
 
-static void print_instructions(const cb_results *results, FILE *stream)
-{
-    fprintf(stream, "\n%12s  %12s  run\n", "instructions", "to prepare");
-    for (const cb_run *run = results->runs; run < results->runs + results->count; run++) {
-        fprintf(stream, "%12.0f  %12.0f  ", run->instructions.frame.total,
-                run->instructions.prepare.total);
-        cb_put_plain(stream, run->scene);
-        fputs(" / ", stream);
-        cb_put_plain(stream, run->config);
-        fputc('\n', stream);
-    }
-    fputs("Instructions are a frame's mean. They miss cache effects, and compare only under one "
-          "compiler.\n",
-          stream);
-}
-
 static bool report(command *self, cb_error *error)
 {
     cb_progress_clear();
     FILE *summary = cb_sinks_summary_stream(&self->sinks);
     self->results.shard = self->shard;
     warn_of_results(self);
-    if (summary && !cb_results_print(&self->results, summary, error))
-        return false;
-    if (summary && self->counts_instructions)
-        print_instructions(&self->results, summary);
-    return cb_false_culls_print(&self->results, summary ? summary : stderr, error) &&
+    return (summary ? cb_overview_print(&self->results, self->comparison.tables, summary, error)
+                    : cb_false_culls_print(&self->results, stderr, error)) &&
            cb_sinks_commit(&self->sinks, &self->results, error);
 }
 
@@ -252,7 +243,8 @@ int cb_replay_command(cb_usage usage, bool compares, const cb_arg *comparing, in
     cb_error error;
     const bool ok =
         cb_scenario_args_finish(&self.scene, &scenes, compares, &error) &&
-        check_break_even(&self, &error) && make_plan(&self, &scenes, &error) &&
+        check_break_even(&self, &error) && take_budget(&self, &error) &&
+        make_plan(&self, &scenes, &error) &&
         (!self.counts_instructions || cb_counting_is_possible(&error)) &&
         (self.cpu < 0 || pin(self.cpu, &error)) &&
         cb_runner_run(&self.runner, self.plan.jobs, self.plan.count, &self.results, &error) &&

@@ -6,7 +6,8 @@
 #include "tool/cli/args.h"
 
 typedef struct cb_comparison {
-    bool ladder, ablate, all_opts, break_even;
+    bool ladder, ablate, all_opts, break_even, tables;
+    double budget_ms;
     cb_arg_list sweeps;
 } cb_comparison;
 

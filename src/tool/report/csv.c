@@ -9,20 +9,32 @@
 #include "tool/text/csv.h"
 #include "tool/text/text.h"
 
+typedef struct name_list {
+    const char **names;
+    size_t count, capacity;
+} name_list;
+
 typedef struct layout {
     bool truth, drawn;
-    const char **names; /* of every run's own columns, by kind */
-    size_t count, capacity;
+    name_list own;   /* every run's own columns, by kind */
+    name_list swept; /* every run's swept keys */
 } layout;
 
-static bool add_name(layout *columns, const char *name)
+static bool has_name(const name_list *list, const char *name)
 {
-    for (size_t i = 0; i < columns->count; i++)
-        if (strcmp(columns->names[i], name) == 0)
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->names[i], name) == 0)
             return true;
-    if (!CB_RESERVE(columns->names, columns->capacity, columns->count + 1))
+    return false;
+}
+
+static bool add_name(name_list *list, const char *name)
+{
+    if (has_name(list, name))
+        return true;
+    if (!CB_RESERVE(list->names, list->capacity, list->count + 1))
         return false;
-    columns->names[columns->count++] = name;
+    list->names[list->count++] = name;
     return true;
 }
 
@@ -35,10 +47,14 @@ static bool lay_out(layout *columns, const cb_results *results)
             columns->drawn |= run->renderer != NULL;
             for (size_t i = 0; i < run->column_count; i++)
                 if (run->columns[i].kind == (cb_column_kind)kind &&
-                    !add_name(columns, run->columns[i].name))
+                    !add_name(&columns->own, run->columns[i].name))
                     return false;
         }
     }
+    for (size_t index = 0; index < results->count; index++)
+        for (size_t i = 0; i < results->runs[index].sweep.count; i++)
+            if (!add_name(&columns->swept, results->runs[index].sweep.keys[i]))
+                return false;
     return true;
 }
 
@@ -54,16 +70,31 @@ static void put_names(FILE *stream, const layout *columns, const cb_frame_field 
             fprintf(stream, ",%s", field->name);
 }
 
-static void put_header(FILE *stream, const layout *columns)
+/* A key is its column's name, unless it could be taken for a figure. */
+static const char *swept_column(const layout *columns, const char *key, cb_pool *pool)
+{
+    const char *suffix = strrchr(key, '_');
+    const bool taken = cb_is_field(key) || strcmp(key, "lossy") == 0 ||
+                       has_name(&columns->own, key) || strcmp(key, "renderer") == 0 ||
+                       (suffix && strcmp(suffix, "_ms") == 0);
+    return taken ? cb_pool_format(pool, "%s_swept", key) : key;
+}
+
+static void put_header(FILE *stream, const layout *columns, cb_pool *pool)
 {
     fputs("scene,config,frame", stream);
     put_names(stream, columns, cb_leading_fields);
-    for (size_t i = 0; i < columns->count; i++) {
+    for (size_t i = 0; i < columns->own.count; i++) {
         fputc(',', stream);
-        cb_csv_put_text(stream, columns->names[i]);
+        cb_csv_put_text(stream, columns->own.names[i]);
     }
     put_names(stream, columns, cb_trailing_fields);
-    fputs(columns->drawn ? ",renderer\n" : "\n", stream);
+    fputs(columns->drawn ? ",renderer,lossy" : ",lossy", stream);
+    for (size_t i = 0; i < columns->swept.count; i++) {
+        fputc(',', stream);
+        cb_csv_put_text(stream, swept_column(columns, columns->swept.names[i], pool));
+    }
+    fputc('\n', stream);
 }
 
 /* The same digits as the JSON has, or nothing for NaN. */
@@ -86,6 +117,19 @@ static void put_fields(FILE *stream, const layout *columns, const cb_run *run,
     }
 }
 
+/* A negative number is not a formula, and stays a number. */
+static void put_swept(FILE *stream, const cb_sweep_point *sweep, const char *key)
+{
+    const char *value = "";
+    for (size_t i = 0; i < sweep->count; i++)
+        value = strcmp(sweep->keys[i], key) == 0 ? sweep->values[i] : value;
+    fputc(',', stream);
+    if (cb_parse_real(value, &(double){0}))
+        fputs(value, stream);
+    else
+        cb_csv_put_text(stream, value);
+}
+
 static void put_row(FILE *stream, const layout *columns, const cb_run *run,
                     const cb_column *const *own, const char *renderer, size_t index)
 {
@@ -95,13 +139,16 @@ static void put_row(FILE *stream, const layout *columns, const cb_run *run,
     cb_csv_put_text(stream, run->config);
     fprintf(stream, ",%zu", frame->frame);
     put_fields(stream, columns, run, frame, cb_leading_fields);
-    for (size_t i = 0; i < columns->count; i++)
+    for (size_t i = 0; i < columns->own.count; i++)
         put_real(stream, own[i] ? own[i]->values[index] : NAN);
     put_fields(stream, columns, run, frame, cb_trailing_fields);
     if (columns->drawn) {
         fputc(',', stream);
         cb_csv_put_text(stream, renderer ? renderer : "");
     }
+    fprintf(stream, ",%d", run->lossy);
+    for (size_t i = 0; i < columns->swept.count; i++)
+        put_swept(stream, &run->sweep, columns->swept.names[i]);
     fputc('\n', stream);
 }
 
@@ -110,15 +157,15 @@ bool cb_results_write_csv(const cb_results *results, FILE *stream, cb_error *err
     layout columns = {0};
     const cb_column **own = NULL;
     if (lay_out(&columns, results))
-        own = (const cb_column **)calloc(columns.count + 1, sizeof *own);
+        own = (const cb_column **)calloc(columns.own.count + 1, sizeof *own);
     cb_pool pool = {0};
     bool ok = own != NULL;
     if (ok)
-        put_header(stream, &columns);
+        put_header(stream, &columns, &pool);
     for (size_t index = 0; ok && index < results->count; index++) {
         const cb_run *run = &results->runs[index];
-        for (size_t i = 0; i < columns.count; i++)
-            own[i] = cb_run_column(run, columns.names[i]);
+        for (size_t i = 0; i < columns.own.count; i++)
+            own[i] = cb_run_column(run, columns.own.names[i]);
         const char *renderer = cb_renderer_text(run, &pool);
         for (size_t frame = 0; frame < run->frame_count; frame++)
             put_row(stream, &columns, run, own, renderer, frame);
@@ -126,6 +173,7 @@ bool cb_results_write_csv(const cb_results *results, FILE *stream, cb_error *err
     ok = ok && !pool.failed;
     cb_pool_free(&pool);
     free((void *)own);
-    free((void *)columns.names);
+    free((void *)columns.own.names);
+    free((void *)columns.swept.names);
     return ok || cb_fail_memory(error);
 }

@@ -11,7 +11,4 @@ bool cb_results_print(const cb_results *results, FILE *stream, cb_error *error);
 /* The slowest frame's number, and its times and counts beside those of a typical frame. */
 bool cb_worst_frame_print(const cb_run *run, FILE *stream, cb_error *error);
 
-/* The first false culls of each run, each with the command that shows it. */
-bool cb_false_culls_print(const cb_results *results, FILE *stream, cb_error *error);
-
 #endif

@@ -61,7 +61,7 @@ static const struct {
 /* A plug-in may name a stage or a counter after a column that replay makes. */
 static const char *free_name(cb_run *run, const char *name)
 {
-    bool taken = cb_is_field(name);
+    bool taken = cb_is_field(name) || strcmp(name, "lossy") == 0;
     for (size_t i = 0; i < CB_COUNT_OF(replay_columns); i++)
         taken |= strcmp(name, replay_columns[i].name) == 0;
     for (; !run->pool.failed && (taken || cb_run_column(run, name)); taken = false)

@@ -58,6 +58,7 @@ static void name_run(cb_run *run, const cb_scenario *scene, const cb_settings *s
     run->path_hash = scene->path_hash;
     run->load_ms = scene->load_ms;
     run->origin = cb_origin_here();
+    run->plugin_count = cb_plugin_hashes(settings->culler, run->plugin_hashes, &run->pool);
     run->has_hidden_quads = settings->truth;
 }
 
@@ -330,6 +331,7 @@ bool cb_measurement_finish(cb_measurement *self, cb_run *run, cb_error *error)
         return cb_fail_memory(error);
     own->prepare_ms = cb_player_prepare_ms(self->timer.player);
     own->memory_bytes = cb_player_peak_bytes(self->timer.player);
+    own->heap_bytes = cb_player_heap_bytes(self->timer.player);
     own->score_ms = round(own->score_ms * 1e6) / 1e6;
 
     *run = *own;

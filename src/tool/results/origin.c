@@ -22,7 +22,8 @@ const cb_origin_text cb_origin_texts[CB_ORIGIN_TEXTS] = {
 cb_origin cb_origin_here(void)
 {
     const cb_machine machine = cb_machine_describe();
-    cb_origin origin = {.version = CB_VERSION_TEXT, .cores = machine.cpus};
+    cb_origin origin = {
+        .version = CB_VERSION_TEXT, .cores = machine.cpus, .revision = cb_revision_here()};
     snprintf(origin.commit, sizeof origin.commit, "%s", CB_COMMIT);
     snprintf(origin.compiler, sizeof origin.compiler, "%s", CB_COMPILER);
     snprintf(origin.flags, sizeof origin.flags, "%.*s", (int)sizeof origin.flags - 1, CB_FLAGS);
@@ -39,5 +40,6 @@ bool cb_origin_equal(const cb_origin *a, const cb_origin *b)
         if (strcmp((const char *)a + cb_origin_texts[i].offset,
                    (const char *)b + cb_origin_texts[i].offset) != 0)
             return false;
-    return a->cores == b->cores;
+    return a->cores == b->cores && strcmp(a->revision.commit, b->revision.commit) == 0 &&
+           a->revision.modified == b->revision.modified;
 }

@@ -1,14 +1,17 @@
-/* The program and the machine that made a run. Nothing here identifies a host or a user. */
+/* The program, the machine and the user's commit that made a run. Nothing here identifies a host or
+ * a user. */
 #ifndef CB_RESULTS_ORIGIN_H
 #define CB_RESULTS_ORIGIN_H
 
 #include "cullbench.h"
+#include "tool/results/revision.h"
 
 typedef struct cb_origin {
     char version[32], commit[64], compiler[96], flags[512];
     char cpu[128], arch[72], os[72];
     char isa[16]; /* what --isa auto means there */
     int32_t cores;
+    cb_revision revision;
 } cb_origin;
 
 /* The members that are text, and where a results file keeps each. */

@@ -89,6 +89,8 @@ typedef struct cb_run {
     unsigned view_given; /* the parts of the lens that were options, and not the scene's */
     uint64_t world_hash, path_hash;
     cb_origin origin;
+    uint64_t plugin_hashes[CB_MAX_CHAIN];
+    size_t plugin_count;
     cb_isa isa_used;      /* of the last link that has kernels */
     const char *renderer; /* with `draw`, the OpenGL driver's name for the device; else NULL */
     bool software_renderer;
@@ -195,6 +197,7 @@ typedef struct cb_results {
     cb_run *runs;
     size_t count, capacity;
     cb_shard shard;
+    double budget_ms; /* by which the runs are ranked; 0 if there is none */
     /* A hash table by scene and config, of one more than each run's index. */
     size_t *slots;
     size_t slot_count;

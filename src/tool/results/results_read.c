@@ -155,6 +155,26 @@ static void read_origin(reader *self, const cJSON *holder, cb_origin *origin)
     const cJSON *machine = get_object(self, holder, "machine", OPTIONAL);
     origin->cores =
         (int32_t)get_integer(self, machine, "cores", OPTIONAL, -1, INT32_MAX, origin->cores);
+
+    /* A run that has an origin of its own does not take the file's commit. */
+    const cJSON *repository = get_object(self, holder, "repository", OPTIONAL);
+    if (!machine && !repository)
+        return;
+    const char *commit = get_text(self, repository, "commit", REQUIRED);
+    cb_revision *revision = &origin->revision;
+    snprintf(revision->commit, sizeof revision->commit, "%s", commit ? commit : "");
+    revision->time = get_integer(self, repository, "time", OPTIONAL, 0, MAX_COUNT, 0);
+    revision->depth = get_integer(self, repository, "depth", OPTIONAL, 0, MAX_COUNT, 0);
+    revision->modified = get_bool(self, repository, "modified", false);
+}
+
+static void read_plugin_hashes(reader *self, const cJSON *node, cb_run *run)
+{
+    size_t count;
+    const cJSON *item =
+        get_items(self, node, "plugin_hashes", OPTIONAL, cJSON_IsString, CB_MAX_CHAIN, &count);
+    for (; item; item = item->next)
+        run->plugin_hashes[run->plugin_count++] = strtoull(item->valuestring, NULL, 16);
 }
 
 static void read_source(reader *self, const cJSON *inputs, cb_source *source)
@@ -429,6 +449,7 @@ static void read_run(reader *self, const cJSON *node, const char *file, cb_run *
     run->software_renderer = get_bool(self, node, "software_renderer", false);
     run->gpu_culling = get_bool(self, node, "gpu_culling", false);
     read_origin(self, node, &run->origin);
+    read_plugin_hashes(self, node, run);
     read_settings(self, node, file, run);
     read_frames(self, node, run);
     read_summary(self, node, run);
@@ -468,6 +489,7 @@ static bool read_results(cb_results *results, const cJSON *root, const char *fil
                        (int)schema, CB_RESULTS_SCHEMA);
     cb_origin origin = {0};
     read_origin(&self, root, &origin);
+    results->budget_ms = get_ms(&self, root, "budget_ms", OPTIONAL);
     const cJSON *shard = get_object(&self, root, "shard", OPTIONAL);
     results->shard.count = (int32_t)get_integer(&self, shard, "count", REQUIRED, 1, CB_MAX_RUNS, 0);
     results->shard.index =

@@ -5,6 +5,7 @@
 #include "base/cpu.h"
 #include "tool/plan/command.h"
 #include "tool/plan/run_names.h"
+#include "tool/results/ranking.h"
 
 static void put_count(cb_json_writer *json, const char *key, uint64_t count)
 {
@@ -40,6 +41,23 @@ static void put_origin(cb_json_writer *json, const cb_origin *origin)
     }
     cb_json_put_integer(json, "cores", origin->cores);
     cb_json_end_object(json);
+    const cb_revision *revision = &origin->revision;
+    if (!revision->commit[0])
+        return;
+    cb_json_begin_object(json, "repository", CB_JSON_ONE_LINE);
+    cb_json_put_string(json, "commit", revision->commit);
+    cb_json_put_integer(json, "time", revision->time);
+    cb_json_put_integer(json, "depth", revision->depth);
+    cb_json_put_bool(json, "modified", revision->modified);
+    cb_json_end_object(json);
+}
+
+static void put_plugin_hashes(cb_json_writer *json, const cb_run *run)
+{
+    cb_json_begin_array(json, "plugin_hashes", CB_JSON_ONE_LINE);
+    for (size_t i = 0; i < run->plugin_count; i++)
+        cb_json_put_hash(json, NULL, run->plugin_hashes[i]);
+    cb_json_end_array(json);
 }
 
 static void put_inputs(cb_json_writer *json, const cb_run *run, const cb_source *source,
@@ -318,6 +336,8 @@ static bool put_run(cb_json_writer *json, const cb_run *run, const cb_origin *us
     }
     if (!cb_origin_equal(&run->origin, usual))
         put_origin(json, &run->origin);
+    if (run->plugin_count > 0)
+        put_plugin_hashes(json, run);
     /* A run of an earlier release does not say whether its path had columns. Most had none. */
     cb_settings typed = run->settings;
     typed.path_wins &= ~run->view_given;
@@ -342,6 +362,17 @@ static bool put_run(cb_json_writer *json, const cb_run *run, const cb_origin *us
     return ok;
 }
 
+static bool put_ranking(cb_json_writer *json, const cb_results *results, const char *file,
+                        cb_error *error)
+{
+    cb_pool pool = {0};
+    const cb_ranking ranking = cb_ranking_of(results, &pool);
+    cb_ranking_write(&ranking, json, cb_folder_of(file, &pool), &pool);
+    const bool ok = cb_pool_check(&pool, error);
+    cb_pool_free(&pool);
+    return ok;
+}
+
 bool cb_results_write_json(const cb_results *results, FILE *stream, const char *file,
                            cb_json_extra *extra, const void *context, cb_error *error)
 {
@@ -358,6 +389,8 @@ bool cb_results_write_json(const cb_results *results, FILE *stream, const char *
     }
     if (extra)
         extra(&json, context);
+    if (!put_ranking(&json, results, file, error))
+        return false;
     cb_json_begin_array(&json, "runs", CB_JSON_INDENTED);
     for (size_t i = 0; i < results->count; i++)
         if (!put_run(&json, &results->runs[i], &origin, file, error))

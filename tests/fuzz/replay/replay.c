@@ -11,7 +11,7 @@
 #include "tool/plan/run_names.h"
 #include "tool/replay/recording.h"
 #include "tool/report/csv.h"
-#include "tool/report/table.h"
+#include "tool/report/overview.h"
 #include "tool/results/measurement.h"
 #include "tool/results/results_write.h"
 #include "tool/score/adapters.h"
@@ -51,8 +51,7 @@ static void report(const cb_results *results)
     FILE *stream = open_memstream(&text, &size);
     if (!stream || !cb_results_write_json(results, stream, "-", NULL, NULL, &error) ||
         fclose(stream) != 0 || !cb_results_write_csv(results, nowhere, &error) ||
-        !cb_results_print(results, nowhere, &error) ||
-        !cb_false_culls_print(results, nowhere, &error))
+        !cb_overview_print(results, true, nowhere, &error))
         abort();
     cb_results again;
     if (!cb_results_parse(&again, "again.json", text, size, &error) ||
