@@ -3,7 +3,7 @@ unit_tests = {}
 test_include = include_directories('.')
 foreach folder : [
   'system', 'text', 'world', 'formats', 'camera', 'paths', 'mesh', 'cull', 'raster', 'graph',
-  'beam', 'truth', 'property', 'parallel', 'reuse', 'stream', 'replay', 'gate', 'draw',
+  'beam', 'truth', 'property', 'parallel', 'reuse', 'stream', 'replay', 'gate', 'tune', 'draw',
 ]
   subdir('unit' / folder)
 endforeach

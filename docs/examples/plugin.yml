@@ -1,9 +1,13 @@
 # For a repository with a culler of your own, built as a plug-in: copy this to .github/workflows/,
 # and edit `env` and the build command. It fails a pull request whose plug-in culls wrongly, culls
 # less or is slower than its base's. docs/gate.md in cullbench says how to make the baseline.
+# A push to main is checked against its parent, and its results are kept for `cullbench history`.
 name: cullbench
 
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main]
 
 permissions:
   contents: read
@@ -99,3 +103,36 @@ jobs:
           path: |
             check.json
             junit.xml
+
+  # The only job that may write, and it runs none of the repository's code.
+  history:
+    needs: gate
+    if: ${{ github.event_name == 'push' && !cancelled() }}
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          path: history
+
+      - uses: actions/download-artifact@v7
+        with:
+          name: cullbench
+
+      - name: Keep the results on the branch cullbench-history
+        shell: bash
+        working-directory: history
+        run: |
+          git config user.name cullbench
+          git config user.email cullbench@example.invalid
+          # Another run may push first.
+          for attempt in 1 2 3; do
+            git switch --orphan "attempt-$attempt"
+            git pull --depth 1 origin cullbench-history || echo 'Starting the branch'
+            cp ../check.json "$GITHUB_SHA.json"
+            git add .
+            git commit --allow-empty -m "Keep the results of $GITHUB_SHA"
+            git push origin HEAD:refs/heads/cullbench-history && exit
+          done
+          exit 1

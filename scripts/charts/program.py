@@ -30,6 +30,11 @@ def make_parser(description: str | None, example: str) -> argparse.ArgumentParse
         "results", nargs="+", type=Path, metavar="RESULTS", help="CSV or JSON from cullbench"
     )
     parser.add_argument(
+        "--history",
+        action="store_true",
+        help="show the results over their commits, as is done for a folder",
+    )
+    parser.add_argument(
         "--cullbench",
         type=Path,
         default=find_program(),
@@ -54,7 +59,7 @@ def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
             words.append(word)
     # The intermixed parser mishandles "--".
     args = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
-    args.history = False
+    args.history |= any(file.is_dir() for file in args.results)
     return args
 
 

@@ -66,7 +66,7 @@ tool_sources += vcs_tag(
 
 foreach folder : [
   'system', 'text', 'worlds', 'paths', 'plan', 'replay', 'score', 'results', 'gate', 'draw',
-  'reduce', 'pictures', 'report', 'cli',
+  'reduce', 'tune', 'pictures', 'report', 'cli',
 ]
   subdir(folder)
 endforeach

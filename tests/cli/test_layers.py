@@ -13,7 +13,7 @@ LAYERS = [
     *(f"tool/{name}" for name in ["system", "text", "worlds", "paths", "plan", "replay", "score"]),
     *(
         f"tool/{name}"
-        for name in ["results", "gate", "draw", "reduce", "pictures", "report", "cli"]
+        for name in ["results", "gate", "draw", "reduce", "tune", "pictures", "report", "cli"]
     ),
     "plugins/embree",
 ]

@@ -5,6 +5,7 @@ import os
 import pytest
 
 COMMANDS = ["run", "compare", "check", "render", "reduce", "mesh", "import", "info", "gen", "merge"]
+COMMANDS += ["tune", "history"]
 
 
 @pytest.fixture

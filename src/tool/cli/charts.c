@@ -13,6 +13,8 @@
 #include "tool/system/program.h"
 #include "tool/text/pool.h"
 
+#define HISTORY_HELP "Show the results over their commits, as is done for a folder"
+
 /* Where the parser puts values. Nothing reads them, since the script gets the words as typed. */
 typedef union unread_value {
     const char *text;
@@ -112,6 +114,7 @@ int cb_command_plot(int argc, char **argv)
         {"scene", "NAME", "Only this scene, in which * stands for any text; may be repeated",
          .type = CB_ARG_TEXT},
         {"config", "NAME", "Only this config, likewise", .type = CB_ARG_TEXT},
+        {"history", NULL, HISTORY_HELP, .type = CB_ARG_FLAG},
         {"cullbench", "FILE", NULL, .type = CB_ARG_TEXT},
         {0},
     };
@@ -129,6 +132,7 @@ int cb_command_report(int argc, char **argv)
     static const cb_arg args[] = {
         {"output", "FILE", "The page (default: the first input's name, with .html)", CB_ARG_TEXT,
          .letter = 'o'},
+        {"history", NULL, HISTORY_HELP, .type = CB_ARG_FLAG},
         {"title", "TEXT", "The page's heading", .type = CB_ARG_TEXT},
         {"pictures", "N", "Draw at most this many frames (default 6)", CB_ARG_INTEGER,
          .max = INT32_MAX},

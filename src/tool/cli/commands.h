@@ -6,6 +6,8 @@ enum { CB_EXIT_OK, CB_EXIT_INPUT, CB_EXIT_USAGE, CB_EXIT_REGRESSION, CB_EXIT_NOI
 
 int cb_command_run(int argc, char **argv);
 int cb_command_compare(int argc, char **argv);
+int cb_command_tune(int argc, char **argv);
+int cb_command_history(int argc, char **argv);
 int cb_command_check(int argc, char **argv);
 int cb_command_render(int argc, char **argv);
 int cb_command_reduce(int argc, char **argv);

@@ -22,7 +22,9 @@ static const struct {
 } commands[] = {
     {"run", cb_command_run, "Replay scenes through a culler and write per-frame results"},
     {"compare", cb_command_compare, "Time several configurations side by side"},
+    {"tune", cb_command_tune, "Find the tightest setting of a culler that fits a budget"},
     {"check", cb_command_check, "Gate on a baseline, for continuous integration"},
+    {"history", cb_command_history, "Show stored results over commits, with their steps and drift"},
     {"render", cb_command_render, "Draw what a culler did in a frame"},
     {"reduce", cb_command_reduce, "Shrink a false cull to a small scene"},
     {"plot", cb_command_plot, "Draw results as charts"},

@@ -6,6 +6,7 @@ cli_sources += files(
   'console.c',
   'gen.c',
   'help.c',
+  'history.c',
   'import.c',
   'info.c',
   'main.c',
@@ -17,5 +18,7 @@ cli_sources += files(
   'replaying.c',
   'run.c',
   'scene_notes.c',
-  'sinks.c', 'view.c',
+  'sinks.c',
+  'tune.c',
+  'view.c',
 )

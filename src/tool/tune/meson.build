@@ -1,0 +1,1 @@
+tool_sources += files('course.c', 'knobs.c', 'search.c', 'tune.c')

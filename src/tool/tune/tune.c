@@ -1,0 +1,226 @@
+#include "tool/tune/tune.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "tool/plan/run_names.h"
+#include "tool/replay/own_clock.h"
+#include "tool/results/ranking.h"
+#include "tool/tune/course.h"
+
+#define SEARCH_SHARE 0.65 /* of the time limit */
+/* A setting whose first frames take this many times the budget is given up. */
+#define CEILING 2.0
+/* The search aims at this share of the budget, so that the winner fits when it is timed again. */
+#define AIM 0.96
+#define CHECK_PASSES 3
+/* For planning the check: a run's loading and cold sample, and the least that a frame's truth is
+ * taken to cost, since the sample's may have come from the cache. */
+#define RUN_MS 700
+#define LEAST_TRUTH_MS 8
+#define MAX_SPACING 64
+
+/* The search's times are rough, so the finalists are its best for each of these budgets. */
+static const double finalist_shares[] = {1.06, AIM, 0.89, 0.8, 0.6};
+#define MAX_FINALISTS (1 + CB_COUNT_OF(finalist_shares))
+
+typedef struct tuner {
+    const cb_tuning *tuning;
+    cb_settings settings;
+    cb_knobs knobs;
+    cb_course *course;
+    cb_search *search;
+    uint64_t start_ns, own_start_ns;
+    double cold_factor; /* a cold p95 over a trial's time, for the best setting when last timed */
+    const char *finalists[MAX_FINALISTS];
+    size_t finalist_count;
+    cb_pool pool;
+} tuner;
+
+static double elapsed_s(const tuner *self)
+{
+    return (double)(cb_now_ns() - self->start_ns) / 1e9;
+}
+
+static const cb_tried *best_for(const tuner *self, double share)
+{
+    return cb_search_best(self->search, share * self->tuning->budget_ms / self->cold_factor);
+}
+
+/* ---- The search ---- */
+
+static bool find_cold_factor(tuner *self, cb_error *error)
+{
+    const cb_tried *best = best_for(self, AIM);
+    const char *spec = cb_knobs_spec(&self->knobs, &best->values, &self->pool);
+    double p95_ms;
+    if (!cb_course_time_cold(self->course, spec, &p95_ms, error))
+        return false;
+    self->cold_factor = p95_ms / best->trial.ms;
+    return true;
+}
+
+static void show_progress(tuner *self)
+{
+    const cb_trial *best = &best_for(self, AIM)->trial;
+    const char *task = cb_pool_format(&self->pool, "%zu tried, the best %.1f%% at %.3g ms; seconds",
+                                      cb_search_count(self->search), best->efficiency_pct,
+                                      best->ms * self->cold_factor);
+    if (self->tuning->progress)
+        self->tuning->progress(task, (size_t)elapsed_s(self), (size_t)self->tuning->limit_s);
+}
+
+/* The cold factor depends on the setting, so it is measured at the start, part of the way, and at
+ * the end. */
+static bool search(tuner *self, cb_tuning_account *account, cb_error *error)
+{
+    const double end_s = SEARCH_SHARE * self->tuning->limit_s;
+    double cold_due_s = 0, start_ms = INFINITY;
+    cb_knob_values values;
+    while (!account->out_of_time) {
+        const double aim_ms = AIM * self->tuning->budget_ms / self->cold_factor;
+        if (!cb_search_next(self->search, aim_ms, &values))
+            break;
+        const char *spec = cb_knobs_spec(&self->knobs, &values, &self->pool);
+        cb_trial trial;
+        /* Any setting but the defaults may be refused. */
+        if (!cb_course_try(self->course, spec, CEILING * fmax(aim_ms, start_ms), &trial, error) &&
+            account->trials == 0)
+            return false;
+        start_ms = account->trials++ == 0 ? trial.ms : start_ms;
+        cb_search_tell(self->search, trial);
+        if (elapsed_s(self) >= cold_due_s) {
+            cold_due_s = cold_due_s == 0 ? end_s / 2 : INFINITY;
+            if (!find_cold_factor(self, error))
+                return false;
+        }
+        show_progress(self);
+        account->out_of_time = elapsed_s(self) >= end_s;
+    }
+    return account->trials == 1 || find_cold_factor(self, error);
+}
+
+/* ---- The check ---- */
+
+static void add_finalist(tuner *self, const char *spec)
+{
+    for (size_t i = 0; i < self->finalist_count; i++)
+        if (strcmp(self->finalists[i], spec) == 0)
+            return;
+    self->finalists[self->finalist_count++] = spec;
+}
+
+/* The closest spacing of frames that leaves the check within the time limit, on a machine that is
+ * as busy as it has been. */
+static size_t choose_spacing(const tuner *self)
+{
+    const double busy = 1e9 * elapsed_s(self) / (double)(cb_own_ns() - self->own_start_ns);
+    const double left_ms = 1e3 * (self->tuning->limit_s - elapsed_s(self)) / busy;
+    const double finalists = (double)self->finalist_count;
+    const double frame_ms = best_for(self, 1)->trial.ms * (CHECK_PASSES + 3) * finalists;
+    size_t spacing = 1;
+    for (; spacing < MAX_SPACING; spacing *= 2) {
+        double ms = 0;
+        for (size_t i = 0, unseen; i < self->tuning->source_count; i++)
+            ms +=
+                finalists * RUN_MS +
+                (double)cb_frame_count(cb_course_check_frames(self->course, i, spacing, &unseen)) *
+                    (frame_ms + fmax(cb_course_score_ms(self->course, i), LEAST_TRUTH_MS));
+        if (ms <= left_ms)
+            break;
+    }
+    return spacing;
+}
+
+static bool plan_check(tuner *self, cb_plan *plan, cb_tuning_account *account, cb_error *error)
+{
+    add_finalist(self, self->settings.culler);
+    for (size_t i = 0; i < CB_COUNT_OF(finalist_shares); i++)
+        add_finalist(self, cb_knobs_spec(&self->knobs, &best_for(self, finalist_shares[i])->values,
+                                         &self->pool));
+    const cb_request request = {.settings = self->settings,
+                                .sources = self->tuning->sources,
+                                .source_count = self->tuning->source_count,
+                                .cullers = self->finalists,
+                                .culler_count = self->finalist_count};
+    if (!cb_pool_check(&self->pool, error) || !cb_plan_make(plan, &request, error))
+        return false;
+    const size_t spacing = choose_spacing(self);
+    for (size_t scene = 0; scene < request.source_count; scene++) {
+        size_t unseen;
+        const cb_frame_range frames = cb_course_check_frames(self->course, scene, spacing, &unseen);
+        account->checked_frames += cb_frame_count(frames);
+        account->unseen_frames += unseen;
+        for (size_t i = 0; i < self->finalist_count; i++)
+            plan->jobs[scene * self->finalist_count + i].settings.frames = frames;
+    }
+    return true;
+}
+
+/* The winner of a near thing may have been lucky. Finalists that only just fit are left out if one
+ * that has room to spare is ranked next. */
+static bool keep_reliable(tuner *self, cb_results *all, cb_results *kept, cb_error *error)
+{
+    kept->budget_ms = all->budget_ms = self->tuning->budget_ms;
+    const cb_ranking ranking = cb_ranking_of(all, &self->pool);
+    size_t doubtful = 0;
+    while (doubtful < ranking.count && ranking.standings[doubtful].fits &&
+           ranking.standings[doubtful].p95_ms > (1 + AIM) / 2 * all->budget_ms)
+        doubtful++;
+    if (doubtful == ranking.count || !ranking.standings[doubtful].fits ||
+        ranking.standings[doubtful].safety != ranking.standings[0].safety)
+        doubtful = 0;
+    const char *dropped[MAX_FINALISTS];
+    for (size_t i = 0; i < doubtful; i++)
+        dropped[i] = cb_pool_format(&self->pool, "%s", ranking.standings[i].run->config);
+    for (size_t at = 0; at < all->count; at++) {
+        size_t i = 0;
+        while (i < doubtful && strcmp(dropped[i], all->runs[at].config) != 0)
+            i++;
+        if (i == doubtful && !cb_results_add(kept, &all->runs[at], error))
+            return false;
+    }
+    return cb_pool_check(&self->pool, error);
+}
+
+static bool begin(tuner *self, cb_error *error)
+{
+    const cb_tuning *tuning = self->tuning;
+    self->settings = cb_settings_as_spec(&tuning->settings, &self->pool);
+    cb_settings_take_label(&self->settings, &self->pool);
+    self->settings.label = NULL;
+    self->settings.truth = true;
+    if (!cb_knobs_of(self->settings.culler, &self->knobs, &self->pool, error) ||
+        !(self->course =
+              cb_course_open(&self->settings, tuning->sources, tuning->source_count, error)))
+        return false;
+    for (size_t i = 0; tuning->on_scene && i < tuning->source_count; i++)
+        if (!tuning->on_scene(tuning->context, cb_course_scene(self->course, i), error))
+            return false;
+    return (self->search = cb_search_create(&self->knobs)) || cb_fail_memory(error);
+}
+
+bool cb_tune(const cb_tuning *tuning, cb_results *results, cb_tuning_account *account,
+             cb_error *error)
+{
+    tuner self = {
+        .tuning = tuning, .start_ns = cb_now_ns(), .own_start_ns = cb_own_ns(), .cold_factor = 1};
+    const cb_runner runner = {
+        .repeat = CHECK_PASSES, .warmup = 1, .sample_cold = true, .progress = tuning->progress};
+    cb_plan plan = {0};
+    cb_results all = {0};
+    *account = (cb_tuning_account){0};
+    bool ok = begin(&self, error) && search(&self, account, error) &&
+              plan_check(&self, &plan, account, error);
+    account->keys = self.knobs.count;
+    cb_search_destroy(self.search);
+    cb_course_close(self.course);
+    ok = ok && cb_runner_run(&runner, plan.jobs, plan.count, &all, error) &&
+         keep_reliable(&self, &all, results, error);
+    cb_results_free(&all);
+    cb_plan_free(&plan);
+    cb_pool_free(&self.pool);
+    return ok;
+}
