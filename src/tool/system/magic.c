@@ -8,7 +8,7 @@
 typedef struct magic {
     size_t offset;
     const char *bytes, *name;
-    const char *remedy; /* only for what no reader takes */
+    const char *remedy; /* only for what stands in for another file */
 } magic;
 
 #define DOWNLOAD "download the raw file"
@@ -38,8 +38,8 @@ static const magic magics[] = {
     {0, "\xff\xd8\xff", "a JPEG picture", NULL},
     {0, "%PDF-", "a PDF document", NULL},
     {0, "\177ELF", "a program", NULL},
-    {0, "\xff\xfe", "UTF-16 text", CB_SAVE_AS_UTF8},
-    {0, "\xfe\xff", "UTF-16 text", CB_SAVE_AS_UTF8},
+    {0, "\xff\xfe", "UTF-16 text; " CB_SAVE_AS_UTF8, NULL},
+    {0, "\xfe\xff", "UTF-16 text; " CB_SAVE_AS_UTF8, NULL},
 };
 
 static const magic *find(const char *bytes, size_t size)
@@ -65,5 +65,5 @@ bool cb_magic_check(const void *bytes, size_t size, cb_error *error)
 {
     const magic *found = find(bytes, size);
     return !found || !found->remedy ||
-           cb_fail(error, CB_ERR_IO, "is %s; %s", found->name, found->remedy);
+           cb_fail(error, CB_ERR_IO, "is %s, not the file itself; %s", found->name, found->remedy);
 }

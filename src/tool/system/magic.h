@@ -11,9 +11,8 @@
 /* A phrase such as "a PNG picture", or NULL. */
 const char *cb_magic_name(const void *bytes, size_t size);
 
-/* Refuses what a checkout or a download leaves in a file's place, such as a Git LFS pointer, and
- * UTF-16. The status is CB_ERR_IO, so that this is never skipped as damage. The message gives no
- * file name. */
+/* Refuses what a checkout or a download leaves in a file's place, such as a Git LFS pointer. The
+ * status is CB_ERR_IO, so that it is never skipped as damage. The message gives no file name. */
 bool cb_magic_check(const void *bytes, size_t size, cb_error *error);
 
 #endif

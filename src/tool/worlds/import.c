@@ -185,7 +185,7 @@ static bool detect(cb_import *self, cb_error *error)
         return cb_fail(error, CB_ERR_INPUT, "%s: the file is empty", path);
     const char *name = cb_magic_name(self->bytes.data, self->bytes.size);
     if (name)
-        return cb_fail(error, CB_ERR_INPUT, "%s: is %s, which is not read as a world", path, name);
+        return cb_fail(error, CB_ERR_INPUT, "%s: expected a world, but this is %s", path, name);
     if (!cb_region_check_format(cb_path_name(path), error))
         return cb_fail_in(error, "%s", path);
     return cb_fail(error, CB_ERR_INPUT,
