@@ -256,3 +256,74 @@ def test_a_litematic_may_have_negative_sizes_and_several_regions(cullbench, tmp_
 def test_a_bad_schematic_is_explained(cullbench, tmp_path, data, cause):
     (tmp_path / "file").write_bytes(gzip.compress(data))
     assert cause in cullbench("info", "file", code=1).stderr
+
+
+# ---- Rules with states ----
+
+
+def test_a_rule_with_a_state_matches(cullbench, root):
+    folder = root / "tests/data/faults/rule-with-state"
+    found = info(cullbench, folder / "r.0.0.mca", "--blocks", folder / "pack.txt")
+    assert (found["opaque_blocks"], found["clear_blocks"]) == (0, 4096)
+
+
+@pytest.fixture
+def slabs(tmp_path):
+    """Air, then slabs at x = 1, 2 and 3, in each form that a palette has."""
+    palette = [
+        files.state("minecraft:air"),
+        files.state("minecraft:oak_slab", type="top", waterlogged="true"),
+        {"id": "oak_slab", "properties": {"type": "double", "waterlogged": files.byte(0)}},
+        {"": "mod:ash_slab[type=double,waterlogged=false]"},
+    ]
+    column = files.column(0, 0, [files.section(0, palette)])
+    return files.write_regions(tmp_path / "region", {(0, 0): column})
+
+
+@pytest.mark.parametrize(
+    ("table", "classes"),
+    [
+        ("*_slab[waterlogged=false] air", "clear air air"),
+        ("oak_slab[ Waterlogged = true, type=top ] = opaque", "opaque opaque clear"),
+        ("oak_slab[type=top,waterlogged=false] air\nash_slab[] opaque", "clear opaque opaque"),
+        (
+            "oak_slab[type=top] opaque\nminecraft:oak_slab air\n*[type=double] opaque",
+            "opaque air opaque",
+        ),
+        ('name,class\n"mod:ash_slab[waterlogged=false,type=double]",opaque', "clear opaque opaque"),
+    ],
+)
+def test_states_choose_among_a_names_blocks(cullbench, tmp_path, slabs, table, classes):
+    (tmp_path / "table").write_text(table)
+    found = [block_at(cullbench, slabs, (x, 0, 0), "--blocks", "table")[1] for x in (1, 2, 3)]
+    assert found == classes.split()
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ("oak_slab[tpye=double]", "no such state"),
+        ("oak_slab[type=doubel]", "no such state"),
+        ("minecraft:stoen", "no such block"),
+        ("Oak_Slab", "lower case"),
+        ("air", "empty space"),
+        ("oak_slab[type=double", "NAME[STATE=VALUE"),
+        ("oak_slab[type=top,open]", "NAME[STATE=VALUE"),
+        ("oak_slab[type=]", "NAME[STATE=VALUE"),
+    ],
+)
+def test_a_rule_that_can_match_nothing_is_an_error(cullbench, tmp_path, slabs, rule, cause):
+    (tmp_path / "table").write_text(f"ash_slab opaque\n{rule} clear\n")
+    message = cullbench("info", slabs, "--blocks", "table", code=1).stderr
+    assert "table: line 2: " in message and cause in message
+
+
+def test_states_are_refused_where_none_are_stored_and_absent_blocks_noted(
+    cullbench, tmp_path, slabs
+):
+    (tmp_path / "table").write_text(
+        "ash_slab opaque\noak_slab[type=bottom] air\nminecraft:dirt air\n"
+    )
+    done = cullbench("import", slabs, "--blocks", "table", "-o", "w.cbw")
+    assert "2 of the rules in table matched no block, the first on line 2" in done.stderr
+    assert "stores no states" in cullbench("info", "w.cbw", "--blocks", "table", code=1).stderr

@@ -111,6 +111,7 @@ def test_an_option_that_cannot_apply_is_refused(cullbench, small, option):
         b"stone,opaque\r\nstone,clear\r\nglass,opaque\r\n",
         b'\xef\xbb\xbfMy blocks\n\nNote;Class;"Name"\n;Clear;stone\nx;OPAQUE;gl?ss\n',
         b"node\tdrawtype\nstone\tnodebox\nglass\tnormal\n",
+        pytest.param(b"sto[mn]e clear\ngla[!a-r]s opaque\n", marks=pytest.mark.posix),
         b'{"stone": "clear", "glass": "opaque"}',
     ],
 )

@@ -49,12 +49,14 @@ static bool parse_axes(const char *text, int axes[3], cb_error *error)
     return true;
 }
 
-static bool read_rules(const char *path, cb_rules *rules, cb_error *error)
+static bool read_rules(const char *path, cb_loader *loader, cb_error *error)
 {
     cb_bytes bytes;
+    if (!(loader->rules_file = strdup(path)))
+        return cb_fail_memory(error);
     if (!cb_file_read(path, CB_MAX_RULES_FILE, &bytes, error))
         return false;
-    const bool ok = cb_rules_parse(rules, bytes.data, bytes.size, error);
+    const bool ok = cb_rules_parse(&loader->rules, bytes.data, bytes.size, error);
     cb_bytes_free(&bytes);
     return ok ? true : cb_fail_in(error, "%s", path);
 }
@@ -84,7 +86,7 @@ bool cb_loader_init(cb_loader *loader, const cb_import_options *options, cb_erro
                        CB_MAX_COORDINATE, origin);
     return (!options->crop || parse_crop(options->crop, &loader->crop, error)) &&
            (!options->axes || parse_axes(options->axes, loader->axes, error)) &&
-           (!options->blocks || read_rules(options->blocks, &loader->rules, error));
+           (!options->blocks || read_rules(options->blocks, loader, error));
 }
 
 void cb_loader_free(cb_loader *loader)
@@ -93,6 +95,7 @@ void cb_loader_free(cb_loader *loader)
         cb_chunk_release(loader->packed[i].chunk);
     cb_world_destroy(loader->world);
     cb_rules_free(&loader->rules);
+    free(loader->rules_file);
     cb_column_set_free(&loader->done);
     cb_import_report_free(&loader->report);
 }
@@ -122,14 +125,42 @@ bool cb_name_listed(const char *name, const char *const *names, size_t count)
     return bsearch(name, names, count, sizeof *names, compare_listed) != NULL;
 }
 
+bool cb_loader_state(cb_loader *loader, const char *name, const char *states, cb_block_class usual,
+                     cb_block *block, cb_error *error)
+{
+    const bool is_empty = cb_name_is_empty_space(name);
+    const cb_block_rule *rule = is_empty ? NULL : cb_rules_match(&loader->rules, name, states);
+    return cb_world_name_block(loader->world, name,
+                               is_empty ? CB_AIR
+                               : rule   ? rule->block_class
+                                        : usual,
+                               block, error);
+}
+
 bool cb_loader_block(cb_loader *loader, const char *name, cb_block_class usual, cb_block *block,
                      cb_error *error)
 {
-    if (cb_name_is_empty_space(name))
-        usual = CB_AIR;
-    else
-        cb_rules_find(&loader->rules, name, &usual);
-    return cb_world_name_block(loader->world, name, usual, block, error);
+    return cb_loader_state(loader, name, NULL, usual, block, error);
+}
+
+/* A table may serve many worlds, so a rule for a block that this one lacks is only worth a note. */
+static void note_idle_rules(cb_loader *loader)
+{
+    const cb_block_rule *first = NULL;
+    size_t idle = 0, unmatched = 0;
+    for (size_t i = 0; i < loader->rules.count; i++) {
+        const cb_block_rule *rule = &loader->rules.items[i];
+        unmatched += !rule->matched;
+        if (rule->matched || rule->from_game)
+            continue;
+        idle++;
+        first = first && first->order < rule->order ? first : rule;
+    }
+    loader->report.table_unused = unmatched > 0 && unmatched == loader->rules.count;
+    if (first && !loader->report.table_unused)
+        cb_import_report_note(&loader->report,
+                              "%zu of the rules in %s matched no block, the first on line %zu: %s",
+                              idle, loader->rules_file, first->line, first->name);
 }
 
 bool cb_loader_finish(cb_loader *loader, cb_error *error)
@@ -138,19 +169,19 @@ bool cb_loader_finish(cb_loader *loader, cb_error *error)
     bool *unknown = calloc(table->count, sizeof *unknown);
     if (!unknown)
         return cb_fail_memory(error);
-    bool any_unknown = false;
-    loader->report.table_unused = loader->rules.names.count + loader->rules.patterns.count > 0;
+    bool any_unknown = false, is_newer = false; /* than our table of Minecraft's blocks */
     for (size_t block = 1; block < table->count; block++) {
         const char *name = table->kinds[block].name;
-        cb_block_class ruled;
-        if (cb_rules_find(&loader->rules, name, &ruled))
-            loader->report.table_unused = false;
-        else
-            unknown[block] = loader->knows && !loader->knows(name);
+        const bool is_strange = loader->knows && !loader->knows(name);
+        is_newer |= is_strange && strncmp(name, "minecraft:", 10) == 0;
+        unknown[block] = is_strange && !cb_rules_match(&loader->rules, name, NULL);
         any_unknown |= unknown[block];
     }
+    note_idle_rules(loader);
     const bool ok =
-        !any_unknown || cb_census_take(&loader->report.unknown, loader->world, unknown, error);
+        (cb_rules_check(&loader->rules, is_newer ? NULL : loader->knows, error) ||
+         cb_fail_in(error, "%s", loader->rules_file)) &&
+        (!any_unknown || cb_census_take(&loader->report.unknown, loader->world, unknown, error));
     free(unknown);
     size_t cursor = 0;
     for (const cb_map_entry *entry;

@@ -21,7 +21,8 @@ typedef struct cb_packed_chunk {
 typedef struct cb_loader {
     cb_world *world;
     cb_import_report report;
-    cb_rules rules;
+    cb_block_rules rules;
+    char *rules_file;
     cb_block_box crop; /* all of int32_t when there is none */
     bool skip_damaged, keep_unfinished, skip_unfinished;
     int32_t origin[3];
@@ -42,7 +43,7 @@ typedef struct cb_loader {
 /* `options` may be NULL. Free the loader even on failure. */
 bool cb_loader_init(cb_loader *loader, const cb_import_options *options, cb_error *error);
 void cb_loader_free(cb_loader *loader);
-/* Lists the unknown names in the report. */
+/* Checks the user's table against what was loaded, and lists the unknown names in the report. */
 bool cb_loader_finish(cb_loader *loader, cb_error *error);
 
 /* Copies a name out of a file, refusing one that is empty, too long or has control characters. */
@@ -54,6 +55,9 @@ bool cb_name_listed(const char *name, const char *const *names, size_t count);
 /* Finds or adds a block. The user's table overrides `usual`. */
 bool cb_loader_block(cb_loader *loader, const char *name, cb_block_class usual, cb_block *block,
                      cb_error *error);
+/* The same for a block with states, such as "type=double,waterlogged=false". */
+bool cb_loader_state(cb_loader *loader, const char *name, const char *states, cb_block_class usual,
+                     cb_block *block, cb_error *error);
 
 /* Whether the crop and the present pass take in any of it. A region is at its file's X and Z. */
 bool cb_loader_wants_region(const cb_loader *loader, int32_t x, int32_t z);

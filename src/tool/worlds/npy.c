@@ -135,9 +135,9 @@ static bool find_block(cb_loader *loader, const array *self, uint64_t bits, cb_b
         snprintf(name, sizeof name, "id:%" PRIu64, self->kind == 'b' ? bits != 0 : bits);
     }
     /* Zero is a block only if the user's table makes it one. */
-    cb_block_class zero = CB_AIR;
-    if (strcmp(name, "id:0") == 0 &&
-        (!cb_rules_find_exact(&loader->rules, name, &zero) || zero == CB_AIR)) {
+    const bool is_zero = strcmp(name, "id:0") == 0;
+    const cb_block_rule *rule = is_zero ? cb_rules_match(&loader->rules, name, NULL) : NULL;
+    if (is_zero && (!rule || rule->is_pattern || rule->block_class == CB_AIR)) {
         *block = 0;
         return true;
     }

@@ -1,4 +1,4 @@
-/* The user's table of blocks: names and patterns, each with a class. */
+/* The user's table of blocks: names and patterns, each with any states and a class. */
 #ifndef CB_WORLDS_RULES_H
 #define CB_WORLDS_RULES_H
 
@@ -7,31 +7,40 @@
 #define CB_MAX_RULES_FILE ((size_t)1 << 24) /* bytes */
 #define CB_MAX_RULE_PATTERNS 1000
 
-typedef struct cb_rule {
-    char *name;
+typedef struct cb_block_rule {
+    char *name;         /* or a pattern */
+    const char *states; /* "type=double,waterlogged=false", or "" */
     cb_block_class block_class;
-    size_t order; /* in the file */
-} cb_rule;
-
-typedef struct cb_rule_list {
-    cb_rule *items;
-    size_t count, capacity;
-} cb_rule_list;
+    size_t line, order;
+    bool is_pattern;
+    bool from_game; /* its class was a drawtype, so it is of a table that lists every node */
+    /* What the world's blocks have shown so far. */
+    bool named, states_possible, matched;
+} cb_block_rule;
 
 /* All zeroes is an empty table. */
-typedef struct cb_rules {
-    cb_rule_list names; /* sorted */
-    cb_rule_list patterns;
-} cb_rules;
+typedef struct cb_block_rules {
+    cb_block_rule *items; /* the patterns, then the names in order */
+    size_t count, capacity, pattern_count;
+    bool any_states;       /* in a rule */
+    bool world_has_states; /* so it is Minecraft's, from 1.13 on */
+} cb_block_rules;
 
 /* JSON, a table with a header, or lines of a name and a class. Free the rules even on failure. */
-bool cb_rules_parse(cb_rules *rules, const uint8_t *data, size_t size, cb_error *error);
-void cb_rules_free(cb_rules *rules);
+bool cb_rules_parse(cb_block_rules *rules, const uint8_t *data, size_t size, cb_error *error);
+void cb_rules_free(cb_block_rules *rules);
 
-/* A name beats a pattern, and a later line an earlier one. A rule with no namespace matches in
- * any. Leaves *block_class alone if nothing matches. */
-bool cb_rules_find(const cb_rules *rules, const char *name, cb_block_class *block_class);
-/* The same, without patterns. */
-bool cb_rules_find_exact(const cb_rules *rules, const char *name, cb_block_class *block_class);
+/* The rule for a block, or NULL. `states` is NULL if the format stores none. A name beats a
+ * pattern, then states beat none, and then a later line an earlier one. A rule with no namespace
+ * matches in any. */
+const cb_block_rule *cb_rules_match(cb_block_rules *rules, const char *name, const char *states);
+
+/* After a load, refuses a rule that could match no block of such a world. `is_block` tells the
+ * names of Minecraft's own blocks, and is NULL if that is not known. */
+bool cb_rules_check(const cb_block_rules *rules, bool (*is_block)(const char *name),
+                    cb_error *error);
+
+/* Whether a list of states holds "KEY=VALUE". */
+bool cb_states_have(const char *states, const char *pair);
 
 #endif

@@ -61,13 +61,21 @@ static void fuzz_json(const uint8_t *data, size_t size)
     cJSON_Delete(root);
 }
 
+static bool is_stone(const char *name)
+{
+    return strcmp(name, "minecraft:stone") == 0;
+}
+
 static void fuzz_rules(const uint8_t *data, size_t size)
 {
     cb_error error;
-    cb_rules rules = {0};
-    cb_block_class block_class;
-    if (cb_rules_parse(&rules, data, size, &error))
-        cb_rules_find(&rules, "mine:ore_aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", &block_class);
+    cb_block_rules rules = {0};
+    if (cb_rules_parse(&rules, data, size, &error)) {
+        cb_rules_match(&rules, "mine:ore_aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", NULL);
+        if (size % 2)
+            cb_rules_match(&rules, "minecraft:oak_slab", "type=double,waterlogged=false");
+        cb_rules_check(&rules, is_stone, &error);
+    }
     cb_rules_free(&rules);
 }
 

@@ -23,6 +23,7 @@ def own():
     yield 2, b'{"blocks": {"a": "clear"}, "chunks": [{"at": [0, 1, 2], "runs": "a air*4095"}]}'
     yield 3, b'{"mine:*_a?": "opaque"}'
     yield 3, b"# ores\nmine:ore_* opaque\nglass = clear\n"
+    yield 3, b"minecraft:oak_slab[type=double, waterlogged=true] clear\n*_sla[a-c][type=top] air\n"
     yield 4, b"-16,0,-16:32,64,32"
 
 

@@ -6,7 +6,7 @@
 #include "tool/worlds/minecraft/block_classes.h"
 
 #define NAMESPACE "minecraft:"
-enum { PREFIX = sizeof NAMESPACE - 1 };
+enum { PREFIX = sizeof NAMESPACE - 1, MAX_STATES = 1024 };
 
 static bool knows(const char *name)
 {
@@ -20,40 +20,45 @@ bool cb_minecraft_begin(cb_loader *loader, cb_error *error)
     return cb_loader_block(loader, NAMESPACE "air", CB_AIR, &air, error);
 }
 
-/* `properties` is a compound, or the text from the bracket on. */
-static bool has_property(cb_nbt properties, const char *key, const char *value)
+/* Writes "KEY=VALUE,..." from a compound, or from the text between a name's brackets. Some newer
+ * saves store numbers, and bytes for true and false. */
+static const char *write_states(cb_nbt properties, char text[MAX_STATES])
 {
-    if (properties.type == CB_NBT_STRING) {
-        char wanted[32];
-        snprintf(wanted, sizeof wanted, "%s=%s", key, value);
-        for (size_t start = 1, end = 1; end < properties.size; end++) {
-            if (properties.data[end] != ',' && properties.data[end] != ']')
-                continue;
-            const cb_nbt pair = {CB_NBT_STRING, .data = properties.data + start,
-                                 .size = end - start};
-            if (cb_nbt_is(pair, wanted))
-                return true;
-            start = end + 1;
-        }
-        return false;
+    int used = 0;
+    text[0] = '\0';
+    if (properties.type == CB_NBT_STRING && properties.size >= 2)
+        snprintf(text, MAX_STATES, "%.*s", (int)properties.size - 2,
+                 (const char *)properties.data + 1);
+    for (cb_nbt key, value; properties.type == CB_NBT_COMPOUND && used < MAX_STATES &&
+                            cb_nbt_next(&properties, &key, &value);) {
+        char digits[16] = "";
+        int32_t number;
+        if (cb_nbt_int(value, &number) && value.type == CB_NBT_BYTE && number >> 1 == 0 &&
+            !cb_nbt_is(key, "layers"))
+            snprintf(digits, sizeof digits, "%s", number ? "true" : "false");
+        else if (cb_nbt_int(value, &number))
+            snprintf(digits, sizeof digits, "%d", (int)number);
+        used += snprintf(text + used, (size_t)(MAX_STATES - used), "%s%.*s=%.*s%s", used ? "," : "",
+                         (int)key.size, (const char *)key.data,
+                         value.type == CB_NBT_STRING ? (int)value.size : 0,
+                         (const char *)value.data, digits);
     }
-    const cb_nbt tag = cb_nbt_get(properties, key);
-    int32_t number;
-    if (!cb_nbt_int(tag, &number))
-        return cb_nbt_is(tag, value);
-    return strcmp(value, "true") == 0 ? number != 0 : number == value[0] - '0' && !value[1];
+    return text;
 }
 
 static cb_block_class class_of_state(const char *name, cb_nbt properties)
 {
+    char text[MAX_STATES];
     const size_t length = strlen(name);
     if (length > 5 && strcmp(name + length - 5, "_slab") == 0 && cb_minecraft_has(name))
-        return has_property(properties, "type", "double") ? CB_OPAQUE : CB_CLEAR;
+        return cb_states_have(write_states(properties, text), "type=double") ? CB_OPAQUE : CB_CLEAR;
     if (strcmp(name, "snow") == 0)
-        return has_property(properties, "layers", "8") ? CB_OPAQUE : CB_CLEAR;
-    if (strcmp(name, "piston") == 0 || strcmp(name, "sticky_piston") == 0)
-        return has_property(properties, "extended", "true") ? CB_CLEAR : CB_OPAQUE;
-    return cb_minecraft_class(name);
+        return cb_states_have(write_states(properties, text), "layers=8") ? CB_OPAQUE : CB_CLEAR;
+    if (strcmp(name, "piston") != 0 && strcmp(name, "sticky_piston") != 0)
+        return cb_minecraft_class(name);
+    write_states(properties, text);
+    return cb_states_have(text, "extended=true") || cb_states_have(text, "extended=1") ? CB_CLEAR
+                                                                                       : CB_OPAQUE;
 }
 
 static bool split_entry(cb_nbt entry, cb_nbt *name, cb_nbt *properties, cb_error *error)
@@ -87,6 +92,8 @@ bool cb_minecraft_state(cb_loader *loader, cb_nbt entry, cb_block *block, cb_err
         return false;
     const char *name = strchr(text + PREFIX, ':') ? text + PREFIX : text;
     const bool vanilla = strncmp(name, NAMESPACE, PREFIX) == 0;
-    return cb_loader_block(
-        loader, name, vanilla ? class_of_state(name + PREFIX, properties) : CB_CLEAR, block, error);
+    char states[MAX_STATES];
+    return cb_loader_state(
+        loader, name, loader->rules.any_states ? write_states(properties, states) : "",
+        vanilla ? class_of_state(name + PREFIX, properties) : CB_CLEAR, block, error);
 }
