@@ -1,7 +1,7 @@
 base_sources = files(
-  'array.c', 'chunk_map.c', 'clock.c', 'cpu.c', 'error.c', 'heap.c', 'number.c', 'pos.c',
-  'rows.c', 'table.c', 'trig.c', 'words.c',
-  'world/blocks.c', 'world/chunk.c', 'world/snapshot.c', 'world/world.c',
+  'array.c', 'camera.c', 'chunk_map.c', 'clock.c', 'cpu.c', 'error.c', 'frustum.c', 'heap.c',
+  'number.c', 'pos.c', 'regions.c', 'rows.c', 'table.c', 'trig.c', 'words.c', 'world/blocks.c',
+  'world/chunk.c', 'world/snapshot.c', 'world/world.c',
 )
 
 config = configuration_data()

@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 #include "base/bits.h"
+#include "base/frustum.h"
 #include "lib/view/chunk_list.h"
-#include "lib/view/frustum.h"
 
 #define MOST_ROCK_CHUNKS 64 /* that cb_store_may_hold_rock will read */
 
@@ -14,33 +14,6 @@ void cb_store_discard(const void *store, void *data)
     const cb_store *self = store;
     if (data)
         (self->free_data ? self->free_data : cb_free)(cb_store_heap(self), data);
-}
-
-cb_region_walk cb_store_walk(const cb_store *store, const cb_camera *camera)
-{
-    const cb_chunk_pos c = camera->chunk;
-    const int32_t d = camera->distance;
-    const cb_chunk_pos min = cb_region_of((cb_chunk_pos){c.x - d, c.y - d, c.z - d});
-    return (cb_region_walk){store, min, cb_region_of((cb_chunk_pos){c.x + d, c.y + d, c.z + d}),
-                            min};
-}
-
-const cb_region *cb_region_walk_next(cb_region_walk *walk)
-{
-    const cb_region *region = NULL;
-    cb_chunk_pos next = walk->next;
-    while (!region && next.x <= walk->max.x) {
-        region = cb_map_get(&walk->store->regions, next);
-        if (++next.z > walk->max.z) {
-            next.z = walk->min.z;
-            if (++next.y > walk->max.y) {
-                next.y = walk->min.y;
-                next.x++;
-            }
-        }
-    }
-    walk->next = next;
-    return region;
 }
 
 /* `min` and `max` count from the chunk's lowest block, and may reach outside it. */

@@ -2,11 +2,8 @@
 #ifndef CB_CULL_STORE_H
 #define CB_CULL_STORE_H
 
-#include "base/chunk_map.h"
+#include "base/regions.h"
 
-#define CB_REGION_CHUNKS 512
-
-/* A chunk's slot is (y * 8 + z) * 8 + x, and its bit in a mask is slot % 64 of word slot / 64. */
 typedef struct cb_region {
     cb_chunk_pos corner; /* its lowest chunk */
     uint32_t count;
@@ -57,21 +54,9 @@ static inline const cb_region *cb_store_region(const cb_store *store, cb_chunk_p
     return cb_map_get(&store->regions, cb_region_of(pos));
 }
 
-static inline int cb_region_slot(cb_chunk_pos pos)
-{
-    return (pos.y & 7) << 6 | (pos.z & 7) << 3 | (pos.x & 7);
-}
-
 static inline cb_chunk_pos cb_region_pos(const cb_region *region, int slot)
 {
-    const cb_chunk_pos corner = region->corner;
-    return (cb_chunk_pos){corner.x + (slot & 7), corner.y + (slot >> 6),
-                          corner.z + (slot >> 3 & 7)};
-}
-
-static inline bool cb_region_bit(const uint64_t mask[8], int slot)
-{
-    return (mask[slot >> 6] >> (slot & 63)) & 1;
+    return cb_slot_pos(region->corner, slot);
 }
 
 /* Whether the chunk's data, even if NULL, says which of its blocks hide things. */
@@ -81,15 +66,10 @@ static inline bool cb_region_hides(const cb_region *region, int slot)
            (cb_region_bit(region->present, slot) && !cb_region_bit(region->stale, slot));
 }
 
-/* Visits the regions that reach into a camera's range, in the order of their coordinates. */
-typedef struct cb_region_walk {
-    const cb_store *store;
-    cb_chunk_pos min, max, next;
-} cb_region_walk;
-
-cb_region_walk cb_store_walk(const cb_store *store, const cb_camera *camera);
-/* NULL at the end. */
-const cb_region *cb_region_walk_next(cb_region_walk *walk);
+static inline cb_region_walk cb_store_walk(const cb_store *store, const cb_camera *camera)
+{
+    return cb_regions_in_range(&store->regions, camera);
+}
 
 /* Whether any block from min to max, counted from the lowest block of chunk `origin`, may be
  * opaque. A ray that starts in rock sees out of it, so cullers ask this of cb_camera_near_blocks. A

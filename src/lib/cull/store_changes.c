@@ -1,12 +1,6 @@
 /* The calls that change a store. store.c has those that read one. */
 #include "lib/cull/store_history.h"
 
-static void set_bit(uint64_t mask[8], int slot, bool on)
-{
-    mask[slot >> 6] = (mask[slot >> 6] & ~((uint64_t)1 << (slot & 63))) | (uint64_t)on
-                                                                              << (slot & 63);
-}
-
 /* Makes the chunk present, and returns its region. NULL when out of memory. */
 static cb_region *add_chunk(cb_store *store, cb_chunk_pos pos)
 {
@@ -22,7 +16,7 @@ static cb_region *add_chunk(cb_store *store, cb_chunk_pos pos)
     }
     const int slot = cb_region_slot(pos);
     if (!cb_region_bit(region->present, slot)) {
-        set_bit(region->present, slot, true);
+        cb_region_set_bit(region->present, slot, true);
         region->count++;
         store->count++;
     }
@@ -35,8 +29,8 @@ static void fill_slot(cb_store *store, cb_region *region, int slot, void *data, 
     if (region->data[slot] != data)
         cb_history_retire_data(store, region->data[slot]);
     region->data[slot] = data;
-    set_bit(region->drawable, slot, drawable);
-    set_bit(region->stale, slot, stale);
+    cb_region_set_bit(region->drawable, slot, drawable);
+    cb_region_set_bit(region->stale, slot, stale);
 }
 
 static void begin_change(cb_store *store, cb_chunk_pos pos, bool hides, const void *data)
@@ -78,7 +72,7 @@ void cb_store_remove(void *store, cb_chunk_pos pos)
     begin_change(self, pos, false, NULL);
     cb_region *region = cb_map_get(&self->regions, cb_region_of(pos));
     fill_slot(store, region, slot, NULL, false, false);
-    set_bit(region->present, slot, false);
+    cb_region_set_bit(region->present, slot, false);
     self->count--;
     if (--region->count == 0)
         cb_free(cb_store_heap(self), cb_map_remove(&self->regions, cb_region_of(pos)));

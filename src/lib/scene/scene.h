@@ -2,7 +2,7 @@
 #ifndef CB_SCENE_SCENE_H
 #define CB_SCENE_SCENE_H
 
-#include "base/chunk_map.h"
+#include "base/regions.h"
 
 typedef struct cb_link_state {
     cb_culler_table table;

@@ -9,21 +9,6 @@
 #include "base/trig.h"
 #include "base/vector.h"
 
-bool cb_fov_check(double fov, cb_error *error)
-{
-    return (fov >= CB_MIN_FOV && fov <= CB_MAX_FOV) ||
-           cb_fail(error, CB_ERR_INPUT, "the field of view is %g degrees; expected %g to %g", fov,
-                   CB_MIN_FOV, CB_MAX_FOV);
-}
-
-bool cb_ortho_size_check(double blocks, cb_error *error)
-{
-    return (blocks >= CB_MIN_ORTHO_SIZE && blocks <= CB_MAX_ORTHO_SIZE) ||
-           cb_fail(error, CB_ERR_INPUT,
-                   "the orthographic screen is %g blocks across; expected %g to %.0f", blocks,
-                   CB_MIN_ORTHO_SIZE, CB_MAX_ORTHO_SIZE);
-}
-
 bool cb_camera_place(cb_camera *camera, const cb_lens *lens, cb_error *error)
 {
     if (lens->width_px < 1 || lens->height_px < 1 || lens->width_px > CB_MAX_SCREEN_PX ||
@@ -135,35 +120,6 @@ bool cb_camera_set_range(cb_camera *camera, cb_range_shape shape, double blocks,
                            : blocks > 0           ? blocks
                                                   : 16.0 * camera->distance;
     return true;
-}
-
-void cb_camera_local_eye(const cb_camera *camera, double eye[3])
-{
-    eye[0] = camera->eye[0] - 16.0 * camera->chunk.x;
-    eye[1] = camera->eye[1] - 16.0 * camera->chunk.y;
-    eye[2] = camera->eye[2] - 16.0 * camera->chunk.z;
-}
-
-/* Adds the step from the middle of the screen to a point of it. */
-static void add_screen_step(const cb_camera *camera, double x, double y, double sum[3])
-{
-    for (int axis = 0; axis < 3; axis++)
-        sum[axis] = sum[axis] + x * camera->tan_half_x * camera->right[axis] +
-                    y * camera->tan_half_y * camera->up[axis];
-}
-
-void cb_camera_ray(const cb_camera *camera, double x, double y, double direction[3])
-{
-    memcpy(direction, camera->forward, sizeof camera->forward);
-    if (!cb_camera_is_orthographic(camera))
-        add_screen_step(camera, x, y, direction);
-}
-
-void cb_camera_ray_origin(const cb_camera *camera, double x, double y, double origin[3])
-{
-    origin[0] = origin[1] = origin[2] = 0;
-    if (cb_camera_is_orthographic(camera))
-        add_screen_step(camera, x, y, origin);
 }
 
 void cb_camera_near_blocks(const cb_camera *camera, int32_t min[3], int32_t max[3])

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/frustum.h"
 #include "lib/view/camera.h"
-#include "lib/view/frustum.h"
 #include "lib/view/view.h"
 
 /* The result so far becomes the set that the next link need not test. */

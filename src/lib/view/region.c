@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "base/frustum.h"
 #include "base/sized.h"
-#include "lib/view/frustum.h"
 #include "lib/view/view.h"
 
 #define PIECE_SIDE 1.25                      /* in blocks; see cull_region in cullbench.h */

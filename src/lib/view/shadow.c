@@ -106,35 +106,18 @@ bool cb_sun_read(cb_sun *sun, const cb_sun *given, cb_error *error)
     return check_receivers(sun, error);
 }
 
-static void keep_region(const cb_frustum *swept, cb_chunk_pos corner, const cb_held_region *region,
-                        cb_cull_result *result)
-{
-    uint64_t mask[8];
-    memcpy(mask, region->drawable, sizeof mask);
-    if (cb_frustum_clip_region(swept, swept->count, corner, mask))
-        cb_result_add_mask(result, corner, mask);
-}
-
 /* What engines draw without occlusion culling. */
 static void keep_swept_frustum(cb_shadow *shadow)
 {
     const cb_camera *camera = &shadow->view->camera;
     cb_frustum swept;
     cb_frustum_of_volume(&swept, camera, &shadow->swept);
-    const cb_chunk_pos c = camera->chunk;
-    const int32_t d = camera->distance;
-    const cb_chunk_pos min = cb_region_of((cb_chunk_pos){c.x - d, c.y - d, c.z - d});
-    const cb_chunk_pos max = cb_region_of((cb_chunk_pos){c.x + d, c.y + d, c.z + d});
-    for (int32_t x = min.x; x <= max.x; x++) {
-        for (int32_t y = min.y; y <= max.y; y++) {
-            for (int32_t z = min.z; z <= max.z; z++) {
-                const cb_held_region *region =
-                    cb_map_get(&shadow->view->scene->held, (cb_chunk_pos){x, y, z});
-                if (region)
-                    keep_region(&swept, (cb_chunk_pos){8 * x, 8 * y, 8 * z}, region,
-                                &shadow->result);
-            }
-        }
+    cb_region_walk walk = cb_regions_in_range(&shadow->view->scene->held, camera);
+    for (const cb_held_region *region; (region = cb_region_walk_next(&walk));) {
+        uint64_t mask[8];
+        memcpy(mask, region->drawable, sizeof mask);
+        if (cb_frustum_clip_region(&swept, swept.count, walk.corner, mask))
+            cb_result_add_mask(&shadow->result, walk.corner, mask);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef CB_VIEW_SHADOW_H
 #define CB_VIEW_SHADOW_H
 
-#include "lib/view/frustum.h"
+#include "base/frustum.h"
 #include "lib/view/view.h"
 
 struct cb_shadow {

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/error.h"
 #include "depth.h"
 #include "lib/cull/store.h"
-#include "lib/view/camera.h"
 
 enum { OPTION_WIDTH, OPTION_HEIGHT, OPTION_MARGIN };
 static const cb_option options[] = {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/cpu.h"
-#include "lib/view/camera.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/spec_text.h"
 #include "tool/text/text.h"

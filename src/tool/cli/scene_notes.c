@@ -1,7 +1,7 @@
 /* What the commands that replay scenes say about them: the lists in --help, and warnings. */
 #include <string.h>
 
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/plan/bundled.h"

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/build_info.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 
 #define MAX_STEPS (6 * CB_MAX_DISTANCE)
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/worlds/mesh.h"
 
 typedef struct chunk_quads {

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/error.h"
 #include "base/vector.h"
-#include "lib/view/camera.h"
 
 #define SKY_RED 0.62F
 #define SKY_GREEN 0.75F

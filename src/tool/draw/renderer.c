@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "lib/view/frustum.h"
+#include "base/frustum.h"
 #include "tool/draw/ballast.h"
 #include "tool/draw/context.h"
 #include "tool/draw/exact_pixel.h"

@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/worlds/own/world_json.h"
 
 #define MAX_DEGREES 1e9

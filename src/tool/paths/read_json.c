@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/paths/log.h"
 #include "tool/paths/readers.h"
 #include "tool/text/text.h"

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/camera.h"
+#include "base/frustum.h"
 #include "base/world/snapshot.h"
-#include "lib/view/camera.h"
-#include "lib/view/frustum.h"
 #include "tool/pictures/lines.h"
 
 #define MAX_BLOCKERS_NAMED 3

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 
 /* Keeps the part of a segment where sign * (coordinate - limit) >= 0. False if there is none. */
 static bool clip(double ends[2][3], int coordinate, double sign, double limit)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/trig.h"
-#include "lib/view/camera.h"
 #include "tool/pictures/lines.h"
 #include "tool/pictures/shade.h"
 #include "tool/pictures/views.h"

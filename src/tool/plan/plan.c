@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"
 #include "tool/plan/sweep_values.h"

@@ -6,16 +6,16 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/clock.h"
-#include "lib/view/camera.h"
 #include "tool/paths/partial_load.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/run_names.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/text/text.h"
-#include "tool/worlds/digest.h"
 #include "tool/worlds/own/world_json.h"
+#include "tool/worlds/world.h"
 
 typedef struct loading {
     cb_scenario *scene;

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/trig.h"
-#include "lib/view/camera.h"
 #include "tool/text/text.h"
 
 bool cb_path_texts_apply(const cb_path_texts *texts, cb_path_options *options, cb_error *error)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/cpu.h"
-#include "lib/world/snapshot.h"
+#include "base/world/snapshot.h"
 #include "tool/plan/spec_text.h"
 #include "tool/plan/switches.h"
 #include "tool/replay/own_clock.h"

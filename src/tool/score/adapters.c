@@ -2,14 +2,13 @@
 
 #include <stdlib.h>
 
-#include "lib/cull/store.h"
-#include "lib/view/frustum.h"
+#include "base/frustum.h"
 #include "tool/replay/recording.h"
 #include "tool/score/truth/truth.h"
 #include "tool/system/file.h"
 
 typedef struct adapter {
-    cb_store store; /* only to know which chunks the result has room for */
+    cb_map held; /* the chunks that the result has room for; each maps to the adapter */
     cb_adapter_host *host;
     cb_truth *truth;
     cb_recording recording;
@@ -33,7 +32,7 @@ static adapter *create(const cb_culler_setup *setup, cb_error *error)
 static void destroy(void *state)
 {
     adapter *self = state;
-    cb_store_free(&self->store);
+    cb_map_free(&self->held);
     if (self->truth)
         cb_truth_destroy(self->truth);
     cb_recording_free(&self->recording);
@@ -48,14 +47,35 @@ static bool prepare(const void *state, const cb_snapshot *snapshot, void **data)
     return true;
 }
 
+static void discard(const void *state, void *data)
+{
+    (void)state;
+    (void)data;
+}
+
+static bool invalidate(void *state, cb_chunk_pos pos, bool still_hides)
+{
+    (void)still_hides;
+    return cb_map_put(&((adapter *)state)->held, pos, state);
+}
+
+static bool commit(void *state, cb_chunk_pos pos, void *data, bool drawable)
+{
+    (void)data;
+    return invalidate(state, pos, drawable);
+}
+
+static void remove_chunk(void *state, cb_chunk_pos pos)
+{
+    cb_map_remove(&((adapter *)state)->held, pos);
+}
+
 static void keep(const adapter *self, const cb_pos_list *chunks, const cb_camera *camera,
                  cb_cull_result *result)
 {
     for (size_t i = 0; i < chunks->count; i++) {
         const cb_chunk_pos pos = chunks->items[i];
-        const cb_region *region = cb_store_region(&self->store, pos);
-        if (cb_in_range(camera, pos) && region &&
-            cb_region_bit(region->present, cb_region_slot(pos)))
+        if (cb_in_range(camera, pos) && cb_map_get(&self->held, pos))
             result->chunks[result->count++] = pos;
     }
 }
@@ -165,20 +185,17 @@ static void cull_recorded_casters(void *shadow, const cb_caster_request *request
     cb_volume_of_casters(&volume, request->camera, request->sun);
     cb_frustum swept;
     cb_frustum_of_volume(&swept, request->camera, &volume);
-    cb_region_walk walk = cb_store_walk(&self->store, request->camera);
-    for (const cb_region *region; (region = cb_region_walk_next(&walk));)
-        for (int slot = 0; slot < CB_REGION_CHUNKS; slot++)
-            if (cb_region_bit(region->drawable, slot) &&
-                cb_frustum_has_chunk(&swept, cb_region_pos(region, slot)))
-                result->chunks[result->count++] = cb_region_pos(region, slot);
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&self->held, &cursor));)
+        if (cb_frustum_has_chunk(&swept, entry->pos))
+            result->chunks[result->count++] = entry->pos;
 }
 
-#define ADAPTER_TABLE                                                                           \
-    .size = sizeof(cb_culler_table), .version = CB_TABLE_VERSION, .destroy = destroy,           \
-    .prepare = prepare, .discard = cb_store_discard, .commit = cb_store_commit,                 \
-    .invalidate = cb_store_invalidate, .remove = cb_store_remove,                               \
-    .camera_kinds = CB_CAMERA_OBLIQUE | CB_CAMERA_ORTHOGRAPHIC, .create_shadow = create_shadow, \
-    .destroy_shadow = destroy_shadow, .fit_shadow = fit_shadow
+#define ADAPTER_TABLE                                                                   \
+    .size = sizeof(cb_culler_table), .version = CB_TABLE_VERSION, .destroy = destroy,   \
+    .prepare = prepare, .discard = discard, .commit = commit, .invalidate = invalidate, \
+    .remove = remove_chunk, .camera_kinds = CB_CAMERA_OBLIQUE | CB_CAMERA_ORTHOGRAPHIC, \
+    .create_shadow = create_shadow, .destroy_shadow = destroy_shadow, .fit_shadow = fit_shadow
 
 static const cb_culler_table truth_table = {
     ADAPTER_TABLE,

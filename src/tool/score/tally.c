@@ -6,24 +6,34 @@
 #include <xxhash.h>
 
 #include "base/array.h"
+#include "base/frustum.h"
+#include "base/regions.h"
 #include "base/vector.h"
-#include "lib/view/frustum.h"
+
+typedef struct tally_region {
+    uint64_t drawable[8];
+    uint16_t quads[CB_REGION_CHUNKS];
+} tally_region;
 
 static bool refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos pos)
 {
-    const cb_neighbourhood around = cb_world_neighbourhood(world, pos);
     /* Every mesher covers exactly the visible faces, so a chunk has some if it has a quad. */
-    const size_t quads =
-        around.centre ? cb_mesh_neighbourhood(&around, tally->mesher, tally->quads) : 0;
-    if (quads == 0 && !(around.centre && around.centre->has_entity)) {
-        cb_store_remove(&tally->chunks, pos);
+    const size_t quads = cb_mesh_chunk(world, pos, tally->mesher, tally->quads);
+    const cb_chunk *chunk = cb_world_chunk(world, pos);
+    const bool drawable = quads > 0 || (chunk && chunk->has_entity);
+    tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
+    if (!region && !drawable)
         return true;
+    if (!region) {
+        region = calloc(1, sizeof *region);
+        if (!region || !cb_map_put(&tally->regions, cb_region_of(pos), region)) {
+            free(region);
+            return false;
+        }
     }
-    size_t *count = malloc(sizeof *count);
-    if (!count)
-        return false;
-    *count = quads;
-    return cb_store_commit(&tally->chunks, pos, count, true);
+    cb_region_set_bit(region->drawable, cb_region_slot(pos), drawable);
+    region->quads[cb_region_slot(pos)] = (uint16_t)quads;
+    return true;
 }
 
 static bool follow_world(cb_tally *tally, const cb_step *step)
@@ -110,8 +120,9 @@ static bool list_kept(cb_tally *tally, const cb_camera *camera, const cb_cull_re
     list->count = *units = 0;
     for (size_t i = 0; i < kept->count; i++) {
         const cb_chunk_pos pos = kept->chunks[i];
-        const cb_region *region = cb_store_region(&tally->chunks, pos);
-        if (!region || !region->data[cb_region_slot(pos)] || !cb_in_range(camera, pos))
+        const tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
+        if (!region || !cb_region_bit(region->drawable, cb_region_slot(pos)) ||
+            !cb_in_range(camera, pos))
             continue;
         add_mark(tally, set, mark_of(camera, pos));
         *units += add_mark(tally, set + 1, mark_of_unit(tally, camera, pos));
@@ -130,7 +141,7 @@ static bool list_kept(cb_tally *tally, const cb_camera *camera, const cb_cull_re
 typedef struct chunk_walk {
     const cb_camera *camera;
     cb_region_walk regions;
-    const cb_region *region;
+    const tally_region *region;
     int slot;
     cb_chunk_pos pos;
     size_t quads;
@@ -138,7 +149,8 @@ typedef struct chunk_walk {
 
 static chunk_walk walk_chunks(const cb_tally *tally, const cb_camera *camera)
 {
-    return (chunk_walk){camera, cb_store_walk(&tally->chunks, camera), .slot = CB_REGION_CHUNKS};
+    return (chunk_walk){camera, cb_regions_in_range(&tally->regions, camera),
+                        .slot = CB_REGION_CHUNKS};
 }
 
 static bool next_chunk(chunk_walk *walk)
@@ -151,8 +163,8 @@ static bool next_chunk(chunk_walk *walk)
         }
         if (!cb_region_bit(walk->region->drawable, walk->slot))
             continue;
-        walk->pos = cb_region_pos(walk->region, walk->slot);
-        walk->quads = *(const size_t *)walk->region->data[walk->slot];
+        walk->pos = cb_slot_pos(walk->regions.corner, walk->slot);
+        walk->quads = walk->region->quads[walk->slot];
         if (cb_in_range(walk->camera, walk->pos))
             return true;
     }
@@ -291,7 +303,10 @@ void cb_tally_free(cb_tally *tally)
 {
     cb_pos_list_free(&tally->drawn);
     cb_pos_list_free(&tally->candidates);
-    cb_store_free(&tally->chunks);
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&tally->regions, &cursor));)
+        free(entry->value);
+    cb_map_free(&tally->regions);
     free(tally->quads);
     free(tally->false_culls);
     cb_pos_list_free(&tally->casters);

@@ -3,7 +3,6 @@
 #ifndef CB_SCORE_TALLY_H
 #define CB_SCORE_TALLY_H
 
-#include "lib/cull/store.h"
 #include "tool/replay/player.h"
 
 typedef struct cb_tally {
@@ -35,7 +34,7 @@ typedef struct cb_tally {
     size_t *false_casters; /* as false_culls, among the needed; there are shadow.lost */
     size_t false_caster_capacity;
 
-    cb_store chunks; /* those with a visible face or an entity; the data is a count of quads */
+    cb_map regions; /* the chunks with a visible face or an entity, and their quads */
     cb_quad *quads;
     uint64_t *marks; /* several sets, each with a bit for every chunk in range */
     size_t set_words, mark_capacity;

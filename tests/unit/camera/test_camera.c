@@ -1,9 +1,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/frustum.h"
 #include "base/trig.h"
 #include "lib/view/camera.h"
-#include "lib/view/frustum.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/view/frustum.h"
+#include "base/frustum.h"
 #include "unit/property/scenario.h"
 #include "unit/truth/reference.h"
 

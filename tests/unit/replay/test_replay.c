@@ -5,8 +5,8 @@
 #include <xxhash.h>
 
 #include "base/array.h"
+#include "base/frustum.h"
 #include "lib/view/camera.h"
-#include "lib/view/frustum.h"
 #include "tool/plan/range.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"

@@ -3,7 +3,7 @@
  * within a few blocks of the eyes, and a long range. */
 #include <math.h>
 
-#include "lib/view/frustum.h"
+#include "base/frustum.h"
 #include "maze.h"
 #include "support/culler.h"
 #include "support/unit.h"

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/frustum.h"
 #include "lib/cull/beam/reuse/motion.h"
-#include "lib/view/frustum.h"
 #include "maze.h"
 #include "support/culler.h"
 #include "support/unit.h"

@@ -3,9 +3,9 @@
 #ifndef CB_CULL_BEAM_PASS_H
 #define CB_CULL_BEAM_PASS_H
 
+#include "base/frustum.h"
 #include "lib/cull/beam/marks.h"
 #include "lib/cull/beam/scene.h"
-#include "lib/view/frustum.h"
 
 enum {
     CB_BEAM_PLANES,

@@ -3,8 +3,8 @@
 #ifndef CB_CULL_GRAPH_SEARCH_H
 #define CB_CULL_GRAPH_SEARCH_H
 
+#include "base/frustum.h"
 #include "lib/cull/graph/atlas.h"
-#include "lib/view/frustum.h"
 
 /* Rays are given this much room, in blocks, wherever their position is reasoned about. It is far
  * more than any rounding, here or in a renderer. */

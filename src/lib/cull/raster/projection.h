@@ -6,8 +6,8 @@
 #ifndef CB_CULL_RASTER_PROJECTION_H
 #define CB_CULL_RASTER_PROJECTION_H
 
+#include "base/frustum.h"
 #include "lib/cull/raster/settings.h"
-#include "lib/view/frustum.h"
 
 /* Vector kernels run past the end of a row, and past the last row, by less than this. */
 #define CB_RASTER_PADDING 16

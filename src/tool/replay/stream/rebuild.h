@@ -2,8 +2,8 @@
 #ifndef CB_REPLAY_STREAM_REBUILD_H
 #define CB_REPLAY_STREAM_REBUILD_H
 
-#include "lib/world/mesh/mesh.h"
 #include "tool/replay/thread_pool.h"
+#include "tool/worlds/mesh.h"
 
 typedef struct cb_rebuild {
     cb_task task; /* first, so that a list of tasks is a list of jobs */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/vector.h"
-#include "lib/view/camera.h"
 
 /* Relative. A line's value is off by some 1e-15 of its terms, and so is a ray's crossing. */
 #define ROUNDING 1e-12

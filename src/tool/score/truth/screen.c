@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/vector.h"
-#include "lib/view/camera.h"
 
 /* Far more than projection can be off by, at the narrowest view and the largest screen. */
 #define SLACK_PX 0.02

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/score/truth/cover.h"
 
 /* The nearest opaque face that a ray has met in a chunk. */

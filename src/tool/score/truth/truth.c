@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/error.h"
-#include "lib/view/camera.h"
 #include "tool/plan/range.h"
 #include "tool/replay/thread_pool.h"
 #include "tool/score/truth/cache.h"

@@ -8,8 +8,8 @@
 #define CB_CULL_BEAM_PARALLEL_SWEEP_H
 
 #include "base/bits.h"
+#include "base/frustum.h"
 #include "lib/cull/beam/parallel/parallel.h"
-#include "lib/view/frustum.h"
 
 /* In cells. Far more than rounding can move any position here. */
 #define CB_SWEEP_MARGIN 1e-6

@@ -4,12 +4,12 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/frustum.h"
 #include "base/vector.h"
 #include "lib/cull/store_history.h"
 #include "lib/scene/scene.h"
 #include "lib/view/camera.h"
 #include "lib/view/chunk_list.h"
-#include "lib/view/frustum.h"
 
 /* Past this many changes in range, a new sweep is cheaper than testing each. */
 #define MOST_TESTED_CHANGES 48

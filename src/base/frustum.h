@@ -1,7 +1,7 @@
 /* The tests of boxes against planes that define candidates: a frustum's four sides and near plane,
  * and for shadow casters, the frustum swept toward the sun. */
-#ifndef CB_VIEW_FRUSTUM_H
-#define CB_VIEW_FRUSTUM_H
+#ifndef CB_BASE_FRUSTUM_H
+#define CB_BASE_FRUSTUM_H
 
 #include "cullbench.h"
 

@@ -1,12 +1,12 @@
-#include "lib/view/frustum.h"
+#include "base/frustum.h"
 
 #include <assert.h>
 #include <math.h>
 
 #include "base/array.h"
 #include "base/bits.h"
+#include "base/camera.h"
 #include "base/vector.h"
-#include "lib/view/camera.h"
 
 /* Normals are at most 1 long and become 2^44 steps a chunk. Truncation moves a plane by under
  * 3 * CB_MAX_DISTANCE + 1 steps, so this much slack (under 1e-9 blocks) keeps every box that

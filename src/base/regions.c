@@ -1,0 +1,29 @@
+#include "base/regions.h"
+
+cb_region_walk cb_regions_in_range(const cb_map *regions, const cb_camera *camera)
+{
+    const cb_chunk_pos c = camera->chunk;
+    const int32_t d = camera->distance;
+    const cb_chunk_pos min = cb_region_of((cb_chunk_pos){c.x - d, c.y - d, c.z - d});
+    return (cb_region_walk){regions, min, cb_region_of((cb_chunk_pos){c.x + d, c.y + d, c.z + d}),
+                            min, min};
+}
+
+const void *cb_region_walk_next(cb_region_walk *walk)
+{
+    const void *region = NULL;
+    cb_chunk_pos next = walk->next;
+    while (!region && next.x <= walk->max.x) {
+        region = cb_map_get(walk->regions, next);
+        walk->corner = (cb_chunk_pos){8 * next.x, 8 * next.y, 8 * next.z};
+        if (++next.z > walk->max.z) {
+            next.z = walk->min.z;
+            if (++next.y > walk->max.y) {
+                next.y = walk->min.y;
+                next.x++;
+            }
+        }
+    }
+    walk->next = next;
+    return region;
+}

@@ -1,0 +1,43 @@
+/* Regions of 8x8x8 chunks, and the walk through those of a map that reach into a camera's range. */
+#ifndef CB_BASE_REGIONS_H
+#define CB_BASE_REGIONS_H
+
+#include "base/chunk_map.h"
+
+#define CB_REGION_CHUNKS 512
+
+/* A chunk's bit in a region's mask is slot % 64 of word slot / 64. */
+static inline int cb_region_slot(cb_chunk_pos pos)
+{
+    return (pos.y & 7) << 6 | (pos.z & 7) << 3 | (pos.x & 7);
+}
+
+static inline cb_chunk_pos cb_slot_pos(cb_chunk_pos corner, int slot)
+{
+    return (cb_chunk_pos){corner.x + (slot & 7), corner.y + (slot >> 6),
+                          corner.z + (slot >> 3 & 7)};
+}
+
+static inline bool cb_region_bit(const uint64_t mask[8], int slot)
+{
+    return (mask[slot >> 6] >> (slot & 63)) & 1;
+}
+
+static inline void cb_region_set_bit(uint64_t mask[8], int slot, bool on)
+{
+    mask[slot >> 6] &= ~((uint64_t)1 << (slot & 63));
+    mask[slot >> 6] |= (uint64_t)on << (slot & 63);
+}
+
+/* It goes in the order of the regions' coordinates. */
+typedef struct cb_region_walk {
+    const cb_map *regions; /* by cb_region_of */
+    cb_chunk_pos min, max, next;
+    cb_chunk_pos corner; /* the lowest chunk of the last region given */
+} cb_region_walk;
+
+cb_region_walk cb_regions_in_range(const cb_map *regions, const cb_camera *camera);
+/* NULL at the end. */
+const void *cb_region_walk_next(cb_region_walk *walk);
+
+#endif

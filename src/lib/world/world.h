@@ -1,1 +1,0 @@
-#include "tool/worlds/world.h"

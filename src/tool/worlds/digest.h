@@ -1,2 +1,0 @@
-#include "tool/worlds/column_set.h"
-#include "tool/worlds/world.h"
