@@ -8,7 +8,7 @@
         libpng-dev libzip-dev libleveldb-dev libepoxy-dev libsdl2-dev)
     build_packages=("${compile_packages[@]}" libegl1 libegl-mesa0 libgl1-mesa-dri python3-matplotlib
         libjs-chart.js)
-    test_packages=("${build_packages[@]}" g++ libcmocka-dev cmark-gfm python3-pytest
+    test_packages=("${build_packages[@]}" g++ libcmocka-dev locales cmark-gfm python3-pytest
         python3-pytest-xdist python3-numpy python3-lz4 python3-zstandard python3-plyvel lua5.1
         python3-yaml git libgl1 libglx-mesa0 xvfb xdotool)
     arm_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

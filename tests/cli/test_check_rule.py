@@ -1,6 +1,5 @@
 """A check that checked nothing, or saw a conservative culler drop a visible chunk, never passes."""
 
-import os
 import shlex
 import shutil
 

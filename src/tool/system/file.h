@@ -98,9 +98,6 @@ bool cb_outputs_commit(cb_outputs *outputs, cb_error *error);
 /* Empties the set and leaves the targets as they were. */
 void cb_outputs_discard(cb_outputs *outputs);
 
-/* A set of one. */
-bool cb_file_write(const char *path, const void *data, size_t size, cb_error *error);
-
 /* Whether everything printed to stdout so far has arrived. */
 bool cb_stdout_flush(cb_error *error);
 

@@ -34,7 +34,9 @@ char *cb_path_real(const char *path);
  * will have them too, unless ".." would then lead somewhere else. */
 char *cb_path_relative(const char *file, const char *folder);
 
-/* Whether `text` fits a shell pattern, with "*", "?", "[...]" and "\". Case matters everywhere. */
+/* Whether `text` fits a pattern with "*" and "?", by the system's own matcher. That of Windows
+ * ignores case, and has no sets such as "[a-c]". */
 bool cb_pattern_matches(const char *pattern, const char *text);
+extern const bool cb_patterns_have_sets;
 
 #endif

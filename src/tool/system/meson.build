@@ -1,5 +1,5 @@
 tool_sources += files(
-  'crash.c', 'file.c', 'file_name.c', 'folder.c', 'magic.c', 'output.c', 'pattern.c', 'libc.c',
+  'crash.c', 'file.c', 'file_name.c', 'folder.c', 'magic.c', 'output.c', 'libc.c',
   'watchdog.c',
 )
 
@@ -14,6 +14,7 @@ if is_windows
     depend_files: 'windows/program.manifest',
     include_directories: include_directories('windows'),
   )
+  tool_deps += cc.find_library('shlwapi')
   # As much stack as Linux gives.
   tool_deps += declare_dependency(link_args: '-Wl,--stack,8388608')
 else

@@ -303,16 +303,6 @@ void cb_outputs_discard(cb_outputs *outputs)
     }
 }
 
-bool cb_file_write(const char *path, const void *data, size_t size, cb_error *error)
-{
-    cb_outputs outputs = {0};
-    FILE *stream = cb_outputs_open(&outputs, path, error);
-    if (!stream)
-        return false;
-    fwrite(data, 1, size, stream);
-    return cb_outputs_commit(&outputs, error);
-}
-
 bool cb_stdout_flush(cb_error *error)
 {
     return flush(stdout) ? true : fail_write("standard output", error);

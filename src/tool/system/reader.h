@@ -82,7 +82,6 @@ static inline bool cb_read_u8(cb_reader *reader, uint8_t *value)
         *value = cb_##name(bytes);                                              \
         return true;                                                            \
     }
-CB_DEFINE_READ(u16le, 16)
 CB_DEFINE_READ(u32le, 32)
 CB_DEFINE_READ(u64le, 64)
 CB_DEFINE_READ(u16be, 16)

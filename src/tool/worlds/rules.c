@@ -88,6 +88,9 @@ static bool add_rule(cb_block_rules *rules, const char *name, const char *word, 
         return cb_fail_in(error, "\"%s\"", name);
     rules->any_states |= rule->states[0] != '\0';
     rule->is_pattern = strpbrk(copy, "*?[") != NULL;
+    if (strchr(copy, '[') && !cb_patterns_have_sets)
+        return cb_fail(error, CB_ERR_UNSUPPORTED,
+                       "patterns on Windows have no [sets]; use ? or write the names out");
     rule->matched = cb_name_is_empty_space(copy);
     if (rule->matched && rule->block_class != CB_AIR)
         return cb_fail(error, CB_ERR_INPUT, "\"%s\" is empty space, whose class cannot change",

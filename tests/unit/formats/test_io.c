@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "support/unit.h"
+#include "support/write_file.h"
 #include "tool/system/file.h"
 #include "tool/system/reader.h"
 
@@ -34,8 +35,7 @@ static int enter_folder(void **state)
 {
     (void)state;
     snprintf(folder, sizeof folder, "/tmp/cullbench-test-XXXXXX");
-    return mkdtemp(folder) && chdir(folder) == 0 && cb_file_write("old", "before", 6, NULL) ? 0
-                                                                                            : -1;
+    return mkdtemp(folder) && chdir(folder) == 0 && write_file("old", "before", 6, NULL) ? 0 : -1;
 }
 
 static int leave_folder(void **state)
@@ -158,7 +158,7 @@ TEST(a_fifo_is_written_in_place)
     require(mkfifo("fifo", 0600) == 0);
     const int reading = open("fifo", O_RDONLY | O_NONBLOCK);
     char text[8] = {0};
-    assert_true(cb_file_write("fifo", "after", 5, NULL));
+    assert_true(write_file("fifo", "after", 5, NULL));
     assert_int_equal(read(reading, text, sizeof text), 5);
     assert_string_equal(text, "after");
     close(reading);
@@ -168,7 +168,7 @@ static void append_to_redirected_output(void)
 {
     if (!freopen("old", "a", stdout))
         _exit(2);
-    _exit(!cb_file_write("old", "after", 5, NULL));
+    _exit(!write_file("old", "after", 5, NULL));
 }
 
 TEST(the_file_behind_standard_output_is_not_replaced)
@@ -181,7 +181,7 @@ TEST(a_link_and_a_files_mode_survive)
 {
     struct stat status;
     require(symlink("old", "link") == 0 && chmod("old", 0640) == 0);
-    assert_true(cb_file_write("link", "after", 5, NULL));
+    assert_true(write_file("link", "after", 5, NULL));
     assert_holds("old", "after");
     assert_true(lstat("link", &status) == 0 && S_ISLNK(status.st_mode));
     assert_true(stat("old", &status) == 0 && (status.st_mode & 0777) == 0640);

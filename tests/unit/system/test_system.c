@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "support/unit.h"
+#include "support/write_file.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"
@@ -15,10 +16,6 @@
 #include "tool/system/program.h"
 #include "tool/system/random.h"
 #include "tool/system/thread.h"
-
-#ifndef _WIN32
-#include <fnmatch.h>
-#endif
 
 #define MS 1000000U
 #define PATIENCE_MS 60000
@@ -99,30 +96,9 @@ TEST(relative_names_lead_from_the_folder_to_the_file)
 
 TEST(patterns_match_as_in_a_shell)
 {
-    assert_true(cb_pattern_matches("mod:*_[a-c][!x]?", "mod:big_stone_by1"));
-    assert_true(cb_pattern_matches("a\\*[[:digit:]][", "a*7["));
-    assert_false(cb_pattern_matches("*glass", "Glass"));
-#ifdef __GLIBC__
-    static const char *const parts[] = {"a",    "b",    "-",     "]",     "*",           "*",
-                                        "?",    "\\*",  "\\\\",  "[ab]",  "[!a]",        "[]a]",
-                                        "[a-]", "[^]]", "[*-a]", "[\\]]", "[[:alpha:]-]"};
-    cb_random random = {1};
-    int matches = 0;
-    for (int i = 0; i < 50000; i++) {
-        char pattern[128] = "";
-        char text[8] = "";
-        char *end = pattern;
-        for (int n = cb_random_int(&random, 0, 4); n > 0; n--)
-            end = stpcpy(end, parts[cb_random_int(&random, 0, CB_COUNT_OF(parts) - 1)]);
-        for (int n = cb_random_int(&random, 0, 4); n-- > 0;)
-            text[n] = "aab-]*\\"[cb_random_int(&random, 0, 6)];
-        const bool expected = fnmatch(pattern, text, 0) == 0;
-        if (cb_pattern_matches(pattern, text) != expected)
-            fail_msg("pattern %s, text %s", pattern, text);
-        matches += expected;
-    }
-    assert_true(matches > 2000);
-#endif
+    assert_true(cb_pattern_matches("mod:*_b??", "mod:big_stone_by1"));
+    assert_false(cb_pattern_matches("*glass", "glass_pane"));
+    assert_int_equal(cb_pattern_matches("sto[mn]e", "stone"), cb_patterns_have_sets);
 }
 
 TEST(stand_ins_for_glibc_keep_its_meanings)
@@ -150,7 +126,7 @@ TEST(files_with_long_unicode_names_are_written_listed_and_removed)
     const char *folder = in_scratch(name);
     stpcpy(name + strlen(name), "é🙂.txt");
     const char *file = in_scratch(name);
-    require(cb_file_write(file, "old", 3, NULL) && cb_file_write(file, "a\n\032b", 4, NULL));
+    require(write_file(file, "old", 3, NULL) && write_file(file, "a\n\032b", 4, NULL));
     assert_contents(file, "a\n\032b");
 
     cb_listing listing;
@@ -176,8 +152,7 @@ TEST(files_with_long_unicode_names_are_written_listed_and_removed)
 
 TEST(a_failed_commit_puts_replaced_files_back)
 {
-    require(cb_folder_make(in_scratch("set")) &&
-            cb_file_write(in_scratch("set/a"), "old", 3, NULL));
+    require(cb_folder_make(in_scratch("set")) && write_file(in_scratch("set/a"), "old", 3, NULL));
     cb_outputs outputs = {0};
     static const char *const names[] = {"set/a", "set/b", "set/c"};
     for (size_t i = 0; i < CB_COUNT_OF(names); i++) {
@@ -203,7 +178,7 @@ TEST(a_file_that_another_program_holds_is_refused_at_once)
     assert_null(cb_outputs_open(&outputs, in_scratch("held"), &error));
     assert_non_null(strstr(error.message, "another program has it open"));
     fclose(held);
-    assert_true(cb_path_is_stream("NUL") && cb_file_write("NUL", "x", 1, NULL));
+    assert_true(cb_path_is_stream("NUL") && write_file("NUL", "x", 1, NULL));
 }
 #endif
 
@@ -262,7 +237,7 @@ static int play_child(int argc, char **argv)
         putchar('.');
         fflush(stdout);
         cb_sleep_ns((uint64_t)1000 * MS);
-        return !cb_file_write(argv[2], "", 0, NULL);
+        return !write_file(argv[2], "", 0, NULL);
     } else if (strcmp(role, "parent") == 0) {
         const char *const child[] = {cb_program_file(), "mark", argv[2], NULL};
         char byte = 0;

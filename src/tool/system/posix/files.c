@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -40,6 +41,13 @@ bool cb_native_same_name(const char *a, const char *b, size_t length)
 char *cb_path_real(const char *path)
 {
     return realpath(path, NULL);
+}
+
+const bool cb_patterns_have_sets = true;
+
+bool cb_pattern_matches(const char *pattern, const char *text)
+{
+    return fnmatch(pattern, text, 0) == 0;
 }
 
 /* ---- Files ---- */

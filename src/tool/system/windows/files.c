@@ -1,5 +1,6 @@
 /* Files, folders and their names on Windows. */
 #include <errno.h>
+#include <shlwapi.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +62,13 @@ char *cb_path_real(const char *path)
     free(name);
     CloseHandle(file);
     return real;
+}
+
+const bool cb_patterns_have_sets = false;
+
+bool cb_pattern_matches(const char *pattern, const char *text)
+{
+    return PathMatchSpecA(text, pattern);
 }
 
 /* ---- Files ---- */
