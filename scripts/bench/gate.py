@@ -96,13 +96,14 @@ def check(args: argparse.Namespace, folder: Path, *words: object) -> tuple[dict[
 
 def record(args: argparse.Namespace, folder: Path, scene: str, *words: object) -> None:
     plugin = f"plugin:file={folder / 'culler.so'}"
-    common.cullbench(args, "run", scene, "--culler", plugin, *words, "--json", folder / "base.json")
+    file = common.ROOT / "scenes" / f"{scene}.json"
+    common.cullbench(args, "run", file, "--culler", plugin, *words, "--json", folder / "base.json")
 
 
 @contextlib.contextmanager
 def neighbours(args: argparse.Namespace) -> Iterator[None]:
     """Runs other replays, which compete for the processors, the caches and memory."""
-    command = [args.cullbench, "run", "town", "--repeat", "20000"]
+    command = [args.cullbench, "run", common.ROOT / "scenes" / "town.json", "--repeat", "20000"]
     busy = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(args.busy)]
     try:
         yield
