@@ -73,7 +73,7 @@ static const cb_arg time_args[] = {
      "under test",
      CB_ARG_LIST, AT(common)},
     {"min-change", "PERCENT",
-     "The smallest change that matters (default 5 with --against, otherwise 25)", CB_ARG_REAL,
+     "The smallest change that matters (default 4 with --against, otherwise 25)", CB_ARG_REAL,
      AT(setup.rules.min_change_pct), .min = 0, .max = 10000},
     {"time-limit", "SECONDS", "When to stop adding passes to a run that is not clear (default 20)",
      CB_ARG_REAL, AT(setup.rules.time_limit_s), .min = 0, .max = 86400},
