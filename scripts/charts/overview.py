@@ -19,7 +19,6 @@ from charts.panels import (
 )
 from charts.results import COLOURS, MAX_LINES, Ranking, Results
 
-NAMED_POINTS = 10
 WORSE, BETTER = COLOURS[3], COLOURS[2]
 
 
@@ -36,13 +35,19 @@ def draw_ranking(axes: Axes, ranking: Ranking, named: Sequence[dict[str, Any]]) 
         best = [entry for entry in entries if entry["trade_off"] and not entry["lossy"]]
         mark(best, ".-", color="0.3", linewidth=1, label="best trade-offs")
     others = [entry for entry in entries if entry not in named]
-    mark([entry for entry in others if entry["safe"]], ".", color="0.65", label="others", zorder=1)
-    unsafe = [entry for entry in others if not entry["safe"]]
-    mark(unsafe, "x", color="0.65", markersize=4, label="others, with holes", zorder=1)
+    lossy = [entry for entry in others if entry["lossy"] or not entry["safe"]]
+    mark(
+        [entry for entry in others if entry not in lossy],
+        ".",
+        color="0.65",
+        label="others",
+        zorder=1,
+    )
+    mark(lossy, "x", color="0.65", markersize=4, label="others that may drop chunks", zorder=1)
     for index, entry in enumerate(named):
-        marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)] if entry["safe"] else "X"
+        marker = MARKERS[index] if entry["safe"] else "X"
         label = plain(ranking.label(entry), 52)
-        mark([entry], marker, color=COLOURS[index % len(COLOURS)], markersize=8, label=label)
+        mark([entry], marker, color=COLOURS[index], markersize=8, label=label)
     if ranking.budget_ms:
         axes.axvline(ranking.budget_ms, color=WORSE, linestyle="--", linewidth=1)
         where = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
@@ -62,7 +67,7 @@ def ranking_panels(results: Results) -> list[Panel]:
     ranking = results.ranking
     if not ranking:
         return []
-    named = ranking.shortlist(NAMED_POINTS)
+    named = ranking.shortlist(MAX_LINES)
     scenes = len(results.by_scene())
     title = f"ranking of {len(ranking.entries)} over {scenes} scene{'s' * (scenes > 1)}"
     rows = lines_in([ranking.label(entry) for entry in named], 52) + 4
@@ -88,7 +93,11 @@ def draw_scenes(axes: Axes, results: Results, names: Sequence[str]) -> None:
 
 def scene_panels(results: Results) -> list[Panel]:
     configs = list({run.label: run for run in results.runs}.values())
-    names = [run.label for run in results.shortlist(configs, MAX_LINES)]
+    shown = results.shortlist(configs, MAX_LINES)
+    # In the ranking's order, so that a config has one colour in both charts.
+    ranked = [entry["config"] for entry in results.ranking.entries] if results.ranking else []
+    shown.sort(key=lambda run: (ranked + [run.name]).index(run.name))
+    names = [run.label for run in shown]
     part = f" ({len(names)} of {len(configs)} configs)" if len(names) < len(configs) else ""
     rows = max(lines_in(names), math.ceil(1.5 * len(results.by_scene())))
     draw = partial(draw_scenes, results=results, names=names)

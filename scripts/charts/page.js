@@ -60,7 +60,9 @@ const COLUMNS = [
   ["ms_p50", "median ms", ms],
   ["ms_p95", "p95 ms", ms],
   ["ms_max", "max ms", ms],
+  ["candidates", "candidates", whole],
   ["cull_pct", "chunks culled %", share],
+  ["drawn", "chunks drawn", whole],
   ["quad_cull_pct", "quads culled %", share],
   ["quad_efficiency_pct", "efficiency by quads %", share],
   ["efficiency_pct", "efficiency by chunks %", share],
@@ -69,7 +71,6 @@ const COLUMNS = [
   ["casters", "shadow casters", whole],
   ["shadow_ms", "shadow ms", ms],
   ["false_caster_culls", "false caster culls a frame", ms],
-  ["drawn", "chunks drawn", whole],
   ["drawn_quads", "quads drawn", whole],
   ["memory_bytes", "memory MB", megabytes],
 ].filter(([key]) => data.runs.some((run) => run[key] !== null));
@@ -84,7 +85,7 @@ const TERMS = [
   ["cull_pct", "Culled", "The share of candidates dropped, or of their quads. Candidates are the chunks in range and in the frustum that have something to draw."],
   ["efficiency_pct", "Efficiency", "The share of hidden candidates that the culler dropped, where hidden means that the ray caster sees them from no pixel. 100% is perfect. By quads, each chunk counts as much as it would cost to draw."],
   ["false_culls", "False culls", "Visible chunks that were dropped, summed over the frames. Each is a hole in the picture."],
-  ["drawn", "Drawn", "The chunks kept, and their quads, in a mean frame."],
+  ["drawn", "Drawn", "The chunks kept, and their quads, in a mean frame: the candidates that were not culled, and any that the culler kept outside the frustum."],
 ];
 
 function addTerms() {
@@ -108,7 +109,7 @@ function addTable(parent, id, columns, rows, decorate = () => {}) {
       const row = add(body, "tr");
       for (const [key, , format] of columns) {
         const text = item[key] == null ? "" : (format ?? String)(item[key], item);
-        const cell = add(row, "td", "", format ? "number" : key === "config" ? "name" : "");
+        const cell = add(row, "td", "", format ? "number" : text.length > 24 ? "name" : "");
         // A long spec may break after its commas.
         for (const part of format ? [text] : text.split(/(?<=,)/)) cell.append(part, document.createElement("wbr"));
         if (text) decorate(cell, key, item);
@@ -140,6 +141,9 @@ function addSummary() {
     if (key === "ms_max") add(cell, "small", `frame ${run.worst_frame}`);
   });
   if (!named && references.size === 1) add(main, "p", `Speed-ups are against ${[...references][0]}.`, "note");
+  for (const run of data.runs.filter((each) => each.doubt)) {
+    add(main, "p", `Do not trust the times of ${run.config} in ${run.scene}: ${run.doubt}.`, "note");
+  }
   addTerms();
 }
 
@@ -367,8 +371,8 @@ function addRankingChart({ entries, named, budget, oneView, x, y }) {
       return points(entry.label, [entry], { ...ink(colour(index)), pointStyle, pointRadius: 7, borderWidth: 2 });
     }),
     points("best trade-offs", best, { ...ink("#444"), showLine: true, borderWidth: 1, pointRadius: 2 }),
-    points("others", others.filter((entry) => entry.safe), ink("#aaa")),
-    points("others, with holes", others.filter((entry) => !entry.safe), { ...ink("#888"), pointStyle: "crossRot" }),
+    points("others", others.filter((entry) => entry.safe && !entry.lossy), ink("#aaa")),
+    points("others that may drop chunks", others.filter((entry) => !entry.safe || entry.lossy), { ...ink("#888"), pointStyle: "crossRot" }),
     points(`budget: ${budget} ms`, limit, { ...ink("#b34700"), showLine: true, borderDash: [6, 3], pointStyle: "line", pointRadius: 0 }),
   ].filter((each) => each.data.length);
   const label = ({ dataset, raw }) => (raw.label ? `${raw.label}: ${ms(raw.x)} ms, ${share(raw.y)}%` : dataset.label);
@@ -440,7 +444,7 @@ function addSeries(parent, { points, marks, scaled }) {
     const y = axis(title, { suggestedMin: 0.95 * Math.min(...known), suggestedMax: 1.05 * Math.max(...known) || 1 });
     const options = {
       scales: { y },
-      layout: { padding: { top: 22 } },
+      layout: { padding: { top: 34 } },
       interaction: { mode: "index", intersect: false },
       plugins: { legend: { display: false } },
     };
@@ -486,6 +490,6 @@ if (data.history) addHistory(data.history);
 if (data.ranking && (data.ranking.budget || data.scenes.length > 1 || data.runs.length > data.colours.length)) addRanking(data.ranking);
 if (data.runs.length) addSummary();
 data.scenes.forEach((scene, index) => {
-  addSection(scene.name, index === 0 || data.scenes.length <= 2, (parent) => addScene(parent, scene));
+  addSection(scene.name, index === 0 || (data.scenes.length === 2 && data.runs.length <= 2 * data.colours.length), (parent) => addScene(parent, scene));
 });
 if (data.pictures.length) addPictures();

@@ -29,7 +29,7 @@ FIGURES = [
 ]
 # The columns whose means it shows.
 MEANS = [
-    *["drawn", "drawn_quads", "frame_ms", "wrong_pixels"],
+    *["candidates", "drawn", "drawn_quads", "frame_ms", "wrong_pixels"],
     *["casters", "shadow_ms", "false_caster_culls"],
 ]
 HERE = Path(__file__).parent
@@ -64,6 +64,7 @@ def describe_run(run: Run) -> dict[str, Any]:
         **describe_speedup(run, "speedup"),
         **describe_speedup(run, "frame_speedup"),
         "renderer": run.renderer,
+        "doubt": run.section("summary").get("doubt"),
         "stages": {name.removesuffix("_ms"): run.mean(name) for name in run.stages},
         "frames": run.values("frame"),
         "msByFrame": run.values("ms"),

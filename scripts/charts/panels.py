@@ -43,7 +43,9 @@ def wrap(name: str, width: int) -> list[str]:
     """Breaks lines at spaces, and after the commas of a spec."""
     printable = "".join(letter if letter.isprintable() else " " for letter in name)
     # textwrap breaks only at white space, so a form feed marks the commas and is then taken out.
-    lines = textwrap.wrap(printable.replace(",", ",\f"), width, replace_whitespace=False)
+    lines = textwrap.wrap(
+        printable.replace(",", ",\f"), width, replace_whitespace=False, break_on_hyphens=False
+    )
     return [line.replace("\f", "") for line in lines]
 
 
@@ -225,6 +227,8 @@ def note_bars(
         notes = [f"mean {ms:#.3g} ms"]
         if speedup and speedup["over"] != run.name:
             notes.append(speedup["text"])
+        if run.section("summary").get("doubt"):
+            notes.append("in doubt")
         note = plain(", ".join(notes), 200)
         axes.annotate(note, (end, row), (6, 0), textcoords="offset points", va="center")
     label = "ms a frame"
@@ -353,9 +357,9 @@ def panels_of(kind: str, runs: Sequence[Run], results: Results) -> list[Panel]:
     if kind == "sweep":
         return sweep_panels(runs, results)
     title, draw_chart, suits = CHARTS[kind]
-    runs = [run for run in runs if suits(run)]
-    if not runs:
+    if not any(map(suits, runs)):
         return []
+    runs = [run for run in runs if suits(run) or kind == "stages"]
     has_bars = kind in ("frame", "ladder", "stages")
     shown = results.shortlist(runs, MAX_BARS if has_bars else MAX_LINES)
     names = [run.label for run in shown]

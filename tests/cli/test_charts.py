@@ -328,10 +328,11 @@ def test_the_report_shows_sorts_hovers_and_zooms(cullbench, results, browser):
     assert "10.0% of its frames take 99.1% of its time" in texts(".uneven")[0]
     assert evaluate("Chart.instances[4].data.datasets[0].data[0].x") == pytest.approx(1)
 
-    culled = browser.find_element("css selector", "#runs th:nth-child(8)")
+    column = 1 + texts("#runs th").index("chunks culled %")
+    culled = browser.find_element("css selector", f"#runs th:nth-child({column})")
     for descending in (False, True):
         culled.click()
-        shares = list(map(float, texts("#runs td:nth-child(8)")))
+        shares = list(map(float, texts(f"#runs td:nth-child({column})")))
         assert shares == sorted(shares, reverse=descending) and shares[0] != shares[-1]
 
     canvas = browser.find_element("css selector", "canvas")
@@ -344,3 +345,29 @@ def test_the_report_shows_sorts_hovers_and_zooms(cullbench, results, browser):
     ActionChains(browser).double_click(canvas).perform()
     assert evaluate(shown) == 29
     assert browser.get_log("browser") == []
+
+
+@pytest.mark.posix
+def test_a_page_of_many_runs_leads_with_the_ranking_and_charts_those_ticked(
+    cullbench, tmp_path, browser
+):
+    words = [
+        "--culler",
+        "grid",
+        "--sweep",
+        "threshold=0..1:0.1",
+        "--distance",
+        "2",
+        "--warmup",
+        "0",
+    ]
+    cullbench("compare", "town", *SMALL, *words, "--json", "r.json")
+    cullbench("report", "r.json", "--pictures", "0")
+    browser.get((tmp_path / "r.html").as_uri())
+    assert browser.find_element("css selector", "h2").text == "Ranking"
+    assert len(browser.find_elements("css selector", "#ranking tbody tr")) == 11
+    lines = "return Object.values(Chart.instances).at(-2).data.datasets.length"
+    assert browser.execute_script(lines) == 8
+    browser.find_element("css selector", "details details summary").click()
+    browser.find_element("css selector", ".choices input:not(:checked)").click()
+    assert browser.execute_script(lines) == 9 and browser.get_log("browser") == []
