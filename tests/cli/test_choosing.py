@@ -66,7 +66,7 @@ def test_the_budget_is_won_by_the_tightest_that_fits_every_scene_safely(cullbenc
     assert [each["tightness_pct"] for each in ranking[:3]] == [80, 40, 35]
     assert rank(cullbench)[0]["config"] == "spiky"
     said = cullbench("merge", "r.json", "--budget", 0.3).stdout
-    assert said.endswith("drops nothing visible is good:\n  --culler frustum\n")
+    assert said.endswith("drops nothing visible is ranked 1:\n  --culler frustum\n")
     said = cullbench("merge", "r.json", "--budget", 0.05).stdout
     assert said.endswith("fits 0.05 ms. The nearest is loose, at 0.100 ms.\n")
 

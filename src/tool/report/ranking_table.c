@@ -39,8 +39,7 @@ static void set_row(cb_grid *table, size_t row, const cb_ranking *ranking, size_
                 cb_pool_format(pool, "%2zu%c %s%s", rank + 1, own->trade_off ? '*' : ' ',
                                cb_cell_name(own->run->config, pool),
                                own->run->lossy ? " (lossy)" : ""));
-    cb_grid_set(table, row, ranking->scored ? "efficiency" : "culled",
-                cb_cell_percent(own->tightness_pct, pool));
+    cb_grid_set(table, row, "tightness", cb_cell_percent(own->tightness_pct, pool));
     cb_grid_set(table, row, "mean ms", cb_cell_number(own->ms_mean, pool));
     cb_grid_set(table, row, ranking->cold ? "cold p95" : "p95", cb_cell_number(own->p95_ms, pool));
     if (ranking->scene_count > 1)
@@ -64,8 +63,8 @@ static void print_terms(const cb_ranking *ranking, FILE *stream, cb_pool *pool)
         cb_pool_format(pool,
                        "* A best trade-off: nothing else is both quicker and tighter. %s%s%s. The "
                        "p95 is %swith %s caches.",
-                       ranking->scored ? "Efficiency is the share of hidden quads culled"
-                                       : "Culled is a share of the candidates' quads",
+                       ranking->scored ? "Tightness is the share of hidden quads culled"
+                                       : "Tightness is the share of the candidates' quads culled",
                        outside ? ", less those drawn outside the frustum" : "",
                        several ? ", averaged over the scenes" : "",
                        several ? "the worst scene's, " : "", ranking->cold ? "cold" : "warm"));
@@ -103,8 +102,8 @@ static void print_verdict(const cb_ranking *ranking, FILE *stream, cb_pool *pool
                               budget, name, cb_cell_number(first->p95_ms, pool));
     else
         text = cb_pool_format(
-            pool, "The tightest that fits %g ms and drops nothing visible is %s%s:", budget, name,
-            first->safety == CB_SAFE ? "" : ", though it may in other frames");
+            pool, "The tightest that fits %g ms and drops nothing visible%s is ranked 1:", budget,
+            first->safety == CB_SAFE ? "" : " in these frames, though it is lossy,");
     fputc('\n', stream);
     cb_print_wrapped(stream, text);
     if (!cb_ranking_winner(ranking))
