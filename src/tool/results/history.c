@@ -220,8 +220,10 @@ static double noise_of_times(const analysis *self, size_t count)
     for (size_t i = 0; i < count; i++)
         self->scratch[i] = self->series->points[self->places[i]].pass_noise;
     const double within_runs = cb_median(self->scratch, count);
-    return fmax(fmax(within_runs, cb_trend_noise(self->values, count, self->scratch)),
-                count > FEW_POINTS ? LEAST_NOISE : USUAL_NOISE);
+    /* A few results may agree by chance, which their passes then belie. */
+    const double least = count > FEW_POINTS ? fmin(fmax(within_runs, LEAST_NOISE), USUAL_NOISE)
+                                            : fmax(within_runs, USUAL_NOISE);
+    return fmax(least, cb_trend_noise(self->values, count, self->scratch));
 }
 
 /* Among the `count` comparable points in hand. */
