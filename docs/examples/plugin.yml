@@ -19,6 +19,10 @@ env:
   CULLBENCH_COMMIT: COMMIT
   # Made by: cullbench run SCENE --culler plugin:file=build/culler.so --truth --json baseline.json
   BASELINE: baseline.json
+  # Add `instructions` to catch a change of 1%. Counts compare only under one compiler, so the
+  # baseline must then be made with --instructions on the runner's system: in a container of
+  # ubuntu:24.04, for one, with the commands of this job.
+  GATES: correctness,culling,time
 
 jobs:
   gate:
@@ -45,7 +49,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y meson ninja-build pkg-config libcjson-dev libxxhash-dev \
-            zlib1g-dev liblz4-dev libsqlite3-dev libzstd-dev libleveldb-dev libzip-dev
+            zlib1g-dev liblz4-dev libsqlite3-dev libzstd-dev libleveldb-dev libzip-dev valgrind
 
       - name: Check the pin
         run: |
@@ -82,7 +86,7 @@ jobs:
       - name: Compare them
         working-directory: new
         run: |
-          cullbench check "$BASELINE" --against "../base/$(dirname "$BASELINE")" \
+          cullbench check "$BASELINE" --gates "$GATES" --against "../base/$(dirname "$BASELINE")" \
             --markdown ../summary.md --junit ../junit.xml --json ../check.json
 
       - name: Show the summary
