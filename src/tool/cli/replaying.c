@@ -39,11 +39,18 @@ static bool parse_shard(const char *text, void *field, cb_error *error)
     return true;
 }
 
+static bool parse_warmup(const char *text, void *field, cb_error *error)
+{
+    cb_runner *runner = field;
+    runner->settle = false;
+    return cb_args_integers(text, ',', 1, 0, CB_MAX_PASSES, &runner->warmup, error);
+}
+
 static const cb_arg measuring_args[] = {
     {"repeat", "N", "Timed passes (default 5); a frame's ms is its median over them",
      CB_ARG_INTEGER, .offset = offsetof(command, runner.repeat), .min = 1, .max = CB_MAX_PASSES},
-    {"warmup", "N", "Untimed passes before those (default 1)", CB_ARG_INTEGER,
-     .offset = offsetof(command, runner.warmup), .max = CB_MAX_PASSES},
+    {"warmup", "N", "Untimed passes before those (default: one, and more until times settle)",
+     CB_ARG_CUSTOM, .offset = offsetof(command, runner), .parse = parse_warmup},
     {"truth", NULL, "Also score against the ray caster, and report each false cull", CB_ARG_FLAG,
      .offset = offsetof(command, scene.settings.truth)},
     {"instructions", NULL,
@@ -208,6 +215,7 @@ int cb_replay_command(cb_usage usage, bool compares, const cb_arg *comparing, in
     command self = {
         .runner = {.repeat = 5,
                    .warmup = 1,
+                   .settle = true,
                    .sample_cold = true,
                    .context = &self,
                    .on_scene = on_scene,

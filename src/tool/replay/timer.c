@@ -30,6 +30,7 @@ void cb_timer_free(cb_timer *timer)
 {
     free(timer->passes);
     free(timer->ns);
+    free(timer->paused);
 }
 
 /* ---- Passes ---- */
@@ -41,6 +42,19 @@ static void add_thread_totals(struct cb_time_totals *totals, double sign)
     const cb_time_away away = cb_own_clock_away();
     totals->ready_ns += sign * (own_ns - (double)away.waited_ns + (double)away.lost_ns);
     totals->lost_ns += sign * (double)away.lost_ns;
+}
+
+static bool add_garbage(cb_timer *timer, cb_garbage garbage)
+{
+    struct cb_time_totals *totals = &timer->pass_totals;
+    totals->garbage.allocated_bytes += garbage.allocated_bytes;
+    totals->garbage.collections += garbage.collections;
+    if (garbage.collections == 0)
+        return true;
+    if (!CB_RESERVE(timer->paused, timer->paused_capacity, totals->paused_count + 1))
+        return false;
+    timer->paused[totals->paused_count++] = timer->pass_count * timer->frame_count + timer->played;
+    return true;
 }
 
 bool cb_timer_play(cb_timer *timer, cb_caches caches, cb_step *step, cb_error *error)
@@ -56,6 +70,8 @@ bool cb_timer_play(cb_timer *timer, cb_caches caches, cb_step *step, cb_error *e
     }
     if (!cb_player_step_with(timer->player, caches, step, error))
         return false;
+    if (!add_garbage(timer, step->garbage))
+        return cb_fail_memory(error);
     *cb_timer_slots(timer, timer->played++) = (float)step->cull_ns;
     timer->pass_totals.timed_ns +=
         (double)CB_MAX(step->cull_ns + step->shadow_ns, step->drawing.frame_ns);
@@ -182,6 +198,24 @@ cb_cold_times cb_timer_cold(const cb_timer *timer, double *median_ms, bool alrea
     cb_sort_reals(median_ms, count);
     cold.p95_ms = cb_percentile(median_ms, count, 95);
     return cold;
+}
+
+cb_pauses cb_timer_pauses(const cb_timer *timer, const double *median_ms)
+{
+    const double samples = (double)(timer->pass_count * timer->frame_count);
+    const cb_garbage *garbage = &timer->totals.garbage;
+    cb_pauses pauses = {.allocated_bytes = round((double)garbage->allocated_bytes / samples),
+                        .collections = garbage->collections};
+    double total_ms = 0;
+    for (size_t i = 0; i < timer->totals.paused_count; i++) {
+        const size_t at = timer->paused[i];
+        const double ms = to_ms(timer->ns[at * timer->slot_count]);
+        const double pause_ms = fmax(ms - median_ms[at % timer->frame_count], 0);
+        total_ms += pause_ms;
+        pauses.max_ms = fmax(pauses.max_ms, to_ms(1e6 * pause_ms));
+    }
+    pauses.mean_ms = to_ms(1e6 * total_ms / samples);
+    return pauses;
 }
 
 /* To a tenth of a point. */

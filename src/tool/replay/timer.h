@@ -29,6 +29,15 @@ typedef struct cb_disturbance {
     double waited_pct; /* of the times reported, what the culler spent asleep or waiting */
 } cb_disturbance;
 
+/* A runtime's garbage over the timed passes. A collection falls on another frame in each pass, so
+ * the frames' medians leave it out, and these figures give it back. */
+typedef struct cb_pauses {
+    double allocated_bytes; /* in a mean frame */
+    uint64_t collections;
+    /* By how much the frames that had one passed their medians: over all frames, and at worst. */
+    double mean_ms, max_ms;
+} cb_pauses;
+
 typedef struct cb_cold_sample {
     size_t at;
     double ms;
@@ -47,8 +56,12 @@ typedef struct cb_timer {
     size_t ns_capacity;
     cb_cold_sample cold[CB_MAX_COLD_SAMPLES];
     size_t cold_count;
+    size_t *paused; /* pass * frame_count + frame, for each frame that had a collection */
+    size_t paused_capacity;
     struct cb_time_totals {
         double ready_ns, lost_ns, timed_ns, waited_ns;
+        cb_garbage garbage;
+        size_t paused_count;
     } pass_totals, totals;
 } cb_timer;
 
@@ -74,6 +87,8 @@ double cb_timer_steady_ms(const cb_timer *timer, size_t pass, size_t slot, const
 /* From the sample, and the medians of slot 0, which it overwrites. If those were themselves timed
  * cold, there is nothing to estimate. */
 cb_cold_times cb_timer_cold(const cb_timer *timer, double *median_ms, bool already_cold);
+/* From the medians of slot 0. */
+cb_pauses cb_timer_pauses(const cb_timer *timer, const double *median_ms);
 cb_disturbance cb_timer_disturbance(const cb_timer *timer);
 
 #endif

@@ -155,11 +155,18 @@ static void print_notes(FILE *stream, const cb_run *runs, const cb_summary *summ
         notes = cb_pool_format(
             pool, "%s~ Noise could explain this difference; a greater --repeat may settle it.\n",
             notes);
-    for (size_t i = 0, uneven = 0; i < count; i++) {
+    for (size_t i = 0, uneven = 0, paused = 0; i < count; i++) {
         const char *config = cb_cell_name(runs[i].config, pool), *doubt = cb_run_doubt(&runs[i]);
         if (doubt)
             notes =
                 cb_pool_format(pool, "%sDo not trust the times of %s: %s.\n", notes, config, doubt);
+        const cb_pauses *pauses = &runs[i].pauses;
+        if (pauses->max_ms > 0 && paused++ < RUN_NOTES_SHOWN)
+            notes = cb_pool_format(
+                pool,
+                "%s%s: collections of garbage add %s ms to the mean frame, and %s ms at worst.\n",
+                notes, config, cb_cell_number(pauses->mean_ms, pool),
+                cb_cell_number(pauses->max_ms, pool));
         if (2 * summaries[i].ms_p50 < summaries[i].ms_mean && uneven++ < RUN_NOTES_SHOWN)
             notes = cb_pool_format(
                 pool,
@@ -344,6 +351,10 @@ static void print_details(FILE *stream, const cb_run *run, cb_pool *pool)
     if (run->memory_bytes)
         fprintf(stream, "%-*s%s MB\n", LABEL_WIDTH, "memory",
                 cb_cell_number((double)run->memory_bytes / 1e6, pool));
+    if (run->pauses.allocated_bytes > 0 || run->pauses.collections > 0)
+        fprintf(stream, "%-*s%s kB a frame; collections in %zu frames: %.0f\n", LABEL_WIDTH,
+                "garbage", cb_cell_number(run->pauses.allocated_bytes / 1e3, pool),
+                run->pass_count * run->frame_count, (double)run->pauses.collections);
     fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "kernels", cb_isa_name(run->isa_used));
     if (run->frame_count > 1) {
         fputc('\n', stream);

@@ -230,6 +230,8 @@ static double pass_spread(const cb_run *run, bool whole_frame)
 
 const char *cb_run_doubt(const cb_run *run)
 {
+    if (run->settling.gave_up)
+        return "they were still changing when the warm-up gave up; --warmup N sets a longer one";
     if (run->disturbance.waited_pct > TRUSTED_PCT && run->disturbance.lost_pct > TRUSTED_PCT)
         return "it waited for other work on a busy machine, which may have held that up";
     if (pass_spread(run, run->renderer != NULL) > 1 + TRUSTED_PCT / 100.0)

@@ -185,6 +185,22 @@ void cb_measurement_drop_pass(cb_measurement *self)
     cb_timer_drop_pass(&self->timer);
 }
 
+bool cb_measurement_settle(cb_measurement *self, cb_error *error)
+{
+    cb_measurement_drop_pass(self);
+    return cb_settle(self->timer.player, &self->run.settling, error);
+}
+
+/* A pass for the cold sample alone, which is not counted among the warm-up's. */
+static bool sample_cold(cb_measurement *self, cb_error *error)
+{
+    for (cb_step step; self->timer.played < self->run.frame_count;)
+        if (!cb_timer_play_sampling(&self->timer, &step, error))
+            return false;
+    cb_timer_drop_pass(&self->timer);
+    return true;
+}
+
 /* ---- Scores ---- */
 
 static bool score_truth(cb_measurement *self, cb_frame_truth *truth, const cb_step *step,
@@ -238,9 +254,8 @@ static bool score_frame(cb_measurement *self, const cb_scoring *scoring, cb_tall
     /* No rehearsal here: it could change the counts of a plug-in that has state but no reset. */
     const cb_caches caches =
         scoring->timed && run->settings.cold ? CB_CACHES_COLD : CB_CACHES_AS_FOUND;
-    if (scoring->sample_cold && !scoring->timed && !run->settings.cold
-            ? !cb_timer_play_sampling(&self->timer, &step, error)
-            : !cb_timer_play(&self->timer, caches, &step, error))
+    if (scoring->sample_cold ? !cb_timer_play_sampling(&self->timer, &step, error)
+                             : !cb_timer_play(&self->timer, caches, &step, error))
         return false;
     keep_column_times(self, &step);
     const uint64_t start_ns = cb_now_ns();
@@ -279,6 +294,12 @@ bool cb_measurement_score(cb_measurement *self, const cb_scoring *scoring, cb_er
         return false;
     cb_measurement_drop_pass(self);
     run->false_cull_count = run->false_caster_count = 0;
+    /* The cold sample must be of the settled culler, so it is taken again if the warm-up changed
+     * the times. A program's times are sure to change, and its sample waits until then. */
+    const bool samples = scoring->sample_cold && !scoring->timed && !run->settings.cold;
+    const bool settles = scoring->settle && !scoring->timed;
+    own.sample_cold =
+        samples && !(settles && cb_player_code(self->timer.player) == CB_CODE_PROGRAM);
     cb_tally tally = {.mesher = run->settings.streaming.mesher, .unit = run->settings.unit};
     bool ok = true;
     while (ok && self->timer.played < run->frame_count)
@@ -288,6 +309,9 @@ bool cb_measurement_score(cb_measurement *self, const cb_scoring *scoring, cb_er
         cb_frame_truth_destroy(own.truth);
     if (!scoring->timed)
         cb_measurement_drop_pass(self);
+    ok = ok && (!settles || cb_measurement_settle(self, error));
+    if (ok && samples && (!own.sample_cold || run->settling.moved))
+        ok = sample_cold(self, error);
     self->scored = ok;
     return ok;
 }
@@ -306,8 +330,10 @@ static bool take_times(cb_run *run, const cb_timer *timer)
         run->passes[pass] = timer->passes[pass];
         run->passes[pass].steady_ms = cb_timer_steady_ms(timer, pass, 0, ms);
     }
-    if (ok)
+    if (ok) {
+        run->pauses = cb_timer_pauses(timer, ms);
         run->cold = cb_timer_cold(timer, ms, run->settings.cold);
+    }
     free(ms);
     run->disturbance = cb_timer_disturbance(timer);
 

@@ -4,6 +4,7 @@
 #define CB_RESULTS_RESULTS_H
 
 #include "tool/plan/plan.h"
+#include "tool/replay/settle.h"
 #include "tool/replay/timer.h"
 #include "tool/results/instructions.h"
 #include "tool/results/origin.h"
@@ -111,6 +112,7 @@ typedef struct cb_run {
     cb_pass *passes;
     size_t pass_count;
     int32_t warmup;
+    cb_settling settling;        /* after those passes */
     int32_t calibration_version; /* 0 if there was no calibration */
     cb_false_cull *false_culls;  /* in order of frame, then chunk */
     size_t false_cull_count;
@@ -118,6 +120,7 @@ typedef struct cb_run {
     size_t false_caster_count;
     cb_cold_times cold;
     cb_disturbance disturbance;
+    cb_pauses pauses; /* all zeroes unless the culler reports garbage */
     double load_ms, prepare_ms, score_ms;
     uint64_t memory_bytes; /* the most that the culler held; 0 if unknown */
     uint64_t heap_bytes;   /* in its place for a plug-in: see cb_player_heap_bytes */

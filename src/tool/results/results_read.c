@@ -385,6 +385,14 @@ static void read_summary(reader *self, const cJSON *node, cb_run *run)
     run->cold.p95_ms = get_ms(self, summary, "ms_cold_p95", run->cold.frames ? REQUIRED : OPTIONAL);
     run->disturbance.lost_pct = get_real(self, summary, "lost_pct", OPTIONAL, 0, 100, NAN);
     run->disturbance.waited_pct = get_real(self, summary, "waited_pct", OPTIONAL, 0, 100, NAN);
+    run->settling.gave_up = !get_bool(self, summary, "settled", true);
+    run->settling.frames =
+        (size_t)get_integer(self, summary, "settling_frames", OPTIONAL, 0, INT32_MAX, 0);
+    run->pauses.allocated_bytes = get_real(self, summary, "allocated_bytes", OPTIONAL, 0, 1e20, 0);
+    run->pauses.collections =
+        (uint64_t)get_real(self, summary, "collections", OPTIONAL, 0, 1e18, 0);
+    run->pauses.mean_ms = get_ms(self, summary, "pause_ms", OPTIONAL);
+    run->pauses.max_ms = get_ms(self, summary, "pause_ms_max", OPTIONAL);
     run->load_ms = get_ms(self, summary, "load_ms", OPTIONAL);
     run->prepare_ms = get_ms(self, summary, "prepare_ms", OPTIONAL);
     run->score_ms = get_ms(self, summary, "score_ms", OPTIONAL);

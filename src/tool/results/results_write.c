@@ -171,6 +171,10 @@ static void put_summary(cb_json_writer *json, const cb_run *run)
     put_count(json, "cold_frames", run->cold.frames);
     cb_json_put_real(json, "lost_pct", run->disturbance.lost_pct);
     cb_json_put_real(json, "waited_pct", run->disturbance.waited_pct);
+    if (run->settling.frames > 0) {
+        cb_json_put_bool(json, "settled", !run->settling.gave_up);
+        put_count(json, "settling_frames", run->settling.frames);
+    }
     cb_json_put_string(json, "doubt", cb_run_doubt(run));
     cb_json_put_real(json, "slow_frames_pct", summary.slow_frames_pct);
     cb_json_put_real(json, "slow_ms_pct", summary.slow_ms_pct);
@@ -203,6 +207,12 @@ static void put_summary(cb_json_writer *json, const cb_run *run)
         put_count(json, "memory_bytes", run->memory_bytes);
     else
         cb_json_put_string(json, "memory_bytes", NULL);
+    if (run->pauses.allocated_bytes > 0 || run->pauses.collections > 0) {
+        cb_json_put_real(json, "allocated_bytes", run->pauses.allocated_bytes);
+        put_count(json, "collections", run->pauses.collections);
+        cb_json_put_real(json, "pause_ms", run->pauses.mean_ms);
+        cb_json_put_real(json, "pause_ms_max", run->pauses.max_ms);
+    }
     if (run->heap_bytes)
         put_count(json, "heap_bytes", run->heap_bytes);
     cb_instructions_write(json, &run->instructions);

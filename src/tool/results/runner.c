@@ -55,8 +55,12 @@ static bool run_pass(group *self, cb_measurement *measurement, bool scored, bool
 {
     if (timed && isnan(self->calibration_ms))
         self->calibration_ms = cb_calibration_ms();
-    const cb_scoring scoring = {self->truth, timed, self->runner->sample_cold, on_scored_frame,
-                                self};
+    const cb_scoring scoring = {.truth = self->truth,
+                                .timed = timed,
+                                .sample_cold = self->runner->sample_cold,
+                                .settle = self->runner->settle,
+                                .on_frame = on_scored_frame,
+                                .context = self};
     if (scored ? !cb_measurement_score(measurement, &scoring, error)
                : !play(self, measurement, error))
         return false;

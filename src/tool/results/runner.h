@@ -10,6 +10,7 @@ typedef struct cb_runner {
     int32_t repeat; /* timed passes, at least 1 */
     /* Untimed passes. The first is the one that is scored; with none, the first timed pass is. */
     int32_t warmup;
+    bool settle;      /* after the first of those, go on until each culler's times are steady */
     bool sample_cold; /* estimate the cold times, if there is an untimed pass to sample in */
     bool break_even;
     bool no_cache; /* for the truth */

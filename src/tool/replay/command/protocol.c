@@ -8,6 +8,9 @@
 #include "tool/text/text.h"
 
 #define MAX_BODY_BYTES (1U << 27)
+/* What one span may claim, so that totals cannot overflow. */
+#define MAX_ALLOCATED_BYTES ((uint64_t)1 << 36)
+#define MAX_COLLECTIONS 10000
 #define MAX_SPAN_NS ((uint64_t)24 * 3600 * 1000000000)
 
 /* ---- Requests ---- */
@@ -323,7 +326,7 @@ bool cb_reply_memory(cb_reader body, size_t *bytes, cb_error *error)
 {
     if (!check_size(&body, "SIZE", 8, error))
         return false;
-    *bytes = (size_t)CB_MIN(cb_u64le(body.data), SIZE_MAX / 8);
+    *bytes = (size_t)CB_MIN(cb_u64le(body.data), CB_MIN(SIZE_MAX / 8, (uint64_t)1 << 48));
     return true;
 }
 
@@ -337,7 +340,8 @@ static bool read_span(cb_reader *body, cb_span *span, double *share, cb_error *e
         return cb_fail(error, CB_ERR_INPUT,
                        "it says that it took %" PRIu64 " ns, and lost %" PRIu64 " of them", wall_ns,
                        lost_ns);
-    *span = (cb_span){wall_ns - lost_ns, cb_u64le(body->data + 16), cb_u64le(body->data + 24)};
+    *span = (cb_span){wall_ns - lost_ns, CB_MIN(cb_u64le(body->data + 16), MAX_ALLOCATED_BYTES),
+                      CB_MIN(cb_u64le(body->data + 24), MAX_COLLECTIONS)};
     *share = lost_ns > 0 ? (double)span->ns / (double)wall_ns : 1;
     body->offset = SPAN_BYTES;
     return true;
