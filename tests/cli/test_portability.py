@@ -46,7 +46,7 @@ def headers(code):
 def test_the_tool_meets_the_system_only_in_its_system_folder():
     found = []
     for name, code in sources("tool", "system/*", "system/*/*"):
-        own = [h for h in headers(code) - {"stdatomic.h"} if not PACKAGES.fullmatch(h)]
+        own = [h for h in headers(code) - {"stdatomic.h", "pthread.h"} if not PACKAGES.fullmatch(h)]
         found += [(name, x) for x in own + SYSTEM_MACRO.findall(code) + POSIX_NAME.findall(code)]
     assert found == []
 

@@ -1,24 +1,24 @@
 #include "tool/replay/thread_pool.h"
 
 #include <assert.h>
-#include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tool/system/thread.h"
+#define STACK_BYTES ((size_t)8 << 20) /* Linux's default; Windows and macOS give less */
 
 typedef struct task_queue {
     cb_task *first, *last;
 } task_queue;
 
 struct cb_thread_pool {
-    cb_lock *lock; /* over the queues, `running` and `stopping` */
-    cb_condition *has_work, *is_idle;
+    pthread_mutex_t lock; /* over the queues, `running` and `stopping` */
+    pthread_cond_t has_work, is_idle;
     task_queue waiting, finished;
     int32_t running;
     bool stopping;
     int32_t thread_count;
-    cb_thread *threads[];
+    pthread_t threads[];
 };
 
 static void append(task_queue *queue, cb_task *tasks)
@@ -42,48 +42,51 @@ static bool is_busy(const cb_thread_pool *pool)
     return pool->running || pool->waiting.first;
 }
 
-static void work(void *context)
+static void *work(void *context)
 {
     cb_thread_pool *pool = context;
-    cb_lock_acquire(pool->lock);
+    pthread_mutex_lock(&pool->lock);
     while (!pool->stopping) {
         cb_task *task = pool->waiting.first;
         if (!task) {
-            cb_condition_wait(pool->has_work, pool->lock);
+            pthread_cond_wait(&pool->has_work, &pool->lock);
             continue;
         }
         pool->waiting.first = task->next;
         task->next = NULL;
         pool->running++;
-        cb_lock_release(pool->lock);
+        pthread_mutex_unlock(&pool->lock);
         task->run(task);
-        cb_lock_acquire(pool->lock);
+        pthread_mutex_lock(&pool->lock);
         pool->running--;
         append(&pool->finished, task);
         if (!is_busy(pool))
-            cb_condition_wake_one(pool->is_idle);
+            pthread_cond_signal(&pool->is_idle);
     }
-    cb_lock_release(pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
 }
 
 static bool start(cb_thread_pool *pool, int32_t workers, cb_error *error)
 {
-    pool->lock = cb_lock_create();
-    pool->has_work = cb_condition_create();
-    pool->is_idle = cb_condition_create();
-    if (!pool->lock || !pool->has_work || !pool->is_idle)
-        return cb_fail_memory(error);
-    for (; pool->thread_count < workers; pool->thread_count++)
-        if (!(pool->threads[pool->thread_count] = cb_thread_start(work, pool)))
-            return cb_fail(error, CB_ERR_LIMIT, "cannot start worker thread %d of %d: %s",
-                           pool->thread_count + 1, workers, strerror(errno));
-    return true;
+    pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pool->has_work = pool->is_idle = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    int failure = pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    while (!failure && pool->thread_count < workers) {
+        failure = pthread_create(&pool->threads[pool->thread_count], &attributes, work, pool);
+        pool->thread_count += !failure;
+    }
+    pthread_attr_destroy(&attributes);
+    return !failure || cb_fail(error, CB_ERR_LIMIT, "cannot start worker thread %d of %d: %s",
+                               pool->thread_count + 1, workers, strerror(failure));
 }
 
 cb_thread_pool *cb_thread_pool_create(int32_t workers, cb_error *error)
 {
     assert(workers > 0);
-    cb_thread_pool *pool = calloc(1, sizeof *pool + (size_t)workers * sizeof(cb_thread *));
+    cb_thread_pool *pool = calloc(1, sizeof *pool + (size_t)workers * sizeof(pthread_t));
     if (pool ? start(pool, workers, error) : cb_fail_memory(error))
         return pool;
     cb_thread_pool_destroy(pool);
@@ -94,50 +97,48 @@ void cb_thread_pool_destroy(cb_thread_pool *pool)
 {
     if (!pool)
         return;
-    if (pool->thread_count > 0) {
-        cb_lock_acquire(pool->lock);
-        assert(!is_busy(pool) && !pool->finished.first);
-        pool->stopping = true;
-        cb_lock_release(pool->lock);
-        cb_condition_wake_all(pool->has_work);
-    }
+    pthread_mutex_lock(&pool->lock);
+    assert(!is_busy(pool) && !pool->finished.first);
+    pool->stopping = true;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->has_work);
     for (int32_t i = 0; i < pool->thread_count; i++)
-        cb_thread_join(pool->threads[i]);
-    cb_condition_destroy(pool->is_idle);
-    cb_condition_destroy(pool->has_work);
-    cb_lock_destroy(pool->lock);
+        pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->is_idle);
+    pthread_cond_destroy(&pool->has_work);
+    pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 
 void cb_thread_pool_submit(cb_thread_pool *pool, cb_task *tasks)
 {
-    cb_lock_acquire(pool->lock);
+    pthread_mutex_lock(&pool->lock);
     append(&pool->waiting, tasks);
-    cb_lock_release(pool->lock);
-    cb_condition_wake_all(pool->has_work);
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->has_work);
 }
 
 cb_task *cb_thread_pool_collect(cb_thread_pool *pool)
 {
-    cb_lock_acquire(pool->lock);
+    pthread_mutex_lock(&pool->lock);
     cb_task *tasks = take_all(&pool->finished);
-    cb_lock_release(pool->lock);
+    pthread_mutex_unlock(&pool->lock);
     return tasks;
 }
 
 cb_task *cb_thread_pool_recall(cb_thread_pool *pool)
 {
-    cb_lock_acquire(pool->lock);
+    pthread_mutex_lock(&pool->lock);
     append(&pool->finished, take_all(&pool->waiting));
-    cb_lock_release(pool->lock);
+    pthread_mutex_unlock(&pool->lock);
     cb_thread_pool_wait(pool);
     return cb_thread_pool_collect(pool);
 }
 
 void cb_thread_pool_wait(cb_thread_pool *pool)
 {
-    cb_lock_acquire(pool->lock);
+    pthread_mutex_lock(&pool->lock);
     while (is_busy(pool))
-        cb_condition_wait(pool->is_idle, pool->lock);
-    cb_lock_release(pool->lock);
+        pthread_cond_wait(&pool->is_idle, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
 }

@@ -4,7 +4,7 @@ tool_sources += files(
 )
 
 is_windows = host_machine.system() == 'windows'
-foreach name : ['files.c', 'library.c', 'machine.c', 'output.c', 'process.c', 'program.c', 'thread.c']
+foreach name : ['files.c', 'library.c', 'machine.c', 'output.c', 'process.c', 'program.c']
   tool_sources += files((is_windows ? 'windows' : 'posix') / name)
 endforeach
 
@@ -14,7 +14,7 @@ if is_windows
     depend_files: 'windows/program.manifest',
     include_directories: include_directories('windows'),
   )
-  tool_deps += cc.find_library('shlwapi')
+  tool_deps += [cc.find_library('shlwapi'), cc.find_library('winpthread', static: true)]
   # As much stack as Linux gives.
   tool_deps += declare_dependency(link_args: '-Wl,--stack,8388608')
 else

@@ -1,6 +1,7 @@
 #include "tool/system/watchdog.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,13 +9,11 @@
 #include "base/words.h"
 #include "tool/system/machine.h"
 #include "tool/system/native.h"
-#include "tool/system/thread.h"
 
 /* The wait is counted in ticks, so that time spent stopped in a debugger counts as only one. */
 #define TICKS 10
 
 static atomic_ulong watch; /* odd while it is set, and never the same twice */
-static cb_thread *thread;
 
 double cb_hang_seconds(void)
 {
@@ -23,7 +22,7 @@ double cb_hang_seconds(void)
     return text && cb_parse_real(text, &seconds) && seconds > 0 ? fmin(seconds, 500000) : 30;
 }
 
-static void keep_watch(void *context)
+static void *keep_watch(void *context)
 {
     (void)context;
     const double seconds = cb_hang_seconds();
@@ -42,8 +41,10 @@ static void keep_watch(void *context)
 
 void cb_watch_set(bool on)
 {
+    static pthread_t thread;
+    static bool started;
     watch = (watch | 1) + 1 + on;
     /* Without its thread, a hang goes unnoticed and all else works. */
-    if (on && !thread)
-        thread = cb_thread_start(keep_watch, NULL);
+    if (on && !started)
+        started = pthread_create(&thread, NULL, keep_watch, NULL) == 0;
 }

@@ -1,10 +1,10 @@
 #include "support/unit.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/clock.h"
 #include "tool/replay/own_clock.h"
-#include "tool/system/thread.h"
 
 #define MS ((uint64_t)1000000)
 
@@ -50,10 +50,11 @@ TEST(a_sleep_is_charged)
     assert_true(cb_own_ns() - start_ns > 15 * MS);
 }
 
-static void spin(void *stop)
+static void *spin(void *stop)
 {
     while (!atomic_load((atomic_bool *)stop))
         continue;
+    return NULL;
 }
 
 /* Shares one processor with a busy thread, until it has run for 20 ms itself. */
@@ -65,8 +66,8 @@ static uint64_t time_beside_a_rival(cb_clock_mode mode, uint64_t *rival_ns)
         skip();
     cb_own_clock_set(mode);
     atomic_bool stop = false;
-    cb_thread *rival = cb_thread_start(spin, &stop);
-    require(rival);
+    pthread_t rival;
+    require(pthread_create(&rival, NULL, spin, &stop) == 0);
     uint64_t last_ns = cb_own_ns();
     const uint64_t start_ns = last_ns;
     cb_thread_usage_update(&before);
@@ -79,7 +80,7 @@ static uint64_t time_beside_a_rival(cb_clock_mode mode, uint64_t *rival_ns)
         last_ns = now_ns;
     } while (after.ran_ns - before.ran_ns < 20 * MS);
     atomic_store(&stop, true);
-    cb_thread_join(rival);
+    pthread_join(rival, NULL);
     *rival_ns = after.process_ran_ns - before.process_ran_ns - (after.ran_ns - before.ran_ns);
     return last_ns - start_ns;
 }

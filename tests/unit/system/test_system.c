@@ -1,12 +1,14 @@
 /* The system layer, through its portable headers, so that the same tests run on every system. Given
  * arguments, this program plays the child process that some tests need. */
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "support/unit.h"
 #include "support/write_file.h"
+#include "tool/replay/thread_pool.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"
@@ -15,7 +17,6 @@
 #include "tool/system/process.h"
 #include "tool/system/program.h"
 #include "tool/system/random.h"
-#include "tool/system/thread.h"
 
 #define MS 1000000U
 #define PATIENCE_MS 60000
@@ -184,38 +185,28 @@ TEST(a_file_that_another_program_holds_is_refused_at_once)
 
 /* ---- Threads ---- */
 
-typedef struct counter {
-    cb_lock *lock;
-    cb_condition *changed;
-    int count;
-} counter;
+static atomic_int tasks_run;
 
-static void count_up(void *context)
+static void run_deep(cb_task *task)
 {
-    counter *shared = context;
+    (void)task;
     volatile char deep[4 << 20]; /* more than a thread has by default on Windows or macOS */
     deep[0] = 1;
-    for (int i = 0; i < 1000; i++) {
-        cb_lock_acquire(shared->lock);
-        shared->count += deep[0];
-        cb_lock_release(shared->lock);
-        cb_condition_wake_all(shared->changed);
-    }
+    tasks_run += deep[0];
 }
 
-TEST(threads_share_a_lock_and_wake_each_other)
+TEST(worker_threads_run_every_task_on_a_deep_stack)
 {
-    counter shared = {cb_lock_create(), cb_condition_create(), 0};
-    cb_thread *threads[] = {cb_thread_start(count_up, &shared), cb_thread_start(count_up, &shared)};
-    require(threads[0] && threads[1]);
-    cb_lock_acquire(shared.lock);
-    while (shared.count < 2000)
-        cb_condition_wait(shared.changed, shared.lock);
-    cb_lock_release(shared.lock);
-    cb_thread_join(threads[0]);
-    cb_thread_join(threads[1]);
-    cb_condition_destroy(shared.changed);
-    cb_lock_destroy(shared.lock);
+    static cb_task tasks[2000];
+    for (size_t i = 0; i < 2000; i++)
+        tasks[i] = (cb_task){i + 1 < 2000 ? &tasks[i + 1] : NULL, run_deep};
+    cb_thread_pool *pool = cb_thread_pool_create(2, NULL);
+    require(pool);
+    cb_thread_pool_submit(pool, tasks);
+    cb_thread_pool_wait(pool);
+    assert_int_equal(tasks_run, 2000);
+    assert_non_null(cb_thread_pool_collect(pool));
+    cb_thread_pool_destroy(pool);
     assert_in_range(cb_cpu_count(), 1, cb_machine_describe().cpus);
 }
 
@@ -367,7 +358,7 @@ int main(int argc, char **argv)
 #ifdef _WIN32
         cmocka_unit_test(a_file_that_another_program_holds_is_refused_at_once),
 #endif
-        cmocka_unit_test(threads_share_a_lock_and_wake_each_other),
+        cmocka_unit_test(worker_threads_run_every_task_on_a_deep_stack),
         cmocka_unit_test(arguments_and_the_exit_code_arrive_unchanged),
         cmocka_unit_test(quoted_words_come_through_the_shell_unchanged),
         cmocka_unit_test(a_read_times_out_and_a_stuck_child_is_stopped),
