@@ -95,7 +95,7 @@ int main(int argc, char **argv)
 {
     cb_program_start(&argc, &argv);
     cb_cullers_register(cb_adapters);
-    cb_loader_register(&cb_command_loader);
+    cb_table_loader_register(&cb_command_loader);
     cb_drawer_register(&cb_opengl_drawer);
 
     int code = dispatch(argc, argv);

@@ -1,5 +1,5 @@
 /* Draws and times a frame, and compares it with the frame that has nothing culled. */
-#include "tool/draw/renderer.h"
+#include "tool/draw/drawer.h"
 
 #include <stdlib.h>
 

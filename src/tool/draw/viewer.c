@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/trig.h"
 #include "tool/draw/context.h"
-#include "tool/draw/renderer.h"
+#include "tool/draw/drawer.h"
 #include "tool/replay/chain.h"
 
 #define TURN_DEGREES_PER_S 90.0

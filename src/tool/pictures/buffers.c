@@ -5,8 +5,8 @@
 #include "base/array.h"
 #include "tool/pictures/lines.h"
 #include "tool/pictures/paints.h"
+#include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
-#include "tool/pictures/views.h"
 
 static bool get_debug(const cb_picture *picture, const char *what, cb_culler_debug *debug,
                       cb_error *error)

@@ -3,7 +3,7 @@
 #ifndef CB_PICTURES_EXPLAIN_H
 #define CB_PICTURES_EXPLAIN_H
 
-#include "tool/pictures/views.h"
+#include "tool/pictures/picture.h"
 
 /* A chain of cullers, cut after one of its links, that has just played the picture's frame. */
 typedef struct cb_chain_prefix {

@@ -1,4 +1,4 @@
-#include "tool/pictures/font.h"
+#include "tool/pictures/canvas.h"
 
 /* Rows of five dots from the top, each followed by a space. Capitals are drawn as small letters. */
 static const char *const glyphs[128] = {

@@ -3,7 +3,7 @@
 #define CB_PICTURES_LEGEND_H
 
 #include "base/error.h"
-#include "tool/pictures/font.h"
+#include "tool/pictures/canvas.h"
 
 typedef struct cb_legend_line {
     char text[80];

@@ -8,8 +8,8 @@
 #include "base/camera.h"
 #include "base/trig.h"
 #include "tool/pictures/lines.h"
+#include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
-#include "tool/pictures/views.h"
 
 typedef enum chunk_fate {
     FATE_VISIBLE,

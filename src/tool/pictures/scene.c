@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "tool/pictures/lines.h"
+#include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
-#include "tool/pictures/views.h"
 
 /* With more false culls than this, they are plain enough without rings and boxes. */
 #define MAX_MARKED 24

@@ -5,8 +5,8 @@
 
 #include "base/array.h"
 #include "tool/pictures/lines.h"
+#include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
-#include "tool/pictures/views.h"
 
 static const cb_colour opaque_wire = {240, 228, 190}, clear_wire = {86, 180, 233};
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "tool/system/file.h"
-#include "tool/system/library.h"
+#include "tool/system/program.h"
 
 #define MAX_REGISTERED 16
 
@@ -49,16 +49,16 @@ static const cb_culler_table *load_plugin(const char *file, cb_error *error)
     return table;
 }
 
-static const cb_loader plugin_loader = {
+static const cb_table_loader plugin_loader = {
     .name = "plugin", .key = "file", .example = "./mine.so", .load = load_plugin};
-static const cb_loader *registered_loader;
+static const cb_table_loader *registered_loader;
 
-void cb_loader_register(const cb_loader *loader)
+void cb_table_loader_register(const cb_table_loader *loader)
 {
     registered_loader = loader;
 }
 
-const cb_loader *cb_loader_at(size_t index)
+const cb_table_loader *cb_table_loader_at(size_t index)
 {
     return index == 0 ? &plugin_loader : index == 1 ? registered_loader : NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "tool/plan/settings.h"
 #include "tool/text/pool.h"
+#include "tool/worlds/import.h"
 
 typedef struct cb_scenario {
     const char *name;

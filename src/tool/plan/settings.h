@@ -4,9 +4,9 @@
 #define CB_PLAN_SETTINGS_H
 
 #include "tool/paths/path.h"
-#include "tool/plan/import_options.h"
 #include "tool/text/pool.h"
 #include "tool/worlds/mesh.h"
+#include "tool/worlds/options.h"
 
 /* The value of each of cb_path_option_list as a user would type it, or NULL. */
 typedef struct cb_path_texts {

@@ -26,7 +26,7 @@ static bool read_name(const char *text, cb_link_text *link)
     for (size_t i = 0; (link->table = cb_culler_at(i)); i++)
         if (is_word(text, length, link->table->name))
             return true;
-    for (size_t i = 0; (link->loader = cb_loader_at(i)); i++)
+    for (size_t i = 0; (link->loader = cb_table_loader_at(i)); i++)
         if (is_word(text, length, link->loader->name))
             return true;
     return false;
@@ -80,7 +80,7 @@ bool cb_spec_next_pair(cb_spec_pair *found, const char *key)
 static bool load_table(const cb_link_text *link, cb_culler_table *table, cb_pool *pool,
                        cb_error *error)
 {
-    const cb_loader *loader = link->loader;
+    const cb_table_loader *loader = link->loader;
     const char *value = cb_link_value(link, loader->key, pool);
     if (!value)
         return cb_fail(error, CB_ERR_USAGE, "it needs %s=, as in %s:%s=%s", loader->key,
@@ -106,8 +106,8 @@ const cb_culler_table *cb_link_table(const cb_link_text *link, cb_pool *pool, cb
         size_t count = 0;
         for (; cb_culler_at(count); count++)
             names[count] = cb_culler_at(count)->name;
-        for (size_t i = 0; cb_loader_at(i); i++)
-            names[count++] = cb_loader_at(i)->name;
+        for (size_t i = 0; cb_table_loader_at(i); i++)
+            names[count++] = cb_table_loader_at(i)->name;
         cb_error_unknown(error, CB_ERR_USAGE, "culler",
                          copy_span(link->start, link->name_end, pool), names, count);
     }

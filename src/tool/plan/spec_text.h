@@ -14,7 +14,7 @@ typedef struct cb_link_text {
     const char *start, *name_end, *pairs, *end;
     /* One or the other, unless the name is unknown. */
     const cb_culler_table *table;
-    const cb_loader *loader;
+    const cb_table_loader *loader;
 } cb_link_text;
 
 /* Moves on from the last link, or from a zeroed one to the first. False at the end. */

@@ -13,7 +13,6 @@
 #include "tool/replay/jobs.h"
 #include "tool/replay/own_clock.h"
 #include "tool/system/program.h"
-#include "tool/system/watchdog.h"
 
 /* One fills the caches; the branch predictors take a few more. */
 #define REHEARSALS 3

@@ -1,10 +1,10 @@
 tool_sources += files(
   'crash.c', 'file.c', 'file_name.c', 'folder.c', 'magic.c', 'output.c', 'libc.c',
-  'watchdog.c',
+
 )
 
 is_windows = host_machine.system() == 'windows'
-foreach name : ['files.c', 'library.c', 'machine.c', 'output.c', 'process.c', 'program.c']
+foreach name : ['files.c', 'machine.c', 'output.c', 'process.c', 'program.c']
   tool_sources += files((is_windows ? 'windows' : 'posix') / name)
 endforeach
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "cullbench.h"
 #include "tool/system/folder.h"
 
 /* The variable that lists folders to search for libraries, with colons between. */
@@ -49,5 +50,21 @@ int cb_terminal_width(FILE *stream);
 
 /* `word` as one argument for this system's shell, to free. NULL when out of memory. */
 char *cb_shell_quote(const char *word);
+
+/* ---- Plug-ins ---- */
+
+/* Loads the file, unless it is loaded already, and finds a function in it. No other folder is
+ * searched, and the library stays until the program ends. */
+bool cb_library_find(const char *file, const char *name, void (**function)(void), cb_error *error);
+
+/* ---- Foreign code that never returns ---- */
+
+/* How long one call of a culler may take: $CULLBENCH_TIMEOUT if that is a number above 0, or 30. */
+double cb_hang_seconds(void);
+#define CB_HANG_ADVICE "; if it needs longer, set CULLBENCH_TIMEOUT to the seconds"
+
+/* Once it is set, a watch that is neither set again nor cleared in that time ends the program as a
+ * crash does, naming what cb_crash_blame named. For the main thread. */
+void cb_watch_set(bool on);
 
 #endif

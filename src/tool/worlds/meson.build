@@ -1,6 +1,6 @@
 tool_sources += files(
   'archive.c', 'canvas.c', 'census.c', 'column_set.c', 'mesh.c', 'world.c', 'edit.c', 'find.c', 'import.c',
-  'loader.c', 'npy.c', 'report.c', 'rules.c', 'tree.c', 'vox.c', 'gen/column.c', 'gen/gen.c',
+  'loader.c', 'npy.c', 'options.c', 'report.c', 'rules.c', 'tree.c', 'vox.c', 'gen/column.c', 'gen/gen.c',
   'gen/city.c', 'gen/noise.c', 'gen/terrain.c', 'gen/town.c', 'minecraft/dimensions.c', 'own/cbw_decode.c',
   'own/cbw_encode.c', 'own/world_json.c',
 )
@@ -10,7 +10,7 @@ endif
 if have['minecraft']
   tool_sources += files(
     'minecraft/block_classes.c', 'minecraft/column.c', 'minecraft/id_table.c', 'minecraft/linear.c',
-    'minecraft/lz4_blocks.c', 'minecraft/nbt.c', 'minecraft/numbered.c', 'minecraft/region.c',
+    'minecraft/nbt.c', 'minecraft/numbered.c', 'minecraft/region.c',
     'minecraft/save.c', 'minecraft/schematic.c', 'minecraft/section.c', 'minecraft/states.c',
   )
 endif

@@ -3,6 +3,7 @@
 #define CB_WORLDS_OPTIONS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Each is the text of the option with that name, or NULL. All zeroes gives the defaults. A text
  * that is malformed, or that the format has no use for, is CB_ERR_USAGE. */
@@ -17,5 +18,22 @@ typedef struct cb_import_options {
     bool keep_unfinished; /* also load what the game has not finished generating */
     bool skip_unfinished; /* Luanti: not even the terrain that spills into such map blocks */
 } cb_import_options;
+
+/* ---- The members by name, for flags, scenes and results alike ---- */
+
+typedef struct cb_import_option {
+    const char *name;       /* as a flag; a JSON key has _ for each dash */
+    const char *value_name; /* NULL if the member is a bool rather than text */
+    const char *help;
+    size_t offset;
+    bool is_file;
+} cb_import_option;
+
+#define CB_IMPORT_OPTION_COUNT 9
+extern const cb_import_option cb_import_option_list[CB_IMPORT_OPTION_COUNT];
+
+/* NULL if the option is not given, and "" for a bool that is set. */
+const char *cb_import_option_get(const cb_import_options *options, size_t index);
+void cb_import_option_set(cb_import_options *options, size_t index, const char *text);
 
 #endif

@@ -7,7 +7,6 @@
 #include "fuzz/worlds/harness.h"
 #include "tool/text/json.h"
 #include "tool/worlds/own/cbw.h"
-#include "tool/worlds/own/cbw_layout.h"
 #include "tool/worlds/own/world_json.h"
 
 static void check_and_destroy(cb_world *world)

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "tool/system/file.h"
 #include "tool/system/process.h"
-#include "tool/system/watchdog.h"
+#include "tool/system/program.h"
 
 #define READ_BYTES 65536
 #define GRACE_MS 2000 /* in which a runtime removes its own temporary files */

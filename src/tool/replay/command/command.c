@@ -18,7 +18,7 @@
 #include "tool/replay/player.h"
 #include "tool/system/file.h"
 #include "tool/system/folder.h"
-#include "tool/system/watchdog.h"
+#include "tool/system/program.h"
 
 #define START_PATIENCE 4 /* times the usual, since a program may first have to build itself */
 #define BATCH_BYTES (1 << 20)
@@ -345,7 +345,7 @@ static const cb_culler_table *load(const char *file, cb_error *error)
     return NULL;
 }
 
-const cb_loader cb_command_loader = {
+const cb_table_loader cb_command_loader = {
     .name = "command", .key = "run", .example = "./run", .load = load, .gets_host = true};
 
 void cb_commands_end(void)

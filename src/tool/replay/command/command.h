@@ -4,8 +4,9 @@
 
 #include "tool/plan/cullers.h"
 
-/* For cb_loader_register. Its cullers are for the main thread, but for prepare and discard. */
-extern const cb_loader cb_command_loader;
+/* For cb_table_loader_register. Its cullers are for the main thread, but for prepare and discard.
+ */
+extern const cb_table_loader cb_command_loader;
 
 /* Ends the processes that wait for another scene, and removes their folders. */
 void cb_commands_end(void);

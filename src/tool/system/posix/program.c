@@ -1,12 +1,16 @@
-#include "tool/system/program.h"
-
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "base/error.h"
+#include "tool/system/program.h"
+
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #else
@@ -226,4 +230,21 @@ char *cb_shell_quote(const char *word)
         end = stpcpy(end, *word == '\'' ? "'\\''" : (char[]){*word, '\0'});
     stpcpy(end, "'");
     return text;
+}
+
+/* ---- Plug-ins ---- */
+
+bool cb_library_find(const char *file, const char *name, void (**function)(void), cb_error *error)
+{
+    /* Given a bare name, dlopen would search the system's folders and not this one. */
+    char path[4096];
+    if (snprintf(path, sizeof path, "%s%s", strchr(file, '/') ? "" : "./", file) >=
+        (int)sizeof path)
+        return cb_fail(error, CB_ERR_LIMIT, "the plug-in's file name is too long");
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return cb_fail(error, CB_ERR_IO, "cannot load %s: %s", file, dlerror());
+    void *symbol = dlsym(library, name);
+    memcpy(function, &symbol, sizeof symbol);
+    return symbol || cb_fail(error, CB_ERR_INPUT, "%s: it does not define %s", file, name);
 }

@@ -1,4 +1,4 @@
-#include "tool/worlds/luanti/leveldb_map.h"
+#include "tool/worlds/luanti/luanti.h"
 
 #include <leveldb/c.h>
 #include <stdlib.h>

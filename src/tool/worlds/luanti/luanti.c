@@ -8,7 +8,6 @@
 #include "tool/build_info.h"
 #include "tool/system/file_name.h"
 #include "tool/text/text.h"
-#include "tool/worlds/luanti/sqlite_map.h"
 
 enum { MAX_SETTINGS_FILE = 1 << 22, BACKEND_SIZE = 41 };
 

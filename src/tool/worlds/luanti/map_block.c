@@ -7,7 +7,6 @@
 
 #include "base/array.h"
 #include "tool/worlds/inflate.h"
-#include "tool/worlds/luanti/node_classes.h"
 
 enum { OLDEST_VERSION = 25, FIRST_LIGHTING_VERSION = 27, ZSTD_VERSION = 29 };
 enum { NOT_GENERATED = 0x08, IDS = 65536 };

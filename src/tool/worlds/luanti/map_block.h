@@ -2,6 +2,7 @@
 #ifndef CB_WORLDS_LUANTI_MAP_BLOCK_H
 #define CB_WORLDS_LUANTI_MAP_BLOCK_H
 
+#include "cullbench.h"
 #include "tool/worlds/loader.h"
 
 /* The memory that is reused from one map block to the next. */
@@ -20,5 +21,10 @@ bool cb_map_block_position(int64_t key, cb_chunk_pos *pos);
  * message that starts with `path`. */
 bool cb_map_block_take(cb_map_block_reader *reader, const char *path, cb_chunk_pos pos,
                        const uint8_t *data, size_t size, cb_error *error);
+
+/* ---- The nodes of Minetest Game ---- */
+
+cb_block_class cb_luanti_class(const char *name);
+bool cb_luanti_knows(const char *name);
 
 #endif

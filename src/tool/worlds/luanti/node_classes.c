@@ -1,5 +1,5 @@
 /* The nodes of Minetest Game by drawtype: normal, airlike, and the rest. Each list is sorted. */
-#include "tool/worlds/luanti/node_classes.h"
+#include "tool/worlds/luanti/map_block.h"
 
 #include "base/array.h"
 #include "tool/worlds/loader.h"

@@ -1,6 +1,6 @@
 /* The database is opened so that SQLite creates and changes nothing. It is read in batches, each a
  * short transaction, since a running game cannot save while one is open. */
-#include "tool/worlds/luanti/sqlite_map.h"
+#include "tool/worlds/luanti/luanti.h"
 
 #include <errno.h>
 #include <sqlite3.h>

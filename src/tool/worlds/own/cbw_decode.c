@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "tool/system/reader.h"
 #include "tool/worlds/own/cbw.h"
-#include "tool/worlds/own/cbw_layout.h"
 
 typedef struct decoder {
     cb_reader reader;

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "tool/worlds/own/cbw.h"
-#include "tool/worlds/own/cbw_layout.h"
 
 /* No chunk's record is longer: a palette entry and a run for every block. */
 enum { MAX_RECORD = 32 + CB_CHUNK_BLOCKS * (3 + 4) };

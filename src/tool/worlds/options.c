@@ -1,4 +1,4 @@
-#include "tool/plan/import_options.h"
+#include "tool/worlds/options.h"
 
 const cb_import_option cb_import_option_list[CB_IMPORT_OPTION_COUNT] = {
     {"blocks", "FILE", "A table of block names or patterns and their classes",
