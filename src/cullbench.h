@@ -282,6 +282,10 @@ CB_API void cb_view_destroy(cb_view *view);
 CB_API bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **chunks,
                          size_t *count, cb_error *error);
 
+/* For each chunk of the last cb_view_cull, a height from 0 to 15: no face of a block under it can
+ * be seen. NULL if the culler gave none. The array lasts as long as that of the chunks. */
+CB_API const uint8_t *cb_view_floors(const cb_view *view);
+
 /* Writes 1 to visible[i] unless boxes[i] is certainly hidden from the last camera culled, or is
  * outside its frustum or range. Once a chunk changes, every box is visible until the next frame.
  * Allocates nothing. Threads may share a view for this call. */
@@ -372,8 +376,9 @@ CB_API void cb_shadow_test_boxes(const cb_shadow *shadow, const cb_box *boxes, s
 
 /* ---- Dumps ----
  *
- * Writes chunks and cameras, in any order, to a scene file that `cullbench run FILE` replays. Give
- * each chunk once, as for cb_scene_prepare_rows or cb_scene_prepare_blocks. */
+ * Writes chunks and cameras to a scene file that `cullbench run FILE` replays. Chunks are given as
+ * for cb_scene_prepare_rows or cb_scene_prepare_blocks. One given after a camera is an edit before
+ * the next camera, and an empty one removes the chunk. */
 
 typedef struct cb_dump cb_dump;
 
@@ -554,6 +559,12 @@ typedef struct cb_cull_result {
     uint64_t *stage_ns; /* in the order of the table's stages */
     uint64_t *counters; /* in the order of the table's counters; the same on every machine */
     uint64_t main_ns;   /* the calling thread's share of a background culler's time */
+    /* Optional. Set it if all that test_boxes hid in the last frame is still hidden. */
+    bool hides_as_before;
+    /* Optional: as from cb_view_floors. The array has the same room as `chunks`, and is not zeroed.
+     * It counts only if the culler sets has_floors. */
+    uint8_t *floors;
+    bool has_floors;
 } cb_cull_result;
 
 /* Everything that it points to lasts for the call only. */
@@ -655,10 +666,10 @@ typedef struct cb_culler_table {
 
     /* NULL unless the view has work to hand out. Such a culler says that it is `background`. */
     cb_job *(*take_job)(void *view);
-    /* As cull, for every direction from every open place in `eyes`, a box within chunk `home` with
-     * sides of at most 1.25 blocks. test_boxes then answers for those. */
-    void (*cull_region)(void *view, const cb_box *eyes, cb_chunk_pos home, int32_t distance,
-                        cb_cull_result *result);
+    /* Answers a region query, which is checked already, and whose `visible` it only ever sets to 1.
+     * The result has room for every chunk of the scene. It may allocate, and is false if that
+     * fails. */
+    bool (*cull_region)(void *view, const cb_region_query *query, cb_cull_result *result);
 
     /* NULL while all is well, or else why the culler has failed. It is asked after each cull, and
      * after any call that returns false, on that call's thread. */

@@ -85,9 +85,10 @@ bool cb_table_read(cb_culler_table *table, const cb_culler_table *theirs, cb_err
                        (unsigned)theirs->size, LEAST_TABLE_SIZE);
     *table = (cb_culler_table){0};
     memcpy(table, theirs, CB_MIN(theirs->size, sizeof *table));
-    if (table->version == 1 && (table->camera_kinds || table->cull_casters))
-        return cb_fail(error, CB_ERR_INPUT,
-                       "its table is version 1, whose header reads only plain cameras rightly, but "
-                       "it has camera_kinds or a shadow pass; rebuild it with this cullbench.h");
+    if (table->version == 1 && (table->camera_kinds || table->cull_casters || table->cull_region))
+        return cb_fail(
+            error, CB_ERR_INPUT,
+            "its table is version 1, and has camera_kinds, a shadow pass or cull_region, "
+            "which have changed since; rebuild it with this cullbench.h");
     return check_table(table, error);
 }

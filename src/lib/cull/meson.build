@@ -3,5 +3,6 @@ core_sources += files(
   'frustum/frustum.c',
 )
 subdir('beam')
+subdir('beam/region')
 subdir('graph')
 subdir('raster')

@@ -167,7 +167,8 @@ cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error)
         return NULL;
     }
     memcpy(&scene->own_heap, &heap, sizeof heap);
-    scene->heap = scene->held.heap = scene->overhang_at.heap = &scene->own_heap;
+    scene->heap = scene->held.heap = &scene->own_heap;
+    scene->overhangs.boxes.heap = scene->overhangs.cluster_at.heap = scene->heap;
     if (start(scene, &own, error))
         return scene;
     cb_scene_destroy(scene);

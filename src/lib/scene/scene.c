@@ -53,32 +53,6 @@ static void let_go(cb_scene *scene, cb_chunk_pos pos)
         cb_free(scene->heap, cb_map_remove(&scene->held, cb_region_of(pos)));
 }
 
-static void remove_overhang(cb_scene *scene, cb_chunk_pos pos)
-{
-    cb_overhang *gone = cb_map_remove(&scene->overhang_at, pos);
-    if (!gone)
-        return;
-    cb_overhang *last = scene->overhangs[scene->overhang_at.count];
-    scene->overhangs[gone->index] = last;
-    last->index = gone->index;
-    cb_free(scene->heap, gone);
-}
-
-static bool add_overhang(cb_scene *scene, cb_chunk_pos pos, const cb_box *box)
-{
-    const size_t index = scene->overhang_at.count;
-    cb_overhang *added = cb_alloc(scene->heap, sizeof *added);
-    if (!added ||
-        !CB_HEAP_RESERVE(scene->heap, scene->overhangs, scene->overhang_capacity, index + 1) ||
-        !cb_map_put(&scene->overhang_at, pos, added)) {
-        cb_free(scene->heap, added);
-        return false;
-    }
-    *added = (cb_overhang){pos, *box, index};
-    scene->overhangs[index] = added;
-    return true;
-}
-
 bool cb_scene_check_links(const cb_scene *scene, cb_error *error)
 {
     for (size_t i = 0; i < scene->info.link_count; i++) {
@@ -152,9 +126,10 @@ bool cb_scene_commit(cb_scene *scene, cb_prepared *prepared, cb_error *error)
         cb_scene_remove(scene, pos);
         return true;
     }
-    remove_overhang(scene, pos);
-    bool ok = hold(scene, pos, prepared->drawable) &&
-              (!prepared->has_overhang || add_overhang(scene, pos, &prepared->overhang));
+    cb_overhangs_remove(&scene->overhangs, pos);
+    bool ok =
+        hold(scene, pos, prepared->drawable) &&
+        (!prepared->has_overhang || cb_overhangs_add(&scene->overhangs, pos, &prepared->overhang));
     for (size_t i = 0; ok && i < scene->info.link_count; i++) {
         ok = scene->states[i].table.commit(scene->states[i].self, pos, prepared->data[i],
                                            prepared->drawable);
@@ -184,7 +159,7 @@ void cb_scene_remove(cb_scene *scene, cb_chunk_pos pos)
 {
     scene->revision++;
     remove_from_links(scene, pos);
-    remove_overhang(scene, pos);
+    cb_overhangs_remove(&scene->overhangs, pos);
     let_go(scene, pos);
 }
 
@@ -193,13 +168,9 @@ void cb_scene_forget_chunks(cb_scene *scene)
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held, &cursor));)
         cb_free(scene->heap, entry->value);
-    for (size_t i = 0; i < scene->overhang_at.count; i++)
-        cb_free(scene->heap, scene->overhangs[i]);
     cb_map_free(&scene->held);
-    cb_map_free(&scene->overhang_at);
-    cb_free(scene->heap, scene->overhangs);
-    scene->overhangs = NULL;
-    scene->overhang_capacity = scene->chunk_count = 0;
+    cb_overhangs_free(&scene->overhangs);
+    scene->chunk_count = 0;
 }
 
 void cb_scene_reset(cb_scene *scene)

@@ -3,6 +3,7 @@
 #define CB_SCENE_SCENE_H
 
 #include "base/regions.h"
+#include "lib/scene/overhangs.h"
 
 typedef struct cb_link_state {
     cb_culler_table table;
@@ -27,14 +28,6 @@ static inline void cb_scene_reader_unlink(cb_scene_reader **list, const cb_scene
     *list = reader->next;
 }
 
-/* The bounds of a chunk's models that stick out of their blocks. Cullers know only of blocks, so a
- * view tests these boxes after them. */
-typedef struct cb_overhang {
-    cb_chunk_pos pos;
-    cb_box box;
-    size_t index; /* in the scene's array */
-} cb_overhang;
-
 /* A bit for each chunk of a region of 8x8x8, in word y at bit z * 8 + x. */
 typedef struct cb_held_region {
     uint64_t held[8];
@@ -52,9 +45,7 @@ struct cb_scene {
 
     cb_map held; /* of cb_held_region */
     size_t chunk_count;
-    cb_map overhang_at; /* of cb_overhang */
-    cb_overhang **overhangs;
-    size_t overhang_capacity;
+    cb_overhangs overhangs;
     uint64_t revision;
     cb_scene_reader *readers;
 };

@@ -4,8 +4,12 @@
 
 #include "base/error.h"
 #include "base/frustum.h"
+#include "base/vector.h"
 #include "lib/view/camera.h"
 #include "lib/view/view.h"
+
+/* In blocks. The view's notes of which models are hidden last until the eye has moved this far. */
+#define NOTED_STEP 2.0
 
 /* The result so far becomes the set that the next link need not test. */
 static void mark_dropped(cb_view *view)
@@ -55,36 +59,76 @@ static uint64_t run_link(cb_view *view, size_t index, const cb_cull_request *req
     if (request->dropped || request->camera->range != CB_RANGE_CUBE)
         remove_dropped(&own, request);
     view->result.count = own.count;
+    view->hides_as_before &= own.hides_as_before || !link->table->test_boxes;
     return waited_ns;
 }
 
-/* Cullers know nothing of space beyond the range, so a model that reaches out there is tested by
- * the frustum alone. */
-static bool overhang_may_show(const cb_view *view, const cb_box *box)
+/* A model may stick out of the range, where cullers cannot test it. But a ray to it passes first
+ * through a copy of its box that is scaled toward the eye until it is in range. This grows the box
+ * to hold that copy, for any eye within NOTED_STEP. False unless the camera is a plain one and the
+ * copy lies beyond its near plane. */
+static bool draw_into_range(const cb_camera *camera, cb_box *box)
 {
-    if (!cb_camera_range_holds_box(&view->camera, box))
-        return cb_camera_frustum_meets_box(&view->camera, box);
-    uint8_t visible;
-    cb_view_test_boxes(view, box, 1, &visible);
+    const bool is_round = camera->range != CB_RANGE_CUBE;
+    double farthest[3];
+    for (int axis = 0; axis < 3; axis++)
+        farthest[axis] =
+            fmax(camera->eye[axis] - box->min[axis], box->max[axis] - camera->eye[axis]);
+    const double extent = is_round ? sqrt(cb_dot(farthest, farthest))
+                                   : fmax(fmax(farthest[0], farthest[1]), farthest[2]);
+    const double inside =
+        fmin(16.0 * camera->distance, is_round ? camera->range_blocks : INFINITY) - NOTED_STEP;
+    const double share = fmin(inside / (extent + NOTED_STEP), 1);
+    if (camera->kind != 0 || inside <= 0 ||
+        share * inside <= camera->near_plane * (1 + camera->tan_half_x + camera->tan_half_y))
+        return false;
+    for (int axis = 0; axis < 3; axis++) {
+        const double eye = camera->eye[axis], moves = (1 - share) * NOTED_STEP;
+        box->min[axis] = fmin(box->min[axis], eye + share * (box->min[axis] - eye) - moves);
+        box->max[axis] = fmax(box->max[axis], eye + share * (box->max[axis] - eye) + moves);
+    }
+    return true;
+}
+
+/* Later frames use this answer too, for as long as the cullers hide what they did. So it does not
+ * test the frustum, and it allows for a round range that moves with the eye. */
+static bool model_may_show(const void *context, const cb_box *model)
+{
+    const cb_view *view = context;
+    const cb_culler_info *info = &view->scene->info;
+    cb_camera inner = view->noted_from;
+    inner.range_blocks -= NOTED_STEP;
+    cb_box box = *model;
+    if (!cb_camera_range_holds_box(&inner, &box) && !draw_into_range(&view->noted_from, &box))
+        return true;
+    uint8_t visible = 1;
+    for (size_t i = 0; visible && i < info->link_count; i++)
+        if (info->links[i].table->test_boxes)
+            info->links[i].table->test_boxes(view->states[i], &box, 1, &visible);
     return visible;
+}
+
+/* Whether what was found out about the models from one camera can hold for another. */
+static bool is_nearly_the_same(const cb_camera *a, const cb_camera *b)
+{
+    const double step[3] = {a->eye[0] - b->eye[0], a->eye[1] - b->eye[1], a->eye[2] - b->eye[2]};
+    return a->kind == 0 && b->kind == 0 && cb_pos_equal(a->chunk, b->chunk) &&
+           a->distance == b->distance && a->range == b->range &&
+           a->range_blocks == b->range_blocks && cb_dot(step, step) <= NOTED_STEP * NOTED_STEP;
 }
 
 /* Adds the chunks whose blocks are hidden, or off the screen, but whose models may not be. */
 static void keep_overhangs(cb_view *view)
 {
-    const cb_scene *scene = view->scene;
-    memset(view->overhang_kept, 0, scene->overhang_at.count * sizeof *view->overhang_kept);
-    for (size_t i = 0; i < view->result.count; i++) {
-        const cb_overhang *overhang = cb_map_get(&scene->overhang_at, view->list.unsorted[i]);
-        if (overhang)
-            view->overhang_kept[overhang->index] = true;
+    if (!view->hides_as_before || !is_nearly_the_same(&view->noted_from, &view->camera)) {
+        view->overhang_notes.round++;
+        view->noted_from = view->camera;
+        view->hides_as_before = true;
     }
-    for (size_t i = 0; i < scene->overhang_at.count; i++) {
-        const cb_overhang *overhang = scene->overhangs[i];
-        if (!view->overhang_kept[i] && cb_in_range(&view->camera, overhang->pos) &&
-            overhang_may_show(view, &overhang->box))
-            view->list.unsorted[view->result.count++] = overhang->pos;
-    }
+    cb_volume frustum;
+    cb_volume_of_camera(&frustum, &view->camera);
+    const cb_overhang_search search = {&view->camera, &frustum, model_may_show, view};
+    cb_overhangs_keep(&view->scene->overhangs, &view->overhang_notes, &search, &view->result);
 }
 
 static bool check_camera(const cb_view *view, const cb_camera *camera, cb_error *error)
@@ -122,7 +166,8 @@ static void run_frame(cb_view *view, const cb_camera *camera)
         mark_dropped(view);
         waited_ns += run_link(view, i, &request);
     }
-    if (view->scene->overhang_at.count > 0)
+    view->result.chunks = view->list.unsorted;
+    if (view->scene->overhangs.boxes.count > 0)
         keep_overhangs(view);
     assert(view->result.count <= view->list.capacity);
     cb_chunk_list_sort(&view->list, camera,
@@ -149,6 +194,11 @@ bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **c
 const cb_cull_result *cb_view_result(const cb_view *view)
 {
     return &view->result;
+}
+
+const uint8_t *cb_view_floors(const cb_view *view)
+{
+    return view->result.has_floors ? view->result.floors : NULL;
 }
 
 void cb_view_set_frame(cb_view *view, uint64_t frame)

@@ -1,36 +1,12 @@
-/* The region query. A culler answers for a small box within one chunk, so a larger one is cut into
- * such pieces, and their answers are joined. */
+/* The region query: checking it, passing it to a culler, and adding the models that cullers know
+ * nothing of. */
 #include <math.h>
 
-#include "base/array.h"
-#include "base/frustum.h"
 #include "base/sized.h"
 #include "lib/view/view.h"
 
-#define PIECE_SIDE 1.25                      /* in blocks; see cull_region in cullbench.h */
-#define MOST_PIECES (CB_MAX_REGION_SIDE + 2) /* along one axis */
-
-/* One axis of the box, cut at chunk borders and then into equal parts. */
-typedef struct pieces {
-    double from[MOST_PIECES], to[MOST_PIECES];
-    int32_t chunk[MOST_PIECES];
-    int count;
-} pieces;
-
-static pieces cut_axis(double min, double max)
-{
-    pieces cut = {.count = 0};
-    for (int32_t chunk = cb_chunk_of((int32_t)floor(min)); 16.0 * chunk <= max; chunk++) {
-        const double from = fmax(min, 16.0 * chunk), to = fmin(max, 16.0 * chunk + 16);
-        const int parts = CB_MAX((int)ceil((to - from) / PIECE_SIDE), 1);
-        for (int i = 0; i < parts; i++, cut.count++) {
-            cut.from[cut.count] = i == 0 ? from : cut.to[cut.count - 1];
-            cut.to[cut.count] = i == parts - 1 ? to : from + (to - from) * (i + 1) / parts;
-            cut.chunk[cut.count] = chunk;
-        }
-    }
-    return cut;
-}
+/* In blocks. An eye plus and minus half the greatest side may round to more, in floats too. */
+#define SIDE_ROUNDING 0.25
 
 static bool check_query(const cb_view *view, const cb_region_query *query, cb_error *error)
 {
@@ -43,8 +19,8 @@ static bool check_query(const cb_view *view, const cb_region_query *query, cb_er
                        "a query with a box_count needs both boxes and visible");
     for (int axis = 0; axis < 3; axis++) {
         const double min = query->eyes.min[axis], max = query->eyes.max[axis];
-        if (!(min <= max && max - min <= CB_MAX_REGION_SIDE && min >= -CB_MAX_COORDINATE &&
-              max <= CB_MAX_COORDINATE))
+        if (!(min <= max && max - min <= CB_MAX_REGION_SIDE + SIDE_ROUNDING &&
+              min >= -CB_MAX_COORDINATE && max <= CB_MAX_COORDINATE))
             return cb_fail(error, CB_ERR_LIMIT,
                            "the eyes run from %g to %g along %c; expected a side of 0 to %d "
                            "blocks, within %d of the origin",
@@ -53,44 +29,64 @@ static bool check_query(const cb_view *view, const cb_region_query *query, cb_er
     return true;
 }
 
-/* One piece's sweep, which the link can now test boxes against. */
-typedef struct swept_piece {
-    const cb_culler_table *table;
-    void *state;
-    cb_camera range; /* only its chunk and distance */
-} swept_piece;
+/* The caller's boxes, and after them some that each keep a chunk if they can be seen. */
+typedef struct box_list {
+    cb_box *boxes;
+    uint8_t *visible;
+    cb_chunk_pos *owners;
+    size_t count;
+} box_list;
 
-static bool may_see(const swept_piece *piece, const cb_box *box)
+/* Lists a chunk's models if it is in range of an eye. Cullers know nothing of space beyond the
+ * range, so a model that reaches out there is visible from the start. */
+static void add_models(box_list *list, const cb_region_query *query, cb_chunk_pos pos,
+                       const cb_box *box)
 {
-    uint8_t visible = cb_camera_range_meets_box(&piece->range, box);
-    if (visible && piece->table->test_boxes)
-        piece->table->test_boxes(piece->state, box, 1, &visible);
-    return visible;
+    const cb_box own = cb_chunk_box(pos);
+    const double reach = 16.0 * query->distance;
+    bool leaves_range = false;
+    for (int axis = 0; axis < 3; axis++) {
+        const double first = 16 * floor(query->eyes.min[axis] / 16),
+                     last = 16 * floor(query->eyes.max[axis] / 16);
+        if (own.min[axis] < first - reach || own.min[axis] > last + reach)
+            return;
+        leaves_range |= box->min[axis] < last - reach || box->max[axis] > first + 16 + reach;
+    }
+    list->boxes[list->count] = *box;
+    list->visible[list->count] = leaves_range;
+    list->owners[list->count++] = pos;
 }
 
-/* Appends the piece's chunks to the view's `region_chunks`, of which there are *count. */
-static bool add_piece(cb_view *view, const swept_piece *piece, const cb_box *eyes,
-                      const cb_region_query *query, size_t *count)
+/* Leaves the chunks in view->region_chunks. False when out of memory. */
+static bool ask(cb_view *view, size_t link, const cb_region_query *query, box_list *list,
+                size_t *count)
 {
     const cb_scene *scene = view->scene;
+    for (; list->count < query->box_count; list->count++)
+        list->boxes[list->count] = query->boxes[list->count];
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->overhangs.boxes, &cursor));)
+        add_models(list, query, entry->pos, entry->value);
     if (!CB_HEAP_RESERVE(scene->heap, view->region_chunks, view->region_capacity,
-                         *count + view->list.capacity + scene->overhang_at.count))
+                         scene->chunk_count + list->count + 1))
         return false;
+
+    const cb_region_query all = {sizeof all,  query->distance, query->eyes,
+                                 list->boxes, list->count,     list->visible};
     uint64_t stage_ns[CB_MAX_NAMES] = {0}, counters[CB_MAX_NAMES] = {0};
     cb_cull_result found = {
-        .chunks = view->region_chunks + *count, .stage_ns = stage_ns, .counters = counters};
-    piece->table->cull_region(piece->state, eyes, piece->range.chunk, query->distance, &found);
-    const size_t swept_count = found.count;
-    for (size_t i = 0; i < scene->overhang_at.count; i++) {
-        const cb_overhang *model = scene->overhangs[i];
-        if (cb_in_range(&piece->range, model->pos) &&
-            (!cb_camera_range_holds_box(&piece->range, &model->box) || may_see(piece, &model->box)))
-            found.chunks[found.count++] = model->pos;
+        .chunks = view->region_chunks, .stage_ns = stage_ns, .counters = counters};
+    if (!scene->info.links[link].table->cull_region(view->states[link], &all, &found))
+        return false;
+    *count = found.count;
+    for (size_t i = 0; i < list->count; i++) {
+        if (i < query->box_count)
+            query->visible[i] = list->visible[i];
+        else if (list->visible[i])
+            found.chunks[(*count)++] = list->owners[i];
     }
-    for (size_t i = 0; i < query->box_count; i++)
-        query->visible[i] = query->visible[i] || may_see(piece, &query->boxes[i]);
-    const bool may_repeat = *count > 0 || found.count > swept_count;
-    *count = may_repeat ? cb_pos_sort(view->region_chunks, *count + found.count) : found.count;
+    if (*count > found.count)
+        *count = cb_pos_sort(found.chunks, *count);
     return true;
 }
 
@@ -112,23 +108,16 @@ bool cb_view_cull_region(cb_view *view, const cb_region_query *query, const cb_c
         return false;
 
     view->has_frame = false;
-    for (size_t i = 0; i < own.box_count; i++)
-        own.visible[i] = 0;
-    const pieces x = cut_axis(own.eyes.min[0], own.eyes.max[0]),
-                 y = cut_axis(own.eyes.min[1], own.eyes.max[1]),
-                 z = cut_axis(own.eyes.min[2], own.eyes.max[2]);
-    size_t total = 0;
-    for (int n = 0; n < x.count * y.count * z.count; n++) {
-        const int i = n % x.count, j = n / x.count % y.count, k = n / x.count / y.count;
-        const cb_box eyes = {{x.from[i], y.from[j], z.from[k]}, {x.to[i], y.to[j], z.to[k]}};
-        const swept_piece piece = {
-            info->links[link].table,
-            view->states[link],
-            {.chunk = {x.chunk[i], y.chunk[j], z.chunk[k]}, .distance = own.distance}};
-        if (!add_piece(view, &piece, &eyes, &own, &total))
-            return cb_fail_memory(error);
-    }
-    *chunks = view->region_chunks;
-    *count = total;
-    return true;
+    cb_heap *heap = view->scene->heap;
+    const size_t most = own.box_count + view->scene->overhangs.boxes.count + 1;
+    box_list list = {cb_alloc_zeroed(heap, most, sizeof *list.boxes),
+                     cb_alloc_zeroed(heap, most, sizeof *list.visible),
+                     cb_alloc_zeroed(heap, most, sizeof *list.owners), 0};
+    const bool ok =
+        list.boxes && list.visible && list.owners && ask(view, link, &own, &list, count);
+    cb_free(heap, list.boxes);
+    cb_free(heap, list.visible);
+    cb_free(heap, list.owners);
+    *chunks = ok ? view->region_chunks : NULL;
+    return ok || cb_fail_memory(error);
 }

@@ -12,12 +12,11 @@ static bool fit(cb_scene_reader *reader)
 {
     cb_shadow *shadow = (cb_shadow *)reader;
     const cb_scene *scene = shadow->view->scene;
-    const size_t overhangs = scene->overhang_at.count;
+    const size_t overhangs = scene->overhangs.boxes.count;
     return (!shadow->table || shadow->table->fit_shadow(shadow->state)) &&
            cb_chunk_list_fit(&shadow->list, scene) &&
            CB_HEAP_RESERVE(scene->heap, shadow->models, shadow->model_capacity, overhangs) &&
-           CB_HEAP_RESERVE(scene->heap, shadow->overhang_kept, shadow->overhang_capacity,
-                           overhangs);
+           cb_overhang_notes_fit(&shadow->overhang_notes, &scene->overhangs);
 }
 
 static bool start_pass(cb_shadow *shadow, cb_error *error)
@@ -69,7 +68,7 @@ void cb_shadow_destroy(cb_shadow *shadow)
         shadow->table->destroy_shadow(shadow->state);
     cb_chunk_list_free(&shadow->list, heap);
     cb_free(heap, shadow->models);
-    cb_free(heap, shadow->overhang_kept);
+    cb_free(heap, shadow->overhang_notes.clusters);
     cb_free(heap, shadow);
 }
 
@@ -124,7 +123,7 @@ static void keep_swept_frustum(cb_shadow *shadow)
 static void run_pass(cb_shadow *shadow, const cb_sun *sun)
 {
     const cb_view *view = shadow->view;
-    const cb_map *overhangs = &view->scene->overhang_at;
+    const cb_map *overhangs = &view->scene->overhangs.boxes;
     cb_caster_request request = {
         .size = sizeof request,
         .camera = &view->camera,
@@ -134,32 +133,27 @@ static void run_pass(cb_shadow *shadow, const cb_sun *sun)
         .models = shadow->models,
     };
     for (size_t i = 0; request.model_count < overhangs->count && i < request.chunk_count; i++) {
-        const cb_overhang *overhang = cb_map_get(overhangs, request.chunks[i]);
+        const cb_box *overhang = cb_map_get(overhangs, request.chunks[i]);
         if (overhang)
-            shadow->models[request.model_count++] = overhang->box;
+            shadow->models[request.model_count++] = *overhang;
     }
     shadow->table->cull_casters(shadow->state, &request, &shadow->result);
+}
+
+static bool may_cast(const void *shadow, const cb_box *box)
+{
+    uint8_t casts;
+    cb_shadow_test_boxes(shadow, box, 1, &casts);
+    return casts;
 }
 
 /* Adds the chunks whose blocks shade nothing, but whose models may. */
 static void keep_overhanging_casters(cb_shadow *shadow)
 {
-    const cb_scene *scene = shadow->view->scene;
-    cb_cull_result *result = &shadow->result;
-    memset(shadow->overhang_kept, 0, scene->overhang_at.count * sizeof *shadow->overhang_kept);
-    for (size_t i = 0; i < result->count; i++) {
-        const cb_overhang *overhang = cb_map_get(&scene->overhang_at, result->chunks[i]);
-        if (overhang)
-            shadow->overhang_kept[overhang->index] = true;
-    }
-    for (size_t i = 0; i < scene->overhang_at.count; i++) {
-        const cb_overhang *overhang = scene->overhangs[i];
-        uint8_t casts = 0;
-        if (!shadow->overhang_kept[i] && cb_in_range(&shadow->view->camera, overhang->pos))
-            cb_shadow_test_boxes(shadow, &overhang->box, 1, &casts);
-        if (casts)
-            result->chunks[result->count++] = overhang->pos;
-    }
+    const cb_overhang_search search = {&shadow->view->camera, &shadow->swept, may_cast, shadow};
+    shadow->overhang_notes.round++;
+    cb_overhangs_keep(&shadow->view->scene->overhangs, &shadow->overhang_notes, &search,
+                      &shadow->result);
 }
 
 bool cb_shadow_cull(cb_shadow *shadow, const cb_sun *sun, const cb_chunk_pos **chunks,
@@ -187,7 +181,7 @@ bool cb_shadow_cull(cb_shadow *shadow, const cb_sun *sun, const cb_chunk_pos **c
     shadow->has_frame = cb_scene_check_links(view->scene, error);
     if (!shadow->has_frame)
         return false;
-    if (view->scene->overhang_at.count > 0)
+    if (view->scene->overhangs.boxes.count > 0)
         keep_overhanging_casters(shadow);
     assert(shadow->result.count <= shadow->list.capacity);
 

@@ -14,8 +14,7 @@ struct cb_shadow {
     cb_chunk_list list;
     cb_box *models; /* see cb_caster_request */
     size_t model_capacity;
-    bool *overhang_kept; /* for each of the scene's overhangs */
-    size_t overhang_capacity;
+    cb_overhang_notes overhang_notes;
 
     cb_cull_result result;
     cb_volume swept;   /* the frustum swept toward the last sun, if has_frame */

@@ -16,8 +16,7 @@ static bool fit(cb_scene_reader *reader)
         if (!shadow->fit(shadow))
             return false;
     return cb_chunk_list_fit(&view->list, scene) &&
-           CB_HEAP_RESERVE(scene->heap, view->overhang_kept, view->overhang_capacity,
-                           scene->overhang_at.count);
+           cb_overhang_notes_fit(&view->overhang_notes, &scene->overhangs);
 }
 
 static bool start_link_view(cb_view *view, size_t index, cb_error *error)
@@ -89,7 +88,7 @@ void cb_view_destroy(cb_view *view)
     }
     cb_chunk_list_free(&view->list, scene->heap);
     cb_free(scene->heap, view->dropped);
-    cb_free(scene->heap, view->overhang_kept);
+    cb_free(scene->heap, view->overhang_notes.clusters);
     cb_free(scene->heap, view->region_chunks);
     cb_free(scene->heap, view);
 }

@@ -11,9 +11,10 @@ struct cb_view {
     cb_scene_reader *shadows;   /* a list, each at the start of a cb_shadow */
 
     cb_chunk_list list;
-    uint64_t *dropped;   /* for chains: see cb_cull_request */
-    bool *overhang_kept; /* for each of the scene's overhangs */
-    size_t overhang_capacity;
+    uint64_t *dropped; /* for chains: see cb_cull_request */
+    cb_overhang_notes overhang_notes;
+    cb_camera noted_from; /* the first camera of the notes' round */
+    bool hides_as_before; /* as in cb_cull_result, for every link, since that camera */
 
     cb_chunk_pos *region_chunks; /* the last region query's */
     size_t region_capacity;

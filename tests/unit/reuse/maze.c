@@ -126,3 +126,42 @@ cb_box sight_box(const sight *ray, double share)
     }
     return box;
 }
+
+bool region_holds_rays(cb_view *view, const cb_world *world, cb_random *random, const cb_box *eyes,
+                       int32_t distance, int ray_count, cb_pos_list *kept)
+{
+    enum { MOST_RAYS = 1000 };
+    static sight rays[MOST_RAYS];
+    static cb_box ends[MOST_RAYS];
+    require(ray_count <= MOST_RAYS);
+    size_t count = 0;
+    for (int i = 0; i < ray_count; i++) {
+        double eye[3];
+        int32_t block[3];
+        for (int axis = 0; axis < 3; axis++) {
+            const double min = eyes->min[axis], max = eyes->max[axis];
+            eye[axis] = i % 4 == 0                    ? cb_random_real(random, min, max)
+                        : cb_random_int(random, 0, 1) ? min
+                                                      : max;
+            block[axis] = (int32_t)floor(eye[axis]);
+        }
+        if (cb_world_class_at(world, block[0], block[1], block[2]) != CB_OPAQUE) {
+            rays[count] = maze_sight(world, random, eye, chunk_at(block), distance);
+            ends[count] = sight_box(&rays[count], 0.999);
+            count++;
+        }
+    }
+    uint8_t visible[MOST_RAYS];
+    const cb_region_query query = {sizeof query, distance, *eyes, ends, count, visible};
+    const cb_chunk_pos *chunks;
+    size_t chunk_count;
+    require(cb_view_cull_region(view, &query, &chunks, &chunk_count, NULL));
+    kept->count = 0;
+    for (size_t i = 0; i < chunk_count; i++)
+        require(cb_pos_list_push(kept, chunks[i]));
+    cb_pos_list_sort(kept);
+    bool holds = kept->count == chunk_count;
+    for (size_t i = 0; i < count; i++)
+        holds &= visible[i] && (!rays[i].hit || cb_pos_list_has(kept, chunk_at(rays[i].block)));
+    return holds;
+}

@@ -32,6 +32,11 @@ sight sight_through(const cb_world *world, const double from[3], const double th
 /* A tiny box round the point at a share of the ray's length. */
 cb_box sight_box(const sight *ray, double share);
 
+/* Makes a region query, and follows grazing rays from the box's corners and from inside it. False
+ * if it hid the end of one or gave a chunk twice. Leaves its chunks in `kept`, sorted. */
+bool region_holds_rays(cb_view *view, const cb_world *world, cb_random *random, const cb_box *eyes,
+                       int32_t distance, int ray_count, cb_pos_list *kept);
+
 static inline cb_chunk_pos chunk_at(const int32_t block[3])
 {
     return (cb_chunk_pos){cb_chunk_of(block[0]), cb_chunk_of(block[1]), cb_chunk_of(block[2])};

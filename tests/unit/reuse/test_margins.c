@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/frustum.h"
+#include "lib/cull/beam/pass.h"
 #include "maze.h"
 #include "support/culler.h"
 #include "support/unit.h"
@@ -86,11 +87,13 @@ TEST(a_region_sees_past_a_near_edge_from_each_corner)
     size_t seen = 0, hidden = 0;
     for (int round = 0; round < WALLS; round++) {
         yard self = make_yard(&random, round % 4 < 2 ? "beam:quality=best" : "beam", round % 2);
-        for (int i = 0; i < 4; i++) {
+        for (int i = 0; i < 5; i++) {
             cb_box eyes, ends[RAYS + 1];
             for (int axis = 0; axis < 3; axis++) {
-                /* Flat boxes leave one margin alone to answer for a ray. */
-                const double reach = i == 3 || axis == i ? cb_random_real(&random, 0.3, 0.62) : 0;
+                /* In a flat box, no other axis's margin can make up for a short one. The last box
+                 * is too large for a sweep, and is flooded. */
+                const double most = i < 4 ? 0.62 : axis == self.along ? 1.4 : 4;
+                const double reach = i >= 3 || axis == i ? cb_random_real(&random, 0.3, most) : 0;
                 const double middle = 8 + cb_random_real(&random, -0.5, 0.5);
                 eyes.min[axis] = middle - reach;
                 eyes.max[axis] = middle + reach;
@@ -122,6 +125,37 @@ TEST(a_region_sees_past_a_near_edge_from_each_corner)
         free_yard(&self);
     }
     assert_true(seen > WALLS * RAYS && hidden > WALLS / 2);
+}
+
+/* Each chunk that the frustum of a corner's eye touches must be in the one that the sweep uses. */
+TEST(the_frustum_of_a_sweep_holds_that_of_every_eye_in_its_box)
+{
+    cb_random random = {3};
+    static const cb_beam_scene EMPTY;
+    cb_beam_pass pass = {.scene = &EMPTY};
+    size_t gained = 0;
+    for (int round = 0; round < 100; round++) {
+        const cb_pose pose = {
+            8, 8, 8, cb_random_real(&random, 0, 360), cb_random_real(&random, -90, 90), 0};
+        cb_beam_rays rays = {0};
+        require(cb_camera_from_pose(&rays.camera, &pose, &(cb_lens){50, 64, 64, 4}, NULL));
+        const int axis = round % 3;
+        rays.reach[axis] = 0.6;
+        cb_beam_pass_start(&pass, &rays, NULL);
+        for (int sign = -1; sign <= 1; sign += 2) {
+            cb_camera moved = rays.camera;
+            moved.eye[axis] += sign * rays.reach[axis];
+            for (int i = 0; i < 9 * 9 * 9; i++) {
+                const cb_chunk_pos pos = {i % 9 - 4, i / 9 % 9 - 4, i / 81 - 4};
+                const cb_box box = cb_chunk_box(pos);
+                if (!cb_camera_frustum_meets_box(&moved, &box))
+                    continue;
+                assert_true(cb_frustum_has_chunk(&pass.frustum, pos));
+                gained += !cb_camera_frustum_meets_box(&rays.camera, &box);
+            }
+        }
+    }
+    assert_true(gained > 100);
 }
 
 /* The eye creeps, so that it spends frames just inside and just outside each region. */
@@ -164,6 +198,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_region_sees_past_a_near_edge_from_each_corner),
+        cmocka_unit_test(the_frustum_of_a_sweep_holds_that_of_every_eye_in_its_box),
         cmocka_unit_test(an_eye_that_drifts_out_of_its_region_is_not_served_by_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/frustum.h"
 #include "lib/cull/beam/reuse/motion.h"
+#include "lib/cull/store_history.h"
 #include "maze.h"
 #include "support/culler.h"
 #include "support/unit.h"
@@ -48,46 +49,10 @@ static cb_culler *make_culler(const cb_world *world, const char *mode, uint64_t 
 
 /* ---- The region query ---- */
 
-enum { RAYS = 400 };
-
-/* Casts rays from the box's corners, where the margins are tightest, and from inside it. */
-static size_t check_region(cb_view *view, const cb_world *world, cb_random *random,
-                           const cb_box *eyes)
-{
-    static sight rays[RAYS];
-    static cb_box boxes[RAYS];
-    size_t count = 0;
-    for (int i = 0; i < RAYS; i++) {
-        double eye[3];
-        int32_t block[3];
-        for (int axis = 0; axis < 3; axis++) {
-            const double share = i % 8 ? cb_random_int(random, 0, 1) : cb_random_real(random, 0, 1);
-            eye[axis] = share * eyes->max[axis] + (1 - share) * eyes->min[axis];
-            block[axis] = (int32_t)floor(eye[axis]);
-        }
-        if (is_open(world, eye)) {
-            rays[count] = maze_sight(world, random, eye, chunk_at(block), MAZE_DISTANCE);
-            boxes[count] = sight_box(&rays[count], 0.999);
-            count++;
-        }
-    }
-    uint8_t visible[RAYS];
-    const cb_region_query query = {sizeof query, MAZE_DISTANCE, *eyes, boxes, count, visible};
-    const cb_chunk_pos *chunks;
-    size_t kept;
-    require(cb_view_cull_region(view, &query, &chunks, &kept, NULL));
-    for (size_t i = 0; i < count; i++) {
-        assert_true(visible[i]);
-        assert_true(!rays[i].hit || has_chunk(chunks, kept, chunk_at(rays[i].block)));
-    }
-    for (size_t i = 1; i < kept; i++)
-        assert_false(has_chunk(chunks, i, chunks[i]));
-    return kept;
-}
-
 TEST(a_region_keeps_all_that_any_eye_in_it_sees)
 {
     size_t kept = 0, held = 0;
+    cb_pos_list chunks = {0};
     for (uint64_t seed = 0; seed < seed_count(); seed++) {
         cb_random random = {seed};
         const int32_t *middle = MIDDLES[seed % 3];
@@ -96,18 +61,77 @@ TEST(a_region_keeps_all_that_any_eye_in_it_sees)
         for (int i = 0; i < 12; i++) {
             cb_box eyes;
             for (int axis = 0; axis < 3; axis++) {
-                static const double SIDES[] = {0, 0.05, 0.3, 1, 1, 2, 2, 3};
+                static const double SIDES[] = {0, 0.05, 0.3, 1, 1, 2, 5, 8};
                 eyes.min[axis] =
                     middle[axis] + cb_random_int(&random, -800, 800) / (axis == 1 ? 128.0 : 64.0);
-                eyes.max[axis] = eyes.min[axis] + SIDES[cb_random_int(&random, 0, 7)];
+                eyes.max[axis] = eyes.min[axis] + SIDES[i < 3 ? 7 : cb_random_int(&random, 0, 7)];
             }
-            kept += check_region(culler->view, world, &random, &eyes);
+            if (!region_holds_rays(culler->view, world, &random, &eyes, MAZE_DISTANCE, 400,
+                                   &chunks))
+                fail_msg("seed %d, query %d", (int)seed, i);
+            kept += chunks.count;
             held += world->chunks.count;
         }
         cb_culler_destroy(culler);
         cb_world_destroy(world);
     }
+    cb_pos_list_free(&chunks);
     assert_true(kept < held * 3 / 4);
+}
+
+/* Two sealed hollows in rock. The box round an eye in one of them reaches well into the rock. */
+TEST(eyes_in_rock_see_nothing_and_an_eye_plus_and_minus_4_is_never_refused)
+{
+    cb_random random = {0};
+    cb_world *world = maze_make(&random, MIDDLES[0]);
+    const cb_block_box rock = {{-48, -48, -48}, {64, 64, 64}};
+    require(cb_world_fill(world, &rock, MAZE_STONE, NULL, NULL) &&
+            cb_world_fill(world, &(cb_block_box){{5, 5, 5}, {11, 9, 11}}, 0, NULL, NULL) &&
+            cb_world_fill(world, &(cb_block_box){{36, 5, 5}, {42, 9, 11}}, 0, NULL, NULL));
+    cb_culler *culler = make_culler(world, "off", 0);
+    const cb_box mob = {{38, 5, 7}, {39, 7, 8}};
+    uint8_t visible;
+    for (int y = 5; y < 200; y++) {
+        const double eye = y + 1.62;
+        const cb_region_query query = {sizeof query, 3, {{4, eye - 4, 4}, {12, eye + 4, 12}},
+                                       &mob,         1, &visible};
+        const cb_chunk_pos *chunks;
+        size_t count;
+        require(cb_view_cull_region(culler->view, &query, &chunks, &count, NULL));
+        assert_false(visible);
+        if (y < 50)
+            assert_int_equal(count, eye - 4 < 9);
+    }
+    cb_culler_destroy(culler);
+    cb_world_destroy(world);
+}
+
+/* The second eye is so near a plane of blocks that its beams have no width there. */
+TEST(a_query_is_not_misled_by_what_the_last_one_left_in_the_view)
+{
+    uint16_t roof[CB_CHUNK_ROWS] = {0};
+    for (int row = 6 * 16; row < 9 * 16; row++)
+        roof[row] = 0xffff;
+    const cb_chunk_rows rows[] = {{sizeof *rows, {11, -7, -4}, .opaque = roof},
+                                  {sizeof *rows, {11, -7, -2}, .opaque = roof},
+                                  {sizeof *rows, {13, -7, 2}, .has_entity = true}};
+    cb_scene *scene =
+        cb_scene_create(&(cb_scene_setup){sizeof(cb_scene_setup), .max_distance = 7}, NULL);
+    cb_view *view = scene ? cb_view_create(scene, NULL) : NULL;
+    for (size_t i = 0; i < CB_COUNT_OF(rows); i++)
+        require(view && cb_scene_commit(scene, cb_scene_prepare_rows(scene, &rows[i], NULL), NULL));
+    const cb_region_query queries[] = {{sizeof *queries, 2,
+                                        .eyes = {{181.7499952, -103.04906813, -53.7151456},
+                                                 {182.9999952, -102.00000023, -53.3884537}}},
+                                       {sizeof *queries, 7,
+                                        .eyes = {{179.9999987, -106.0000243, -19.000006},
+                                                 {179.9999987, -106.0000243, -19.000006}}}};
+    const cb_chunk_pos *chunks;
+    size_t count;
+    for (size_t i = 0; i < CB_COUNT_OF(queries); i++)
+        require(cb_view_cull_region(view, &queries[i], &chunks, &count, NULL));
+    assert_true(has_chunk(chunks, count, rows[2].pos));
+    cb_scene_destroy(scene);
 }
 
 TEST(a_region_hides_a_mob_behind_a_wall_and_refuses_what_it_cannot_answer)
@@ -168,7 +192,8 @@ typedef struct game {
     int job_delay;
     pthread_t thread;
     bool on_thread;
-    size_t reused_frames, job_count;
+    size_t reused_frames, job_count, models_hidden;
+    cb_range_shape range;
 } game;
 
 static bool chance(game *self, int one_in)
@@ -209,6 +234,7 @@ static void move_camera(game *self)
     if (chance(self, 25))
         self->lens.distance = cb_random_int(&self->random, 2, MAZE_DISTANCE);
     require(cb_camera_from_pose(&self->camera, &self->pose, &self->lens, NULL));
+    require(cb_camera_set_range(&self->camera, self->range, 0, NULL));
     if (chance(self, 8))
         self->camera.near_plane = cb_random_real(&self->random, 0.001, 4);
 }
@@ -394,6 +420,94 @@ TEST(nor_do_jobs_that_finish_late_or_after_an_edit_on_any_thread)
     play_games("ahead");
 }
 
+/* Aims rays at the corners of every chunk's models. Nothing out of range stops a ray. */
+static void check_models(game *self, const cb_cull_result *result)
+{
+    const cb_camera *camera = &self->camera;
+    size_t cursor = 0;
+    for (const cb_map_entry *entry;
+         (entry = cb_map_next(&self->culler->scene->overhangs.boxes, &cursor));) {
+        const cb_box *models = entry->value;
+        if (!cb_in_range(camera, entry->pos) ||
+            has_chunk(result->chunks, result->count, entry->pos))
+            continue;
+        for (int corner = 0; corner < 8; corner++) {
+            cb_box point;
+            for (int axis = 0; axis < 3; axis++)
+                point.min[axis] = point.max[axis] =
+                    corner >> axis & 1 ? models->min[axis] + 1e-4 : models->max[axis] - 1e-4;
+            if (!cb_camera_frustum_meets_box(camera, &point))
+                continue;
+            const sight ray = sight_through(self->world, camera->eye, point.min, camera->distance);
+            if (!ray.hit || ray.length > 1 || !cb_in_range(camera, chunk_at(ray.block)))
+                fail_msg("seed %d, frame %d: a model in sight lost its chunk", (int)self->seed,
+                         self->frame);
+            self->models_hidden++;
+        }
+    }
+}
+
+TEST(a_model_in_sight_keeps_its_chunk_while_the_eye_moves_and_the_world_changes)
+{
+    static const float OVERHANGS[] = {0.1F, 0.9F, 3, 20};
+    size_t models_hidden = 0;
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        game self = {.seed = seed,
+                     .random = {seed},
+                     .middle = MIDDLES[seed / 2 % 3],
+                     .lens = {70, 48, 27, MAZE_DISTANCE},
+                     .range = (cb_range_shape)(seed % 3)};
+        self.world = maze_make(&self.random, self.middle);
+        require(cb_world_set_overhang(self.world, MAZE_GLASS, OVERHANGS[seed % 4], NULL));
+        self.culler = make_culler(self.world, seed % 5 ? "on" : "off", seed);
+        for (; self.frame < FRAMES; self.frame++) {
+            move_camera(&self);
+            if (self.last_sight.length > 0 && chance(&self, 10))
+                edit_world(&self);
+            const cb_cull_result *result = cb_culler_run(self.culler, &self.camera, 0);
+            for (size_t i = 0; i < result->count; i++)
+                assert_false(has_chunk(result->chunks, i, result->chunks[i]));
+            if (!is_open(self.world, self.camera.eye))
+                continue;
+            check_models(&self, result);
+            self.last_sight = maze_sight(self.world, &self.random, self.camera.eye,
+                                         self.camera.chunk, self.camera.distance);
+        }
+        models_hidden += self.models_hidden;
+        cb_culler_destroy(self.culler);
+        cb_world_destroy(self.world);
+    }
+    assert_true(models_hidden > seed_count() * FRAMES);
+}
+
+/* A hole is dug in a sealed room. Before the next frame, so many chunks change out of range that
+ * the log of changes no longer holds the hole. */
+TEST(an_answer_ends_when_the_log_of_changes_overflows)
+{
+    game self = {.random = {1}};
+    self.world = maze_make(&self.random, MIDDLES[0]);
+    self.culler = make_culler(self.world, "on", 0);
+    set_blocks(&self, (int32_t[]){-32, -32, -32}, 80, 0);
+    set_blocks(&self, (int32_t[]){-9, -9, -9}, 18, MAZE_STONE);
+    set_blocks(&self, (int32_t[]){-4, -4, -4}, 8, 0);
+    set_blocks(&self, (int32_t[]){0, 0, 40}, 2, MAZE_GLASS);
+    const cb_chunk_pos outside = {0, 0, 2};
+    require(cb_camera_from_pose(&self.camera, &(cb_pose){0.5, 0.5, 0.5, 0, 0, 0},
+                                &(cb_lens){70, 48, 27, MAZE_DISTANCE}, NULL));
+    const cb_cull_result *result;
+    for (int frame = 0; frame < 3; frame++)
+        result = cb_culler_run(self.culler, &self.camera, 0);
+    assert_true(counter(&self, result, "reused"));
+    assert_false(has_chunk(result->chunks, result->count, outside));
+    set_blocks(&self, (int32_t[]){-2, -2, 4}, 5, 0);
+    for (int i = 0; i < CB_LOGGED_CHANGES; i++)
+        require(cb_culler_invalidate(self.culler, (cb_chunk_pos){100 + i, 0, 0}, false, NULL));
+    result = cb_culler_run(self.culler, &self.camera, 0);
+    assert_true(has_chunk(result->chunks, result->count, outside));
+    cb_culler_destroy(self.culler);
+    cb_world_destroy(self.world);
+}
+
 /* A player who stands in a sealed room. */
 TEST(only_opening_a_block_in_sight_or_building_nearby_ends_an_answer)
 {
@@ -474,9 +588,14 @@ int main(int argc, char **argv)
         cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_region_keeps_all_that_any_eye_in_it_sees),
+        cmocka_unit_test(eyes_in_rock_see_nothing_and_an_eye_plus_and_minus_4_is_never_refused),
+        cmocka_unit_test(a_query_is_not_misled_by_what_the_last_one_left_in_the_view),
         cmocka_unit_test(a_region_hides_a_mob_behind_a_wall_and_refuses_what_it_cannot_answer),
         cmocka_unit_test(reuse_never_drops_a_visible_chunk),
         cmocka_unit_test(nor_do_jobs_that_finish_late_or_after_an_edit_on_any_thread),
+        cmocka_unit_test(
+            a_model_in_sight_keeps_its_chunk_while_the_eye_moves_and_the_world_changes),
+        cmocka_unit_test(an_answer_ends_when_the_log_of_changes_overflows),
         cmocka_unit_test(only_opening_a_block_in_sight_or_building_nearby_ends_an_answer),
         cmocka_unit_test(a_job_that_is_not_run_neither_blocks_changes_nor_hoards_memory),
     };

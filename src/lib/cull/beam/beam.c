@@ -1,7 +1,7 @@
 /* The beam culler's table. docs/beam.md gives the method and why it drops nothing visible. */
 #include "base/error.h"
 #include "lib/cull/beam/parallel/parallel.h"
-#include "lib/cull/beam/reuse/answer.h"
+#include "lib/cull/beam/region/region.h"
 #include "lib/cull/beam/reuse/reuse.h"
 #include "lib/cull/registry.h"
 #include "lib/cull/store_history.h"
@@ -136,13 +136,11 @@ static cb_job *take_job(void *self)
     return view->reuse ? cb_reuse_take_job(view->reuse) : NULL;
 }
 
-static void cull_region(void *self, const cb_box *eyes, cb_chunk_pos home, int32_t distance,
-                        cb_cull_result *result)
+static bool cull_region(void *self, const cb_region_query *query, cb_cull_result *result)
 {
     beam_view *view = self;
-    view->is_parallel = false;
-    cb_sweep_every_way(view->reuse ? cb_reuse_lend_sweeper(view->reuse) : &view->sweeper, eyes,
-                       home, distance, result);
+    return cb_beam_cull_region(view->reuse ? cb_reuse_lend_sweeper(view->reuse) : &view->sweeper,
+                               query, result);
 }
 
 static const cb_beam_sweeper *last_sweeper(const beam_view *view)

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "base/clock.h"
 #include "base/frustum.h"
 #include "base/vector.h"
 #include "lib/cull/store_history.h"
@@ -16,6 +15,16 @@
 #define CONE_ROUNDING 1e-9 /* far more than the test of a ray against the cone can be out by */
 
 /* ---- Regions ---- */
+
+cb_box cb_box_within_chunk(cb_box box, cb_chunk_pos pos)
+{
+    const cb_box chunk = cb_chunk_box(pos);
+    for (int axis = 0; axis < 3; axis++) {
+        box.min[axis] = CB_MAX(box.min[axis], chunk.min[axis]);
+        box.max[axis] = CB_MIN(box.max[axis], chunk.max[axis]);
+    }
+    return box;
+}
 
 cb_beam_rays cb_region_rays(const cb_eye_region *region)
 {
@@ -54,25 +63,6 @@ bool cb_region_holds_camera(const cb_eye_region *region, const cb_camera *camera
 }
 
 /* ---- Sweeping ---- */
-
-void cb_sweep_every_way(cb_beam_sweeper *sweeper, const cb_box *eyes, cb_chunk_pos home,
-                        int32_t distance, cb_cull_result *result)
-{
-    /* With every_way, the frustum need only be a valid one. */
-    const cb_camera any = {.right = {-1, 0, 0},
-                           .up = {0, 1, 0},
-                           .forward = {0, 0, 1},
-                           .near_normal = {0, 0, 1},
-                           .tan_half_x = 1,
-                           .tan_half_y = 1,
-                           .width_px = 1,
-                           .height_px = 1,
-                           .distance = distance,
-                           .chunk = home};
-    cb_beam_rays rays = cb_region_rays(&(cb_eye_region){*eyes, any});
-    rays.every_way = true;
-    cb_beam_sweep(sweeper, &rays, &(cb_cull_request){.now_ns = cb_now_ns}, result);
-}
 
 bool cb_answer_init(cb_answer *answer, const cb_beam_scene *scene)
 {
@@ -122,7 +112,8 @@ bool cb_answer_fit(cb_answer *answer)
     return true;
 }
 
-/* NULL if there is no room, which takes regions that have left the store since the answer began. */
+/* Finds or adds the chunk's mask. NULL if there is no room, which can happen only when masks are
+ * still held for chunks that have been unloaded since the sweep. */
 static cb_kept_mask *mask_for(cb_answer *answer, cb_chunk_pos pos)
 {
     cb_kept_mask *mask = cb_map_get(&answer->mask_of, cb_region_of(pos));
@@ -151,7 +142,7 @@ static void keep_chunks(cb_answer *answer, const cb_chunk_pos *chunks, size_t co
 }
 
 void cb_answer_sweep(cb_answer *answer, const cb_eye_region *region, uint64_t changes,
-                     const cb_cull_result *work)
+                     uint64_t (*now_ns)(void), const cb_cull_result *work)
 {
     forget_chunks(answer);
     answer->holds = true;
@@ -161,7 +152,7 @@ void cb_answer_sweep(cb_answer *answer, const cb_eye_region *region, uint64_t ch
     const cb_beam_rays rays = cb_region_rays(region);
     cb_cull_result found = {
         .chunks = answer->found, .stage_ns = work->stage_ns, .counters = work->counters};
-    cb_beam_sweep(&answer->sweeper, &rays, &(cb_cull_request){.now_ns = cb_now_ns}, &found);
+    cb_beam_sweep(&answer->sweeper, &rays, &(cb_cull_request){.now_ns = now_ns}, &found);
     keep_chunks(answer, found.chunks, found.count);
 }
 
@@ -206,6 +197,7 @@ static void follow_change(cb_answer *answer, const cb_store *store, const cb_cha
 void cb_answer_follow_changes(cb_answer *answer, const cb_store *store)
 {
     const cb_store_history *history = store->history;
+    /* The log is a ring. Once it has wrapped, a change that opened a block may be gone from it. */
     if (history->change_count - answer->changes_seen > CB_LOGGED_CHANGES)
         answer->holds = false;
     for (int tested = 0; answer->holds && answer->changes_seen < history->change_count;) {

@@ -12,15 +12,13 @@ typedef struct cb_eye_region {
     cb_camera cone;
 } cb_eye_region;
 
+/* The part of a box that lies in a chunk which it touches. */
+cb_box cb_box_within_chunk(cb_box box, cb_chunk_pos pos);
 /* The sweep's rays for a box of eyes within the cone's chunk. They start at the eyes themselves. */
 cb_beam_rays cb_region_rays(const cb_eye_region *region);
 bool cb_cone_holds_ray(const cb_camera *cone, const double ray[3]);
 /* Whether every ray of the camera, taken from its eye, is one of the region's. */
 bool cb_region_holds_camera(const cb_eye_region *region, const cb_camera *camera);
-
-/* The table's cull_region. */
-void cb_sweep_every_way(cb_beam_sweeper *sweeper, const cb_box *eyes, cb_chunk_pos home,
-                        int32_t distance, cb_cull_result *result);
 
 /* The kept chunks of one 8x8x8 region of the store. */
 typedef struct cb_kept_mask {
@@ -51,7 +49,7 @@ void cb_answer_free(cb_answer *answer);
 /* Sweeps the sweeper's scene, which has had `changes` so far, and adds to the times and counters of
  * `work`. */
 void cb_answer_sweep(cb_answer *answer, const cb_eye_region *region, uint64_t changes,
-                     const cb_cull_result *work);
+                     uint64_t (*now_ns)(void), const cb_cull_result *work);
 /* Takes in the changes since the last call. The answer may cease to hold. */
 void cb_answer_follow_changes(cb_answer *answer, const cb_store *store);
 /* Appends the kept chunks that are in the camera's frustum and range. */

@@ -149,16 +149,6 @@ static int frames_of_turning(const cb_motion *motion)
     return frames < MOST_FRAMES ? 1 + (int)frames : MOST_FRAMES;
 }
 
-static cb_box within_chunk(cb_box box, cb_chunk_pos pos)
-{
-    const cb_box chunk = cb_chunk_box(pos);
-    for (int axis = 0; axis < 3; axis++) {
-        box.min[axis] = CB_MAX(box.min[axis], chunk.min[axis]);
-        box.max[axis] = CB_MIN(box.max[axis], chunk.max[axis]);
-    }
-    return box;
-}
-
 /* A sweep from eyes in rock must see out of it, which is slow and loose. */
 static bool is_clear_of_rock(const cb_beam_scene *scene, const cb_eye_region *region)
 {
@@ -188,7 +178,7 @@ int cb_motion_plan(const cb_motion *motion, const cb_beam_scene *scene, int star
         int frames = 0;
         while (frames < most && extend(&eyes, motion, start + frames, share))
             frames++;
-        region->eyes = within_chunk(eyes, region->cone.chunk);
+        region->eyes = cb_box_within_chunk(eyes, region->cone.chunk);
         if (is_clear_of_rock(scene, region))
             return frames > 0 && aim_cone(motion, start, start + frames - 1, &region->cone) ? frames
                                                                                             : 0;

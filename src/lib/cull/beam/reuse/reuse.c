@@ -4,30 +4,37 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/clock.h"
 #include "lib/cull/beam/reuse/motion.h"
 #include "lib/cull/store_history.h"
 #include "lib/view/camera.h"
 
-#define LEAST_FRAMES 2 /* that a region must promise, to be worth its wider sweep */
-#define MOST_MISSES 3  /* answers in a row that served one frame, before plain sweeps take over */
-#define RESTING_FRAMES 12 /* for which they then do */
-#define LOOSE_FRAMES 8    /* for which an answer is kept after blocks were added in its view */
-#define NEAR_ADDITION 2   /* in chunks: blocks added this near may hide much, and end it at once */
-#define MOST_JOB_FRAMES 8 /* that a job is started ahead of need */
-#define OPEN_BUILDING_SHARE \
-    0.05                /* of the chunks kept, that may be doubtful buildings on open ground */
-#define TIGHT_SHARE 0.5 /* of a region's greatest size, elsewhere */
-#define TIGHT_CHUNKS 80 /* in sight there, past which the region shrinks further */
+/* A region is worth its wider sweep only if it should serve at least this many frames. */
+#define LEAST_FRAMES 2
+/* After MOST_MISSES answers in a row that each served only one frame, the next RESTING_FRAMES
+ * frames get plain sweeps. */
+#define MOST_MISSES 3
+#define RESTING_FRAMES 12
+/* Blocks that are added in sight leave an answer right, but looser than a new one. It is renewed
+ * after LOOSE_FRAMES frames, or at once if they are within NEAR_ADDITION chunks of the eye. */
+#define LOOSE_FRAMES 8
+#define NEAR_ADDITION 2
+/* A job starts at most this many frames before its answer is needed. */
+#define MOST_JOB_FRAMES 8
+/* The eye counts as on open ground if at most this share of the kept chunks are doubtful buildings.
+ * Elsewhere a region has TIGHT_SHARE of its greatest size, or less with over TIGHT_CHUNKS kept. */
+#define OPEN_BUILDING_SHARE 0.05
+#define TIGHT_SHARE 0.5
+#define TIGHT_CHUNKS 80
 #define STAGES 2
 
-/* Sweeps the next region. From CB_PIN_WAITING to CB_PIN_DONE, all of it but the pin is the job's.
- */
+/* Sweeps the next region. From when its pin is CB_PIN_WAITING until that is CB_PIN_DONE, only the
+ * job's thread may touch the other members. */
 typedef struct sweep_job {
     cb_job job; /* first, so that the engine's pointer leads back here */
     cb_pin pin;
     cb_beam_scene scene; /* the version that it reads */
     uint64_t changes;
+    uint64_t (*now_ns)(void);
     cb_eye_region region;
     cb_answer *answer;
     uint64_t stage_ns[STAGES], counters[CB_BEAM_COUNTERS];
@@ -36,11 +43,12 @@ typedef struct sweep_job {
 struct cb_reuse {
     const cb_beam_scene *scene;
     cb_reuse_mode mode;
-    /* Jobs sweep into `next`, which cannot grow with the scene meanwhile. So the two may differ in
-     * whether they have room to sweep it now; one that no job holds always has. */
+    /* A job sweeps into `next`, whose buffers cannot grow meanwhile. So each answer has a flag for
+     * whether its buffers fit today's scene. At least one that no job holds always does. */
     cb_answer *current, *next;
     bool current_fits, next_fits;
 
+    uint64_t (*now_ns)(void); /* the last request's */
     cb_motion motion;
     int frames_served, loose_frames; /* by the current answer */
     int misses, resting_frames;
@@ -185,7 +193,7 @@ static void run_job(cb_job *handle)
     cb_beam_pass *pass = &job->answer->sweeper.pass;
     const cb_beam_scene *live = pass->scene;
     pass->scene = &job->scene;
-    cb_answer_sweep(job->answer, &job->region, job->changes,
+    cb_answer_sweep(job->answer, &job->region, job->changes, job->now_ns,
                     &(cb_cull_result){.stage_ns = job->stage_ns, .counters = job->counters});
     pass->scene = live;
     cb_pin_move(&job->pin, CB_PIN_RUNNING, CB_PIN_DONE);
@@ -224,6 +232,7 @@ cb_job *cb_reuse_take_job(cb_reuse *reuse)
     const cb_store_history *history = reuse->scene->store.history;
     job->job = (cb_job){sizeof(cb_job), run_job};
     job->scene = *reuse->scene;
+    job->now_ns = reuse->now_ns;
     job->changes = history->change_count;
     job->pin.epoch = history->epoch;
     job->answer = reuse->next;
@@ -305,7 +314,7 @@ static bool find_answer(cb_reuse *reuse, const cb_camera *camera, cb_cull_result
     if (cb_motion_plan(&reuse->motion, reuse->scene, 0, share, &region) < LEAST_FRAMES ||
         !cb_region_holds_camera(&region, camera))
         return false;
-    cb_answer_sweep(reuse->current, &region, store->history->change_count, result);
+    cb_answer_sweep(reuse->current, &region, store->history->change_count, reuse->now_ns, result);
     result->counters[CB_REUSE_REGION_SWEEPS]++;
     return reuse->current->holds;
 }
@@ -316,12 +325,14 @@ void cb_reuse_cull(cb_reuse *reuse, const cb_cull_request *request, cb_cull_resu
     const bool has_jobs = reuse->mode == CB_REUSE_AHEAD;
     const uint64_t start_ns = has_jobs ? request->now_ns() : 0;
     const bool may_reuse = camera->kind == 0;
+    reuse->now_ns = request->now_ns;
     if (has_jobs)
         collect_job(reuse, result);
     if (may_reuse)
         cb_motion_observe(&reuse->motion, camera);
     if (may_reuse && find_answer(reuse, camera, result)) {
         cb_answer_list(reuse->current, camera, result);
+        result->hides_as_before = reuse->frames_served > 0;
         reuse->frames_served = CB_MIN(reuse->frames_served + 1, 2);
     } else {
         end_current(reuse);

@@ -1,0 +1,1 @@
+core_sources += files('flood.c', 'planks.c', 'region.c')
