@@ -179,6 +179,7 @@ def test_a_pointer_inside_a_save_is_named(cullbench, save, name):
         "run FILE",
         "run SCENE --path FILE",
         "run SCENE --culler recorded:file=FILE",
+        "run SCENE --culler plugin:file=FILE",
         "info SCENE --blocks FILE",
         "import FILE -o p.csv",
         "check FILE",

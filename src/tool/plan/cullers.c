@@ -40,7 +40,7 @@ bool cb_culler_is_built_in(const cb_culler_table *table)
 static const cb_culler_table *load_plugin(const char *file, cb_error *error)
 {
     void (*entry)(void);
-    if (!cb_library_find(file, "cullbench_plugin", &entry, error))
+    if (!cb_file_check(file, error) || !cb_library_find(file, "cullbench_plugin", &entry, error))
         return NULL;
     cb_file_protect(file);
     const cb_culler_table *table = ((const cb_culler_table *(*)(void))entry)();

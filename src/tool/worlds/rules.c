@@ -248,9 +248,8 @@ static const char game_values[] =
     "type=top,type=bottom,type=double,type=single,type=left,type=right,type=normal,type=sticky,"
     "half=top,half=bottom,half=upper,half=lower,axis=x,axis=y,axis=z,facing=north,facing=south,"
     "facing=east,facing=west,facing=up,facing=down,waterlogged=true,waterlogged=false,open=true,"
-    "open=false,lit=true,lit=false,extended=true,extended=false,layers=1,layers=2,layers=3,layers="
-    "4,"
-    "layers=5,layers=6,layers=7,layers=8";
+    "open=false,lit=true,lit=false,extended=true,extended=false,"
+    "layers=1,layers=2,layers=3,layers=4,layers=5,layers=6,layers=7,layers=8";
 
 static bool fits_states(cb_block_rule *rule, const char *name, const char *states)
 {
