@@ -42,6 +42,15 @@ def compare(args: argparse.Namespace, *words: object, repeat: int = 3) -> list[R
     return common.measure(args, "compare", *views, "--repeat", repeat, *words)
 
 
+def demo_verdict(runs: list[Run]) -> str:
+    return (
+        f"Here the five together gain {speedup(runs[-1])}. [The article]({ARTICLE}) that they come "
+        f"from gained {ARTICLE_MS[0] / ARTICLE_MS[-1]:.1f}x, on another world and in C#: the gain "
+        "depends on how many cubes a world lets them skip, and on "
+        "[what a cube costs to draw](results/ladder.md)."
+    )
+
+
 def demo(args: argparse.Namespace) -> list[Run]:
     """Runs scripts/demo's own command, and gives its table to the README and its plot to OUT."""
     script = (common.ROOT / "scripts" / "demo").read_text(encoding="utf-8")
@@ -57,7 +66,7 @@ def demo(args: argparse.Namespace) -> list[Run]:
         subprocess.run([*plot, "-o", args.out / "demo.png"], check=True)
         runs: list[Run] = json.loads(file.read_text(encoding="utf-8"))["runs"]
     print(printed)
-    common.replace_readme_block(args, f"```\n{printed}```")
+    common.replace_readme_block(args, f"```\n{printed}```\n\n{demo_verdict(runs)}")
     return runs
 
 
