@@ -1,6 +1,6 @@
 # Each folder adds {name: files} to fuzz_targets, which become fuzz-NAME.
 fuzz_targets = {}
-foreach folder : ['worlds', 'paths', 'replay', 'gate']
+foreach folder : ['worlds', 'paths', 'replay', 'gate', 'command']
   subdir(folder)
 endforeach
 

@@ -1,0 +1,1 @@
+fuzz_targets += {'command': files('command.c')}
