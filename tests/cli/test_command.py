@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from gate_support import finding, verdicts
 
 pytestmark = pytest.mark.posix
 
@@ -150,6 +151,23 @@ def test_its_false_culls_can_be_reduced(cullbench, play, tmp_path):
     assert len((tmp_path / "pids").read_text().split()) == 1
 
 
+def test_each_side_of_against_runs_its_own_classes_once_they_are_warm(cullbench, scene, tmp_path):
+    """The two scripts are alike. Each adds up a file in its folder and one on its class path."""
+    source = ROOT / "tests" / "data" / "plugins" / "program.py"
+    ms = '$(($(cat near) + $(cat "${CLASSPATH%%:*}")))'
+    frame = f"time.sleep(0.01); ns = 1000000 * (80 if played < 40 else {ms})"
+    for folder, own_ms in [(tmp_path, "4"), (tmp_path / "main", "1")]:
+        folder.mkdir(exist_ok=True)
+        for name in ["near", "far.jar"]:
+            (folder / name).write_text(own_ms)
+        write_script(folder / "mine", f'EACH_FRAME="{frame}" exec {sys.executable} -S {source}')
+    env = {"CLASSPATH": str(tmp_path / "far.jar")}
+    cullbench("run", scene, "--culler", PROGRAM, *ONCE, "--frames", 1, "--json", "b.json", env=env)
+    against = ["b.json", "--against", "main", "--gates", "time", "--time-limit", 0]
+    found = finding(verdicts(cullbench, *against, env=env, code=None), "ms_p50")
+    assert found["change_pct"] == pytest.approx(300, rel=0.1)
+
+
 def test_the_pauses_that_a_median_hides_are_reported(cullbench, play):
     action = "allocated = 4000; collections = played in (13, 37); ns += 9000000 * collections"
     (run,) = play(action, "--repeat", 5, "--warmup", 1)
@@ -181,14 +199,15 @@ def test_the_warm_up_lasts_until_times_settle(play):
 
 def test_times_that_never_settle_are_doubted(play):
     """It sleeps so that the test is long, but idle."""
-    (run,) = play("time.sleep(0.1); ns *= played**2", "--repeat", 1, "--frames", "0:1")
+    (run,) = play("time.sleep(0.21); ns *= played**2", "--repeat", 1, "--frames", "0:1")
     assert run["summary"]["settled"] is False
     assert "still changing" in run["summary"]["doubt"]
 
 
 # ---- Failures ----
 
-HELPER = "open('pids', 'a').write(f'{subprocess.Popen([\"sleep\", \"600\"], stdout=-3, stderr=-3).pid} ')"
+SLEEPER = "subprocess.Popen(['sleep', '600'], stdout=-3, stderr=-3)"
+HELPER = f"print({SLEEPER}.pid, file=open('pids', 'a'), flush=True)"
 
 
 @pytest.mark.parametrize(
@@ -282,7 +301,8 @@ def twin(request, tmp_path_factory):
         )
         return f"plugin:file={built}"
     need(*(["java", "javac"] if request.param == "Java" else ["mono", "mcs"]))
-    return f"command:run={EXAMPLES / ('plugin-java' if request.param == 'Java' else 'plugin-csharp')}/run"
+    folder = "plugin-java" if request.param == "Java" else "plugin-csharp"
+    return f"command:run={EXAMPLES / folder / 'run'}"
 
 
 def test_a_twin_does_what_the_example_plugin_does(cullbench, binary, scene, twin):
@@ -308,13 +328,15 @@ def test_a_twin_does_what_the_example_plugin_does(cullbench, binary, scene, twin
         (
             "plugin-java", "Culler.java", ["java", "javac"],
             "long start = System.nanoTime();",
-            'System.out.println("chatter"); if (frame.number == 4) throw new IllegalStateException("lost");',
+            'System.out.println("chatter");'
+            'if (frame.number == 4) throw new IllegalStateException("lost");',
             "java.lang.IllegalStateException: lost",
         ),
         (
             "plugin-csharp", "Culler.cs", ["mono", "mcs"],
             "long start = NowNanos();",
-            'Console.WriteLine("chatter"); if (frame.Number == 4) throw new FormatException("lost");',
+            'Console.WriteLine("chatter");'
+            'if (frame.Number == 4) throw new FormatException("lost");',
             "System.FormatException: lost",
         ),
     ],
@@ -364,7 +386,8 @@ def test_the_rust_structs_are_the_headers(tmp_path):
     )
     (tmp_path / "rust.rs").write_text(
         f'#[path = "{binding}"] mod cullbench; use cullbench::*; '
-        f"fn size<T>(_: *const T) -> usize {{ std::mem::size_of::<T>() }} fn main() {{ {' '.join(rust)} }}"
+        "fn size<T>(_: *const T) -> usize { std::mem::size_of::<T>() } "
+        f"fn main() {{ {' '.join(rust)} }}"
     )
     subprocess.run(["cc", f"-I{ROOT / 'src'}", "c.c", "-o", "c"], cwd=tmp_path, check=True)
     subprocess.run(["rustc", "--edition", "2021", "rust.rs"], cwd=tmp_path, check=True)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "tool/gate/worker.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/run_names.h"
@@ -39,27 +40,42 @@ static const char *spec_in_folder(const cb_gate_setup *setup, const cb_run *run,
     return cb_settings_copy(&relative, CB_FILES_FROM_FOLDER, setup->against, pool).culler;
 }
 
-/* Where both sides would be sent to this checkout for the libraries that their plug-ins link, a
- * command that sends the other side to its own folders first. Otherwise NULL. */
-static const char *const *launcher_for_folder(const cb_gate_setup *setup, cb_pool *pool)
+/* The other checkout's twin of each entry of a search path, with a colon after each. An entry is a
+ * folder, an archive, or a folder's archives as a star. */
+static const char *twins_of(const cb_gate_setup *setup, const char *path, cb_pool *pool)
 {
     const char *own_folder = cb_folder_of(setup->baseline_file, pool);
-    const char *own_path = getenv(CB_LIBRARY_PATH);
-    const char *added = "";
-    for (char *rest = cb_pool_copy(pool, own_path); rest;) {
+    const char *other_folder = cb_pool_adopt(pool, cb_path_absolute(setup->against));
+    const char *twins = "";
+    for (char *rest = other_folder ? cb_pool_copy(pool, path) : NULL; rest;) {
         const char *entry = strsep(&rest, ":");
-        const char *relative =
-            cb_pool_adopt(pool, cb_path_relative(*entry ? entry : ".", own_folder));
+        const bool has_star = strcmp(cb_path_name(entry), "*") == 0;
+        const char *own = has_star ? cb_folder_of(entry, pool) : *entry ? entry : ".";
+        const char *relative = cb_pool_adopt(pool, cb_path_relative(own, own_folder));
         const char *twin =
-            relative ? cb_pool_adopt(pool, cb_path_join(setup->against, relative)) : NULL;
-        if (twin && cb_path_is_folder(twin) && !cb_file_same(twin, entry))
-            added = cb_pool_format(pool, "%s%s:", added, twin);
+            relative ? cb_pool_adopt(pool, cb_path_join(other_folder, relative)) : NULL;
+        if (twin && cb_path_exists(twin) && !cb_file_same(twin, own))
+            twins = cb_pool_format(pool, "%s%s%s:", twins, twin, has_star ? "/*" : "");
     }
-    const char **words = *added ? (const char **)cb_pool_array(pool, 3, sizeof *words) : NULL;
-    if (words) {
-        words[0] = "env";
-        words[1] = cb_pool_format(pool, CB_LIBRARY_PATH "=%s%s", added, own_path);
+    return twins;
+}
+
+/* Where both sides would be sent to this checkout for their libraries or classes, a command that
+ * sends the other side to its own first. Otherwise NULL. */
+static const char *const *launcher_for_folder(const cb_gate_setup *setup, cb_pool *pool)
+{
+    static const char *const variables[] = {CB_LIBRARY_PATH, "CLASSPATH", "MONO_PATH"};
+    const char **words =
+        (const char **)cb_pool_array(pool, CB_COUNT_OF(variables) + 2, sizeof *words);
+    size_t count = 0;
+    for (size_t i = 0; words && i < CB_COUNT_OF(variables); i++) {
+        const char *path = getenv(variables[i]), *twins = twins_of(setup, path, pool);
+        if (*twins)
+            words[++count] = cb_pool_format(pool, "%s=%s%s", variables[i], twins, path);
     }
+    if (count == 0)
+        return NULL;
+    words[0] = "env";
     return words;
 }
 

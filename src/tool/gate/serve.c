@@ -121,7 +121,7 @@ static bool serve_run(const cb_run *run, const char *scene_file, const char *cul
     if (cb_scenario_load_for(&scene, (const cb_settings *[]){&settings}, 1, error) &&
         cb_scenario_world_hash(&scene, &settings, &world_hash, error))
         s.measurement = cb_measurement_open(&scene, &settings, error);
-    bool ok = s.measurement != NULL;
+    bool ok = s.measurement && cb_measurement_settle_program(s.measurement, error);
     if (ok)
         fprintf(answers, CB_SERVE_GREETING " %zu %016" PRIx64 " %016" PRIx64 "\n",
                 cb_measurement_frame_count(s.measurement), world_hash, scene.path_hash);

@@ -185,10 +185,11 @@ void cb_measurement_drop_pass(cb_measurement *self)
     cb_timer_drop_pass(&self->timer);
 }
 
-bool cb_measurement_settle(cb_measurement *self, cb_error *error)
+bool cb_measurement_settle_program(cb_measurement *self, cb_error *error)
 {
-    cb_measurement_drop_pass(self);
-    return cb_settle(self->timer.player, &self->run.settling, error);
+    cb_player *player = self->timer.player;
+    return cb_player_code(player) != CB_CODE_PROGRAM ||
+           cb_settle(player, &self->run.settling, error);
 }
 
 /* A pass for the cold sample alone, which is not counted among the warm-up's. */
@@ -309,7 +310,7 @@ bool cb_measurement_score(cb_measurement *self, const cb_scoring *scoring, cb_er
         cb_frame_truth_destroy(own.truth);
     if (!scoring->timed)
         cb_measurement_drop_pass(self);
-    ok = ok && (!settles || cb_measurement_settle(self, error));
+    ok = ok && (!settles || cb_settle(self->timer.player, &run->settling, error));
     if (ok && samples && (!own.sample_cold || run->settling.moved))
         ok = sample_cold(self, error);
     self->scored = ok;

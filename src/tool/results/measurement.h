@@ -29,7 +29,7 @@ typedef struct cb_scoring {
     cb_frame_truth *truth;
     bool timed;       /* also count this as a timed pass, to be ended like any other */
     bool sample_cold; /* unless it is timed, also time a sample of its frames with cold caches */
-    bool settle;      /* and then go on as cb_measurement_settle does */
+    bool settle;      /* and then warm the culler up until its times stop changing */
     /* Optional. Called after each frame; The lists are sorted, and `casters` is NULL without `sun`.
      */
     bool (*on_frame)(void *context, const cb_run *run, size_t frame, const cb_pos_list *drawn,
@@ -41,8 +41,9 @@ typedef struct cb_scoring {
  * all work between frames but a checksum. */
 bool cb_measurement_score(cb_measurement *self, const cb_scoring *scoring, cb_error *error);
 
-/* Between passes: warms the culler up until its times stop changing. */
-bool cb_measurement_settle(cb_measurement *self, cb_error *error);
+/* Before the first pass, for callers that have no warm-up. A culler in another process may be
+ * compiled as it runs, and is played until its times stop changing. Any other is left alone. */
+bool cb_measurement_settle_program(cb_measurement *self, cb_error *error);
 
 /* Plays and times the next `count` frames of a pass, no more than it has left. `ms` is NULL or gets
  * their times. */

@@ -13,6 +13,8 @@ typedef struct cb_process cb_process;
 /* `arguments` ends with NULL and starts with the program, which is sought on PATH if it is a bare
  * name. NULL on failure, with errno set: ENOEXEC for a file that is not a program. */
 cb_process *cb_process_start(const char *const *arguments);
+/* The same in another working folder. The program's name must be absolute. */
+cb_process *cb_process_start_in(const char *folder, const char *const *arguments);
 
 /* False if the process no longer reads its input. */
 bool cb_process_write(cb_process *process, const void *data, size_t size);

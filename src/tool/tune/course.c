@@ -41,7 +41,8 @@ static bool open_venue(venue *self, cb_error *error)
     self->settings.truth = true;
     self->settings.cold = false;
     return (self->truth = cb_frame_truth_create(&(cb_truth_options){.cache = true}, true, error)) &&
-           (self->yardstick = cb_measurement_open(&self->scene, settings, error));
+           (self->yardstick = cb_measurement_open(&self->scene, settings, error)) &&
+           cb_measurement_settle_program(self->yardstick, error);
 }
 
 cb_course *cb_course_open(const cb_settings *settings, const cb_source *sources, size_t count,
@@ -82,7 +83,11 @@ static cb_measurement *open_spec(const venue *self, const char *spec, cb_error *
 {
     cb_settings settings = self->settings;
     settings.culler = spec;
-    return cb_measurement_open(&self->scene, &settings, error);
+    cb_measurement *measurement = cb_measurement_open(&self->scene, &settings, error);
+    if (!measurement || cb_measurement_settle_program(measurement, error))
+        return measurement;
+    cb_measurement_close(measurement);
+    return NULL;
 }
 
 /* Lowers each of least_ms to its frame's time in a new pass. */

@@ -207,8 +207,11 @@ bool cb_tune(const cb_tuning *tuning, cb_results *results, cb_tuning_account *ac
 {
     tuner self = {
         .tuning = tuning, .start_ns = cb_now_ns(), .own_start_ns = cb_own_ns(), .cold_factor = 1};
-    const cb_runner runner = {
-        .repeat = CHECK_PASSES, .warmup = 1, .sample_cold = true, .progress = tuning->progress};
+    const cb_runner runner = {.repeat = CHECK_PASSES,
+                              .warmup = 1,
+                              .settle = true,
+                              .sample_cold = true,
+                              .progress = tuning->progress};
     cb_plan plan = {0};
     cb_results all = {0};
     *account = (cb_tuning_account){0};

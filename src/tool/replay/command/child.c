@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "tool/system/file.h"
+#include "tool/system/file_name.h"
 #include "tool/system/process.h"
 #include "tool/system/program.h"
 
@@ -21,14 +22,17 @@ struct cb_child {
 
 cb_child *cb_child_start(const char *program, const char *folder, cb_error *error)
 {
-    cb_pool pool = {0};
-    /* As for a plug-in, the name is a file's, and PATH is not searched. */
-    const char *file = cb_pool_format(&pool, "%s%s", strpbrk(program, "/\\") ? "" : "./", program);
+    /* It works in its own folder. Were that ours, a script's relative class path would give both
+     * sides of --against this checkout's classes. */
+    char *file = cb_path_absolute(program), *scratch = cb_path_absolute(folder);
+    char *home = file ? cb_path_folder(file) : NULL;
     cb_child *child = calloc(1, sizeof *child);
-    if (child && !pool.failed)
-        child->process = cb_process_start((const char *[]){file, folder, NULL});
+    if (child && home && scratch)
+        child->process = cb_process_start_in(home, (const char *[]){file, scratch, NULL});
     const int cause = errno;
-    cb_pool_free(&pool);
+    free(file);
+    free(scratch);
+    free(home);
     if (child && child->process)
         return child;
     free(child);

@@ -42,7 +42,8 @@ static void close_end(int *end)
 
 /* A `group` of 0 starts a new one. A negative `output` leaves the child none, nor standard error.
  */
-static bool spawn(pid_t *pid, const char *const *arguments, pid_t group, int input, int output)
+static bool spawn(pid_t *pid, const char *const *arguments, const char *folder, pid_t group,
+                  int input, int output)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -60,6 +61,8 @@ static bool spawn(pid_t *pid, const char *const *arguments, pid_t group, int inp
                           : posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
         if (!failure && output < 0)
             failure = posix_spawn_file_actions_addclose(&actions, STDERR_FILENO);
+        if (!failure && folder)
+            failure = posix_spawn_file_actions_addchdir_np(&actions, folder);
         if (!failure)
             failure = posix_spawnp(pid, arguments[0], &actions, &attributes,
                                    (char *const *)arguments, environ);
@@ -74,6 +77,11 @@ static bool spawn(pid_t *pid, const char *const *arguments, pid_t group, int inp
 
 cb_process *cb_process_start(const char *const *arguments)
 {
+    return cb_process_start_in(NULL, arguments);
+}
+
+cb_process *cb_process_start_in(const char *folder, const char *const *arguments)
+{
     static const char *const watchdog[] = {"/bin/sh", "-c", "read line; kill -s KILL 0", NULL};
     cb_process *self = malloc(sizeof *self);
     if (!self)
@@ -83,8 +91,8 @@ cb_process *cb_process_start(const char *const *arguments)
     const bool ok = make_pipe(self->input) && make_pipe(self->output) &&
                     make_pipe(self->lifeline) &&
                     fcntl(self->input[WRITE_END], F_SETFL, O_NONBLOCK) == 0 &&
-                    spawn(&self->watchdog, watchdog, 0, self->lifeline[READ_END], -1) &&
-                    spawn(&self->pid, arguments, self->watchdog, self->input[READ_END],
+                    spawn(&self->watchdog, watchdog, NULL, 0, self->lifeline[READ_END], -1) &&
+                    spawn(&self->pid, arguments, folder, self->watchdog, self->input[READ_END],
                           self->output[WRITE_END]);
     const int cause = errno;
     close_end(&self->input[READ_END]);
@@ -208,7 +216,7 @@ void cb_native_remove_at_end(const char *folder)
     const char *const watchdog[] = {"/bin/sh", "-c", "read line; rm -rf -- \"$0\"", folder, NULL};
     int lifeline[2] = {-1, -1};
     pid_t pid;
-    if (!make_pipe(lifeline) || !spawn(&pid, watchdog, 0, lifeline[READ_END], -1))
+    if (!make_pipe(lifeline) || !spawn(&pid, watchdog, NULL, 0, lifeline[READ_END], -1))
         close_end(&lifeline[WRITE_END]);
     close_end(&lifeline[READ_END]);
 }

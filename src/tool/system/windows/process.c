@@ -70,12 +70,11 @@ static HANDLE inheritable(HANDLE handle)
     return copy;
 }
 
-static bool spawn(PROCESS_INFORMATION *child, const char *const *arguments, HANDLE input,
-                  HANDLE output, DWORD flags)
+static bool spawn(PROCESS_INFORMATION *child, const char *const *arguments, const char *folder,
+                  HANDLE input, HANDLE output, DWORD flags)
 {
     wchar_t *line = command_line(arguments);
-    if (!line)
-        return false;
+    wchar_t *wide_folder = folder ? cb_win32_wide(folder) : NULL;
     STARTUPINFOW start = {
         .cb = sizeof start,
         .dwFlags = STARTF_USESTDHANDLES,
@@ -84,11 +83,13 @@ static bool spawn(PROCESS_INFORMATION *child, const char *const *arguments, HAND
         .hStdError = inheritable(cb_win32_handle(stderr)),
     };
     const bool ok =
-        CreateProcessW(NULL, line, NULL, NULL, TRUE, flags, NULL, NULL, &start, child) ||
-        cb_win32_fail();
+        line && (wide_folder || !folder) &&
+        (CreateProcessW(NULL, line, NULL, NULL, TRUE, flags, NULL, wide_folder, &start, child) ||
+         cb_win32_fail());
     close_handle(start.hStdInput);
     close_handle(start.hStdOutput);
     close_handle(start.hStdError);
+    free(wide_folder);
     free(line);
     return ok;
 }
@@ -126,6 +127,11 @@ static bool make_job(cb_process *self)
 
 cb_process *cb_process_start(const char *const *arguments)
 {
+    return cb_process_start_in(NULL, arguments);
+}
+
+cb_process *cb_process_start_in(const char *folder, const char *const *arguments)
+{
     cb_process *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
@@ -136,7 +142,7 @@ cb_process *cb_process_start(const char *const *arguments)
               cb_win32_fail();
     /* It is suspended until it is in the job, so that nothing it starts is left out. Its own group
      * keeps Ctrl-C from it, which would otherwise be reported as a failure of the child. */
-    ok = ok && spawn(&self->child, arguments, its_input, its_output,
+    ok = ok && spawn(&self->child, arguments, folder, its_input, its_output,
                      CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
     ok = ok && ((AssignProcessToJobObject(self->job, self->child.hProcess) &&
                  ResumeThread(self->child.hThread) != (DWORD)-1) ||
@@ -235,7 +241,7 @@ bool cb_process_run(const char *const *arguments, cb_process_end *end)
 {
     fflush(NULL);
     PROCESS_INFORMATION child;
-    if (!spawn(&child, arguments, cb_win32_handle(stdin), cb_win32_handle(stdout), 0))
+    if (!spawn(&child, arguments, NULL, cb_win32_handle(stdin), cb_win32_handle(stdout), 0))
         return false;
     *end = reap(&child);
     /* Where Python is not installed, Windows has a program of that name which only says so. */
