@@ -11,6 +11,7 @@
     test_packages=("${build_packages[@]}" g++ libcmocka-dev locales cmark-gfm python3-pytest
         python3-pytest-xdist python3-numpy python3-lz4 python3-zstandard python3-plyvel lua5.1
         python3-yaml valgrind git libgl1 libglx-mesa0 xvfb xdotool)
+    twin_packages=(default-jdk-headless mono-mcs mono-runtime rustc) # the example plug-in's twins
     arm_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
     port_packages=(gcc-mingw-w64-x86-64-win32 wine wine64 zip dpkg-dev make tcl cmake clang lld llvm
         wasi-libc libclang-rt-dev-wasm32 mono-mcs mono-runtime)

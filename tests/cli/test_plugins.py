@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from gate_support import write_scene
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def compile_plugin(root, tmp_path):
 @pytest.fixture
 def faulty(compile_plugin, root):
     source = root / "tests" / "data" / "plugins" / "faulty.c"
-    return lambda fault: compile_plugin(source, f"-DFAULT={fault}")
+    return lambda fault, *more: compile_plugin(source, f"-DFAULT={fault}", *more)
 
 
 def replay(cullbench, scene, culler, *args):
@@ -107,6 +108,45 @@ def test_a_bad_table_is_refused_with_its_file_and_cause(
     assert "mine.so" in done.stderr
     assert message in done.stderr
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("later", "message"),
+    [
+        ('complaint = "its tree is full"', "its tree is full"),
+        ("abort()", "crashed"),
+        ("for (;;) sleep(9)", "no answer in 0.5 seconds"),
+    ],
+)
+def test_a_failure_in_a_frame_names_the_plugin_and_the_frame(
+    cullbench, faulty, tmp_path, later, message
+):
+    write_scene(tmp_path)
+    fault = "table->cull = cull_with_fault; table->failure = complain"
+    culler = faulty(fault, f"-DLATER={later}", "-include", "unistd.h")
+    env = {"CULLBENCH_TIMEOUT": "0.5"} if "sleep" in later else {}
+    done = cullbench("run", "scene.json", "--culler", culler, "--csv", "a.csv", code=None, env=env)
+    assert done.returncode != 0
+    assert message in done.stderr
+    assert "frame 2" in done.stderr
+    assert "mine.so" in done.stderr or "culler minimal" in done.stderr
+    assert not list(tmp_path.glob("*a.csv*"))
+
+
+def test_a_plugin_stays_loaded_and_hears_of_each_worlds_bounds_and_loading(
+    cullbench, faulty, tmp_path
+):
+    for name in "ab":
+        write_scene(tmp_path / name, name, frames=1)
+    culler = faulty(
+        "table->cull = cull_with_fault; table->create = create_counted; table->loaded = count_load"
+    )
+    once = ["--repeat", 1, "--warmup", 0, "--json", "-"]
+    done = cullbench("run", "a/scene.json", "b/scene.json", "--culler", culler, *once)
+    first, second = (run["frames"][0]["chunks_scanned"] for run in json.loads(done.stdout)["runs"])
+    assert first % 100 == second % 100 == 2  # the top of the world
+    assert 0 < first // 100 % 100 < second // 100 % 100  # calls of `loaded`
+    assert second // 10000 == first // 10000 + 1  # cullers made
 
 
 def test_a_plugins_own_error_is_passed_on(cullbench, cases, faulty):

@@ -20,6 +20,41 @@ void *refuse(const cb_culler_setup *setup, cb_error *error)
     return NULL;
 }
 
+/* In its third frame, runs -DLATER='statement', which may set `complaint`. */
+#ifndef LATER
+#define LATER (void)0
+#endif
+static const char *complaint;
+static int cullers, loads, top;
+
+void *create_counted(const cb_culler_setup *setup, cb_error *error)
+{
+    cullers++;
+    top = setup->bounds[1].y;
+    return example_plugin()->create(setup, error);
+}
+
+bool count_load(void *self)
+{
+    (void)self;
+    return ++loads > 0;
+}
+
+const char *complain(const void *self)
+{
+    (void)self;
+    return complaint;
+}
+
+void cull_with_fault(void *self, const cb_cull_request *request, cb_cull_result *result)
+{
+    example_plugin()->cull(self, request, result);
+    result->counters[0] = (uint64_t)(10000 * cullers + 100 * loads + top);
+    if (request->frame == 2) {
+        LATER;
+    }
+}
+
 const cb_culler_table *cullbench_plugin(void)
 {
     cb_culler_table *table = &later.table;
