@@ -1,13 +1,14 @@
 #!/usr/bin/python3
 """Measures how often the time gate raises a false alarm, and how often it catches a real slowdown.
 
-It takes about a quarter of an hour, and is meant for a busy machine. Every outcome is kept in
-OUT/gate.json. With --add, new ones join those that are there.
+It takes about six minutes of processor time, and is meant for a busy machine. Every outcome is
+kept in OUT/gate.json. With --add, new ones join those that are there.
 """
 
 import argparse
 import contextlib
 import json
+import math
 import os
 import random
 import statistics
@@ -25,16 +26,11 @@ import common
 # One check: its verdict, the intervals of its metrics, its seconds, and the load.
 Outcome = dict[str, Any]
 
-# The culler inside the plug-in, and the scene. Checks take them in turn.
-WORKLOADS = [
-    ("raster", "town"),
-    ("beam", "town"),
-    ("raster", "luanti-walk"),
-    ("beam", "luanti-walk"),
-]
+# Every batch of a check loads the scene twice, and this one loads quickly.
+SCENE = "town"
 # The metrics that --min-change applies to.
 METRICS = ("ms_p50", "ms_p95", "ms_mean", "ms_paired")
-THRESHOLDS_PCT = (1, 2, 3, 4, 5, 6, 8)
+THRESHOLDS_PCT = (1, 2, 3, 4, 5)
 
 
 @dataclass(frozen=True)
@@ -50,14 +46,13 @@ class Experiment:
         return f"{reference}, {change}"
 
 
-HARMLESS = Experiment(against=True, slowdown_pct=0, count=200)
+HARMLESS = Experiment(against=True, slowdown_pct=0, count=120)
 EXPERIMENTS = [
     HARMLESS,
-    Experiment(against=True, slowdown_pct=3, count=20),
-    Experiment(against=True, slowdown_pct=5, count=20),
-    Experiment(against=True, slowdown_pct=10, count=20),
-    Experiment(against=False, slowdown_pct=0, count=100),
-    Experiment(against=False, slowdown_pct=50, count=20),
+    Experiment(against=True, slowdown_pct=5, count=12),
+    Experiment(against=True, slowdown_pct=10, count=12),
+    Experiment(against=False, slowdown_pct=0, count=102),
+    Experiment(against=False, slowdown_pct=50, count=24),
 ]
 
 
@@ -116,10 +111,11 @@ def neighbours(args: argparse.Namespace) -> Iterator[None]:
 
 
 def try_once(args: argparse.Namespace, top: Path, experiment: Experiment, index: int) -> Outcome:
-    culler, scene = WORKLOADS[index % len(WORKLOADS)]
+    culler = args.cullers[index % len(args.cullers)]
     old, new, seed = top / "old", top / "new", f"{experiment.name} {index}"
     build_plugin(args, new, f"old {seed}", culler=culler)
-    record(args, new, scene, "--frames", args.frames, "--repeat", 1 if experiment.against else 10)
+    passes = ["--repeat", 1, "--warmup", 0] if experiment.against else ["--repeat", 10]
+    record(args, new, SCENE, "--frames", args.frames, *passes)
     old.mkdir(exist_ok=True)
     (new / "culler.so").replace(old / "culler.so")
     build_plugin(args, new, f"new {seed}", culler=culler, slowed_pct=experiment.slowdown_pct)
@@ -127,7 +123,7 @@ def try_once(args: argparse.Namespace, top: Path, experiment: Experiment, index:
     run, seconds = check(args, new, "base.json", "--gates", "time", *against)
     keys = ("low_pct", "change_pct", "high_pct")
     return {
-        "workload": f"{culler} {scene}",
+        "culler": culler,
         "verdict": run["gates"]["time"],
         "worse": [each["metric"] for each in run["findings"] if each["verdict"] == "worse"],
         "intervals": {
@@ -151,11 +147,23 @@ def row(name: str, outcomes: list[Outcome]) -> list[object]:
     ]
 
 
-def alarms(outcomes: list[Outcome], threshold_pct: float) -> int:
-    """By the gate's last test: a change that is certain, with an estimate past the threshold."""
+def alarms(outcomes: list[Outcome], threshold_pct: float, least_low_pct: float) -> int:
+    """How many have a metric whose estimate is past the threshold, and whose interval starts above
+    `least_low_pct`. With 0 for that, it is the gate's last test."""
     return sum(
-        any(low > 0 and centre > threshold_pct for low, centre, _ in each["intervals"].values())
+        any(
+            low > least_low_pct and centre > threshold_pct
+            for low, centre, _ in each["intervals"].values()
+        )
         for each in outcomes
+    )
+
+
+def describe_load(args: argparse.Namespace, loads: list[float]) -> str:
+    cause = f"{args.busy} other replays" if args.busy else "other work, such as builds and tests"
+    return (
+        f"The machine was busy with {cause}. Its load average was {min(loads):.1f} to "
+        f"{max(loads):.1f}, with a median of {statistics.median(loads):.1f}."
     )
 
 
@@ -163,29 +171,32 @@ def write_page(args: argparse.Namespace, outcomes: dict[str, list[Outcome]]) -> 
     header = ["Comparison", "Checks", "Worse", "Same", "Better", "Too noisy"]
     header += ["Median change in ms_mean, %", "Median seconds"]
     loads = [outcome["load"] for some in outcomes.values() for outcome in some]
-    workloads = ", ".join(f"`{culler}` on `{scene}`" for culler, scene in WORKLOADS)
+    cullers = ", ".join(f"`{culler}`" for culler in args.cullers)
     harmless = outcomes[HARMLESS.name]
     common.write_page(
         args,
         "gate",
         "The time gate's false alarms and catches",
         "Each check is `cullbench check --gates time` of a plug-in, with default settings, over "
-        f"frames {args.frames}: `--against` its old build, or against that build's stored times of "
-        f"10 passes. The plug-in wraps a built-in culler: {workloads}, in turn. Each build has its "
-        "files linked in another order, with other amounts of unused code between them, so the two "
-        "sides always differ as after a harmless edit. A slower build also does arithmetic after "
-        "each cull, for that share of its time (`tests/data/gate/slowed.c`).",
+        f"frames {args.frames} of `{SCENE}`: `--against` its old build, or against that build's "
+        f"stored times of 10 passes. The plug-in wraps a built-in culler: {cullers}, in turn. Each "
+        "build has its files linked in another order, with other amounts of unused code between "
+        "them, so the two sides always differ as after a harmless edit. A slower build also does "
+        "arithmetic after each cull, for that share of its time (`tests/data/gate/slowed.c`).",
         common.table(header, [row(name, some) for name, some in outcomes.items() if some]),
-        f"The load average was {min(loads)} to {max(loads)}, with a median of "
-        f"{statistics.median(loads):.1f}. [gate.json](gate.json) has every outcome.",
+        f"{describe_load(args, loads)} [gate.json](gate.json) has every outcome.",
         "## The least change that matters",
         "Moving code really changes its speed a little, so a gate that seeks too small a change "
         "fails harmless edits. The intervals of those checks show what each `--min-change` would "
-        "have made of them. The counts below the default are a least value, since a smaller "
-        "threshold would have measured for longer and been certain more often.",
+        "have made of them. It fails a change that is certain and past the threshold. A smaller "
+        "threshold measures for longer and is certain more often, so its false alarms lie "
+        "between the two counts.",
         common.table(
-            ["`--min-change`", f"False alarms in {len(harmless)}"],
-            [[threshold, alarms(harmless, threshold)] for threshold in THRESHOLDS_PCT],
+            ["`--min-change`", f"Past it and certain, of {len(harmless)}", "Past it"],
+            [
+                [each, alarms(harmless, each, 0), alarms(harmless, each, -math.inf)]
+                for each in THRESHOLDS_PCT
+            ],
         ),
     )
 
@@ -193,6 +204,7 @@ def write_page(args: argparse.Namespace, outcomes: dict[str, list[Outcome]]) -> 
 def main() -> None:
     parser = common.make_parser(__doc__)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of checks")
+    parser.add_argument("--cullers", nargs="+", default=["raster", "graph", "grid"])
     parser.add_argument("--frames", default="0:600:10")
     parser.add_argument("--busy", type=int, default=2, help="other replays that run meanwhile")
     parser.add_argument("--add", action="store_true", help="keep the outcomes in OUT/gate.json")
