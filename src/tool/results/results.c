@@ -64,7 +64,7 @@ bool cb_results_add(cb_results *results, cb_run *run, cb_error *error)
 
 const cb_run *cb_results_find(const cb_results *results, const char *scene, const char *config)
 {
-    const size_t slot = results->count ? *slot_of(results, scene, config) : 0;
+    const size_t slot = results->slots ? *slot_of(results, scene, config) : 0;
     return slot ? &results->runs[slot - 1] : NULL;
 }
 
