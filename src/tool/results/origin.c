@@ -22,8 +22,7 @@ const cb_origin_text cb_origin_texts[CB_ORIGIN_TEXTS] = {
 cb_origin cb_origin_here(void)
 {
     const cb_machine machine = cb_machine_describe();
-    cb_origin origin = {
-        .version = CB_VERSION_TEXT, .cores = machine.cpus, .revision = cb_revision_here()};
+    cb_origin origin = {.version = CB_VERSION_TEXT, .cores = machine.cpus};
     snprintf(origin.commit, sizeof origin.commit, "%s", CB_COMMIT);
     snprintf(origin.compiler, sizeof origin.compiler, "%s", CB_COMPILER);
     snprintf(origin.flags, sizeof origin.flags, "%.*s", (int)sizeof origin.flags - 1, CB_FLAGS);

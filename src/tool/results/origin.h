@@ -23,7 +23,7 @@ typedef struct cb_origin_text {
 #define CB_ORIGIN_TEXTS 8
 extern const cb_origin_text cb_origin_texts[CB_ORIGIN_TEXTS];
 
-/* Of this process. */
+/* Of this process. The revision is left empty, since git may take long to tell it. */
 cb_origin cb_origin_here(void);
 bool cb_origin_equal(const cb_origin *a, const cb_origin *b);
 

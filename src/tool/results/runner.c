@@ -140,6 +140,7 @@ static bool collect(group *self, cb_results *results, cb_error *error)
             return false;
         run.series = cb_pool_copy(&run.pool, job->series);
         run.order = job->order;
+        run.origin.revision = cb_revision_here();
         run.break_even.shown = self->runner->break_even;
         run.sweep = cb_sweep_point_copy(&job->sweep, &run.pool);
         if (!cb_results_add(results, &run, error))
