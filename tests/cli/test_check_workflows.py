@@ -175,6 +175,7 @@ def test_cullbench_itself_is_gated(cullbench, run_workflow, tmp_path):
     # The two builds are alike, so only a rare false alarm about the time could fail them.
     assert "| same | same |" in summary
     assert "two builds, interleaved" in summary
+    assert summary.count("% to ") >= 3  # The intervals show that both were really timed.
     assert failure is None or "| same | same | **worse**" in summary
 
 
