@@ -268,7 +268,7 @@ def test_counts_that_depended_on_timing_excuse_no_change_without_a_tolerance(cul
     edit(base, base, lambda results: results["runs"][0].update(exact=False))
     cullbench("check", base, *COUNTS)
     edit(base, base, cull_one_more)
-    assert "store it again" in cullbench("check", base, *COUNTS, code=1).stderr
+    assert "depended on timing" in cullbench("check", base, *COUNTS, code=1).stderr
     (tmp_path / "t.json").write_text('{"*": {"cull_pct": 1}}')
     cullbench("check", base, *COUNTS, "--tolerances", "t.json")
 

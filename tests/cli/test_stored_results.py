@@ -5,11 +5,14 @@ import re
 import shutil
 
 import pytest
+from gate_support import COUNTS, edit, load, write_scene
 
-FILES = ["replay/schema-1.json", "gate/baseline-1.json", "replay/results-46020b3.json"]
+BASELINES = ["gate/baseline-1.json", "gate/baseline-2.json"]
+FILES = ["replay/schema-1.json", "replay/results-46020b3.json", *BASELINES]
 # Keys that repeated others, or that are worked out afresh.
 REPLACED = {
     "arguments",
+    "render",
     "pass_ms",
     "speedup",
     "frame_speedup",
@@ -47,6 +50,26 @@ def test_a_releases_results_open_whole(cullbench, root, tmp_path, name):
             if "ratio" in was.get(key, {}):
                 assert run[key]["ratio"] == was[key]["ratio"]
     assert json.loads(cullbench("merge", "new.json", "--json", "-").stdout) == new
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_a_releases_baseline_is_checked_or_says_how_to_renew_it(cullbench, root, tmp_path, name):
+    def move(results):
+        results["machine"]["os"] = "Elsewhere"
+
+    def rehash(results):
+        results["runs"][0]["inputs"]["world_hash"] = "0" * 16
+
+    write_scene(tmp_path)
+    base = tmp_path / "base.json"
+    edit(root / "tests/data" / name, base, move)
+    cullbench("check", base, *COUNTS, "--exact")
+    assert "renew it with --update" in cullbench("check", base, code=1).stdout
+    edit(base, base, rehash)
+    assert "renew the baseline with --update" in cullbench("check", base, *COUNTS, code=1).stdout
+    cullbench("check", base, "--update")
+    cullbench("check", base, *COUNTS, "--exact")
+    assert all(run["summary"]["ms_cold"] > 0 for run in load(base)["runs"])
 
 
 def test_a_summary_is_worked_out_from_the_frames(cullbench, tmp_path):

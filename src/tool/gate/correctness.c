@@ -238,7 +238,7 @@ static void compare_false_culls(const cb_pair *pair)
         verdict == CB_VERDICT_INCOMPARABLE
             ? ADD(pair->check, verdict,
                   "false_culls: %" PRIu64 " now, and how many are new is unknown: this lossy "
-                  "culler's baseline was made without --truth",
+                  "culler's baseline was made without --truth; renew it with --update",
                   is)
             : ADD(pair->check, verdict,
                   "false_culls: %" PRIu64 "%s, now %" PRIu64 ", of which %" PRIu64 " new", was,
@@ -264,7 +264,7 @@ static void compare_error_columns(const cb_pair *pair)
                 cb_needs_truth(pair->before, pair->scored))
                 cb_finding_add(pair->check, CB_GATE_CORRECTNESS, *name, CB_VERDICT_INCOMPARABLE,
                                "%s: how many are new is unknown: this lossy culler's baseline was "
-                               "made without --truth",
+                               "made without --truth; renew it with --update",
                                *name);
             continue;
         }

@@ -43,14 +43,16 @@ static cb_finding *compare_metric(const cb_pair *pair, const metric *m)
     if (fabs(harm) > allowed * (1 + 1e-9))
         verdict = harm > 0 ? CB_VERDICT_WORSE : CB_VERDICT_BETTER;
     const bool unsteady = verdict != CB_VERDICT_SAME && !pair->before->exact && allowed == 0;
+    const char *advice = pair->before->settings.real_time
+                             ? "; the baseline's counts depended on timing, so store it again "
+                               "without --real-time, or give a tolerance"
+                             : "; the baseline's counts depended on timing; renew it with --update";
     cb_finding *finding = cb_finding_add(
         pair->check, m->is_cost ? CB_GATE_TIME : CB_GATE_CULLING, m->name,
         unsteady ? CB_VERDICT_INCOMPARABLE : verdict,
         "%s: " CB_VALUE_FORMAT ", now " CB_VALUE_FORMAT " (tolerance " CB_VALUE_FORMAT ")%s",
         m->name, cb_shown_value(m->before), cb_shown_value(m->after), cb_shown_value(allowed),
-        unsteady ? "; the baseline's counts depended on timing, so store it again without "
-                   "--real-time, or give a tolerance"
-                 : "");
+        unsteady ? advice : "");
     cb_finding_set_values(finding, m->before, m->after);
     if (finding->verdict == CB_VERDICT_WORSE && (m->of_frame || m->after_column))
         offer_frames(pair, m, finding);
@@ -67,7 +69,8 @@ static void compare_cull_rate(const cb_pair *pair)
     if (pair->before->exact && after.total.candidates != before.total.candidates) {
         /* They follow from the world and the view, so their definition has changed. */
         cb_finding_add(pair->check, CB_GATE_CULLING, "candidates", CB_VERDICT_INCOMPARABLE,
-                       "candidates: %" PRIu64 ", now %" PRIu64 ", though no culler decides them",
+                       "candidates: %" PRIu64 ", now %" PRIu64 ", though no culler decides them; "
+                       "renew the baseline with --update",
                        before.total.candidates, after.total.candidates);
     }
     if (candidates > 0) {

@@ -146,6 +146,9 @@ static void check_passes_agree(const cb_pair *pair)
 static bool check_counts(const cb_pair *pair)
 {
     const bool comparable = cb_check_inputs(pair);
+    if (!comparable && cb_run_summary(pair->after).total.candidates > 0)
+        cb_finding_add(pair->check, CB_GATE_INPUTS, "baseline", CB_VERDICT_SKIPPED,
+                       "if that is meant, renew the baseline with --update");
     cb_check_correctness(pair, comparable);
     if (comparable)
         check_passes_agree(pair);
@@ -257,6 +260,7 @@ static cb_repeat how_to_repeat(const cb_gate_setup *setup, const cb_run *before)
         .passes =
             times_matter ? (int32_t)CB_MIN(CB_MAX(before->pass_count, MIN_PASSES), MAX_PASSES) : 1,
         .truth = rules->gates[CB_GATE_CORRECTNESS] ? CB_TRUTH_ON : truth,
+        .sample_cold = setup->updating || (setup->keeps_times && before->cold.frames > 0),
         .progress = setup->progress,
     };
 }
@@ -346,7 +350,9 @@ static bool repeat_scene(const cb_gate_setup *setup, size_t first, size_t count,
         } else if (count == 1 || !cb_repeat_run(&how, &runs[i], &after, error)) {
             /* Tried alone, so that one run that fails does not hide the others. */
             cb_finding_add(run_check, CB_GATE_INPUTS, "run", CB_VERDICT_INCOMPARABLE,
-                           "this run cannot be repeated: %s", error->message)
+                           "this run cannot be repeated: %s; if it is gone for good, write the "
+                           "baseline anew with `run` or `compare`",
+                           error->message)
                 ->forbids_update = true;
             continue;
         }
@@ -367,6 +373,7 @@ bool cb_gate_repeat(const cb_gate_setup *setup, cb_results *fresh, cb_check *che
         !begin_check(setup, baseline->count, check, error))
         return false;
     fresh->shard = baseline->shard;
+    fresh->budget_ms = baseline->budget_ms;
     for (size_t first = 0, end = 0; first < baseline->count; first = end) {
         const cb_source *source = &baseline->runs[first].settings.source;
         end = first + 1;

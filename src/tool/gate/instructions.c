@@ -60,8 +60,9 @@ void cb_check_instructions(const cb_pair *pair)
                           *after = &pair->after->instructions;
     if (!before->toolchain || !after->toolchain) {
         cb_finding_add(pair->check, CB_GATE_INSTRUCTIONS, "instructions", CB_VERDICT_INCOMPARABLE,
-                       "the %s was made without --instructions",
-                       before->toolchain ? "new run" : "baseline");
+                       "the %s was made without --instructions%s",
+                       before->toolchain ? "new run" : "baseline",
+                       before->toolchain ? "" : "; --gates instructions --update adds the counts");
     } else if (strcmp(before->toolchain, after->toolchain) != 0) {
         cb_finding_add(pair->check, CB_GATE_INSTRUCTIONS, "toolchain", CB_VERDICT_INCOMPARABLE,
                        "another compiler or C library gives other counts: the baseline's are from "

@@ -50,10 +50,12 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
         if (how->truth != CB_TRUTH_AS_STORED)
             jobs[i].settings.truth = how->truth == CB_TRUTH_ON;
     }
-    /* The warm-up is the pass that is scored, so there is always another that must agree with it.
-     */
-    const cb_runner runner = {
-        .repeat = how->passes, .warmup = 1, .settle = true, .progress = how->progress};
+    /* The warm-up is the pass that is scored, so there is always another to agree with it. */
+    const cb_runner runner = {.repeat = how->passes,
+                              .warmup = 1,
+                              .sample_cold = how->sample_cold,
+                              .settle = true,
+                              .progress = how->progress};
     const size_t first = results->count;
     const bool ok =
         cb_pool_check(&pool, error) && cb_runner_run(&runner, jobs, count, results, error);

@@ -107,6 +107,7 @@ typedef enum cb_truth_wish { CB_TRUTH_AS_STORED, CB_TRUTH_OFF, CB_TRUTH_ON } cb_
 typedef struct cb_repeat {
     int32_t passes;
     cb_truth_wish truth;
+    bool sample_cold;
     void (*progress)(const char *task, size_t done, size_t total); /* may be NULL */
 } cb_repeat;
 
