@@ -1,5 +1,7 @@
 /* Rays are followed in bundles of nearly equal slope. A bundle has a bit for each block that one of
  * its rays may be in, and bounds on where its rays can be. Each narrows the other, slab by slab. */
+#include "lib/cull/beam/region/flood.h"
+
 #include <assert.h>
 #include <math.h>
 #include <string.h>

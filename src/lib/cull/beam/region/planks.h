@@ -4,7 +4,7 @@
 #define CB_CULL_BEAM_REGION_PLANKS_H
 
 #include "lib/cull/beam/grid/slices.h"
-#include "lib/cull/beam/region/flood.h"
+#include "lib/cull/beam/region/sight.h"
 
 #define CB_PLANK_CHUNKS 4
 #define CB_PLANKS 8                    /* that are at hand at once, one above another along v */
