@@ -10,6 +10,7 @@
 #define CB_MIN_ORTHO_SIZE 0.001 /* in blocks, across or up */
 #define CB_MAX_ORTHO_SIZE 1e6
 #define CB_MIN_NEAR_PLANE 1e-4 /* of a perspective */
+#define CB_MAX_PLAIN_NEAR 16   /* a perspective with its near plane further off is oblique */
 #define CB_MAX_SCREEN_PX 16384
 #define CB_DEFAULT_LENS ((cb_lens){.fov = 70, .width_px = 1920, .height_px = 1080, .distance = 12})
 

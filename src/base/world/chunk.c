@@ -179,6 +179,19 @@ cb_chunk *cb_chunk_create(const cb_block_table *table, const cb_block blocks[CB_
     return chunk;
 }
 
+cb_chunk *cb_chunk_with_models(cb_chunk *chunk, const cb_box *models)
+{
+    if (!chunk || !models)
+        return chunk;
+    chunk->models = malloc(sizeof *models);
+    if (!chunk->models) {
+        cb_chunk_release(chunk);
+        return NULL;
+    }
+    *chunk->models = *models;
+    return chunk;
+}
+
 cb_chunk *cb_chunk_retain(const cb_chunk *chunk)
 {
     cb_chunk *shared = (cb_chunk *)chunk;
@@ -190,8 +203,10 @@ cb_chunk *cb_chunk_retain(const cb_chunk *chunk)
 void cb_chunk_release(const cb_chunk *chunk)
 {
     cb_chunk *shared = (cb_chunk *)chunk;
-    if (shared && atomic_fetch_sub_explicit(&shared->references, 1, memory_order_acq_rel) == 1)
+    if (shared && atomic_fetch_sub_explicit(&shared->references, 1, memory_order_acq_rel) == 1) {
+        free(shared->models);
         free(shared);
+    }
 }
 
 static inline void unpack_width(const cb_chunk *chunk, cb_block *restrict blocks, unsigned bits)

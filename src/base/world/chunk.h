@@ -18,12 +18,17 @@ typedef struct cb_chunk {
     const uint16_t *clear;   /* likewise */
     const cb_block *palette; /* the blocks in use, in order of first appearance */
     const uint16_t *indices; /* into the palette, packed from the low bits up */
+    cb_box *models; /* NULL, or the bounds of what sticks out of its blocks, from its corner */
 } cb_chunk;
 
 /* Each returns one reference, or NULL when out of memory. Every block must be in the table. */
 cb_chunk *cb_chunk_create(const cb_block_table *table, const cb_block blocks[CB_CHUNK_BLOCKS],
                           bool has_entity);
 cb_chunk *cb_chunk_create_uniform(const cb_block_table *table, cb_block block, bool has_entity);
+
+/* For a chunk that is not shared yet. NULL for `models` does nothing. Takes the reference, which
+ * may be NULL, and gives it back, or NULL when out of memory. */
+cb_chunk *cb_chunk_with_models(cb_chunk *chunk, const cb_box *models);
 
 /* These three take NULL, which is all air. */
 cb_chunk *cb_chunk_retain(const cb_chunk *chunk);

@@ -7,7 +7,12 @@ bool cb_world_overhang(const cb_world *world, cb_chunk_pos pos, cb_box *bounds)
 {
     const cb_chunk *chunk = cb_world_chunk(world, pos);
     const cb_block_kind *kinds = world->blocks.kinds;
-    bool in_palette = false, any = false;
+    bool in_palette = false, any = chunk && chunk->models;
+    for (int axis = 0; any && axis < 3; axis++) {
+        const double corner = cb_chunk_box(pos).min[axis];
+        bounds->min[axis] = corner + chunk->models->min[axis];
+        bounds->max[axis] = corner + chunk->models->max[axis];
+    }
     for (unsigned i = 0; chunk && i < chunk->palette_count; i++)
         in_palette |= kinds[chunk->palette[i]].overhang > 0;
     for (int index = 0; in_palette && index < CB_CHUNK_BLOCKS; index++) {

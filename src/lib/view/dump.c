@@ -1,12 +1,15 @@
-/* Writing an engine's chunks and cameras as a scene file. Chunks go straight to the file, as the
- * `chunks` of a JSON world (docs/worlds.md). Cameras and the names in use follow when it closes. */
+/* Writing an engine's chunks and cameras as a scene file. The first chunks go straight to the file,
+ * as the `chunks` of a JSON world (docs/worlds.md). Cameras, and the chunks that are edits between
+ * them, wait in memory until it closes. */
 #include <errno.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/camera.h"
 #include "base/chunk_map.h"
 #include "base/error.h"
 #include "base/trig.h"
@@ -14,6 +17,7 @@
 #include "lib/scene/engine_chunk.h"
 
 #define PART_SUFFIX ".part"
+#define MAX_SECONDS 1e15 /* that a path can hold */
 
 /* What a block is in the file: air, rock, or clear block number kind - FIRST_CLEAR. */
 typedef uint64_t kind;
@@ -22,6 +26,7 @@ enum { AIR, ROCK, FIRST_CLEAR };
 typedef struct timed_camera {
     cb_camera camera;
     double seconds;
+    size_t edits_end; /* in the dump's text: all before this was given before the camera */
 } timed_camera;
 
 struct cb_dump {
@@ -30,6 +35,9 @@ struct cb_dump {
     cb_map chunks, clear_ids; /* as sets; an id is the x of its key */
     timed_camera *cameras;
     size_t camera_count, camera_capacity;
+    char *text; /* the JSON of the chunks that are edits, each with a comma before it */
+    size_t text_size, text_capacity;
+    bool has_world, has_repeat; /* the file has a chunk; a position was given twice */
     kind run_kind;
     int run_length, runs_written;
     cb_error error; /* the first */
@@ -40,6 +48,7 @@ static void free_dump(cb_dump *dump)
     cb_map_free(&dump->chunks);
     cb_map_free(&dump->clear_ids);
     free(dump->cameras);
+    free(dump->text);
     free(dump->file);
     free(dump->part_file);
     free(dump);
@@ -72,21 +81,41 @@ static bool is_usable(const cb_dump *dump)
 
 /* ---- Chunks ---- */
 
+static void CB_PRINTF(2, 3) append(cb_dump *dump, const char *format, ...)
+{
+    enum { MOST = 256 };
+    if (!CB_RESERVE(dump->text, dump->text_capacity, dump->text_size + MOST)) {
+        (void)cb_fail_memory(&dump->error);
+        return;
+    }
+    va_list values;
+    va_start(values, format);
+    dump->text_size += (size_t)vsnprintf(dump->text + dump->text_size, MOST, format, values);
+    va_end(values);
+}
+
+/* Writes the chunks of a part of the text as items of a list, which may have some already. */
+static void write_chunks(cb_dump *dump, size_t from, size_t to, bool has_items)
+{
+    if (from < to)
+        fwrite(dump->text + from + !has_items, 1, to - from - !has_items, dump->stream);
+}
+
 static void end_run(cb_dump *dump)
 {
     if (dump->run_length == 0)
         return;
-    fputs(dump->runs_written++ ? " " : "", dump->stream);
+    const char *space = dump->runs_written++ ? " " : "";
     if (dump->run_kind >= FIRST_CLEAR) {
         const uint32_t id = (uint32_t)(dump->run_kind - FIRST_CLEAR);
         if (!cb_map_put(&dump->clear_ids, (cb_chunk_pos){(int32_t)id, 0, 0}, dump))
             (void)cb_fail_memory(&dump->error);
-        fprintf(dump->stream, "c%u", (unsigned)id);
+        append(dump, "%sc%u", space, (unsigned)id);
     } else {
-        fputs(dump->run_kind == AIR ? "air" : "rock", dump->stream);
+        append(dump, "%s%s", space, dump->run_kind == AIR ? "air" : "rock");
     }
     if (dump->run_length > 1)
-        fprintf(dump->stream, "*%d", dump->run_length);
+        append(dump, "*%d", dump->run_length);
     dump->run_length = 0;
 }
 
@@ -98,60 +127,117 @@ static void add_block(cb_dump *dump, kind block)
     dump->run_length++;
 }
 
-static bool begin_chunk(cb_dump *dump, cb_chunk_pos pos, bool has_entity)
+/* Returns where its text starts. */
+static size_t begin_chunk(cb_dump *dump, cb_chunk_pos pos, bool has_entity)
 {
-    if (cb_map_get(&dump->chunks, pos))
-        return cb_fail(&dump->error, CB_ERR_USAGE, "chunk %d,%d,%d was given twice", (int)pos.x,
-                       (int)pos.y, (int)pos.z);
-    if (!cb_map_put(&dump->chunks, pos, dump))
-        return cb_fail_memory(&dump->error);
-    fprintf(dump->stream, "%s\n{\"at\": [%d, %d, %d], %s\"runs\": \"",
-            dump->chunks.count > 1 ? "," : "", (int)pos.x, (int)pos.y, (int)pos.z,
-            has_entity ? "\"entity\": true, " : "");
+    const size_t start = dump->text_size;
+    append(dump, ",\n{\"at\": [%d, %d, %d], %s\"runs\": \"", (int)pos.x, (int)pos.y, (int)pos.z,
+           has_entity ? "\"entity\": true, " : "");
     dump->runs_written = 0;
-    return true;
+    return start;
 }
 
-static void end_chunk(cb_dump *dump)
+static void append_corner(cb_dump *dump, const char *before, const double corner[3],
+                          cb_chunk_pos pos)
+{
+    char x[CB_REAL_TEXT_SIZE], y[CB_REAL_TEXT_SIZE], z[CB_REAL_TEXT_SIZE];
+    append(dump, "%s[%s, %s, %s]", before, cb_format_real(corner[0] - 16.0 * pos.x, x),
+           cb_format_real(corner[1] - 16.0 * pos.y, y),
+           cb_format_real(corner[2] - 16.0 * pos.z, z));
+}
+
+/* `models` is NULL, or the bounds of what sticks out. */
+static void end_chunk(cb_dump *dump, size_t start, cb_chunk_pos pos, const cb_box *models)
 {
     end_run(dump);
-    fputs("\"}", dump->stream);
+    if (models) {
+        append_corner(dump, "\", \"models\": {\"min\": ", models->min, pos);
+        append_corner(dump, ", \"max\": ", models->max, pos);
+    }
+    append(dump, "%s", models ? "}}" : "\"}");
+    const bool is_repeat = cb_map_get(&dump->chunks, pos) != NULL;
+    dump->has_repeat |= is_repeat;
+    if (!cb_map_put(&dump->chunks, pos, dump))
+        (void)cb_fail_memory(&dump->error);
+    if (is_repeat || dump->camera_count > 0)
+        return;
+    write_chunks(dump, start, dump->text_size, dump->has_world);
+    dump->has_world = true;
+    dump->text_size = start;
+}
+
+/* In a world, clear blocks have faces toward each other only if their names differ. So two names in
+ * a checkerboard give a block all its faces. */
+static kind checkered(int index)
+{
+    return FIRST_CLEAR + (kind)((index ^ index >> 4 ^ index >> 8) & 1);
+}
+
+static bool has_bit(const uint16_t *rows, int index)
+{
+    return rows && rows[index / 16] >> index % 16 & 1;
+}
+
+static bool is_clear(const cb_chunk_rows *rows, int index)
+{
+    return has_bit(rows->drawn, index) && !has_bit(rows->opaque, index);
+}
+
+/* Whether a clear block has a face toward another in its chunk. */
+static bool has_inner_face(const cb_chunk_rows *rows, int index)
+{
+    static const int STEPS[3] = {1, 256, 16};
+    for (size_t side = 0; rows->clear_faces && side < CB_SIDES; side++) {
+        const int step = STEPS[side / 2];
+        if (index / step % 16 != (side & 1 ? 15 : 0) &&
+            is_clear(rows, side & 1 ? index + step : index - step) &&
+            has_bit(rows->clear_faces + side * CB_CHUNK_ROWS, index))
+            return true;
+    }
+    return !rows->clear_faces;
 }
 
 void cb_dump_rows(cb_dump *dump, const cb_chunk_rows *chunk)
 {
     cb_chunk_rows rows;
-    if (!is_usable(dump) || !cb_chunk_rows_read(&rows, chunk, &dump->error) ||
-        !begin_chunk(dump, rows.pos, rows.has_entity))
+    if (!is_usable(dump) || !cb_chunk_rows_read(&rows, chunk, &dump->error))
         return;
+    const size_t start = begin_chunk(dump, rows.pos, rows.has_entity);
+    cb_box models;
+    bool has_models = false;
     for (int i = 0; i < CB_CHUNK_BLOCKS; i++) {
-        const bool opaque = rows.opaque && rows.opaque[i / 16] >> i % 16 & 1;
-        const bool drawn = rows.drawn && rows.drawn[i / 16] >> i % 16 & 1;
-        /* Rows give clear blocks faces toward each other. Two names in a checkerboard do the same.
-         */
-        const kind clear = FIRST_CLEAR + ((i ^ i >> 4 ^ i >> 8) & 1);
-        add_block(dump, opaque ? ROCK : drawn ? clear : AIR);
+        if (is_clear(&rows, i))
+            add_block(dump, has_inner_face(&rows, i) ? checkered(i) : FIRST_CLEAR + 2);
+        else
+            add_block(dump, has_bit(rows.opaque, i) ? ROCK : AIR);
+        if (rows.overhang > 0 && !rows.models && has_bit(rows.drawn, i))
+            cb_bounds_add_block(&models, &has_models, rows.pos, i, rows.overhang);
     }
-    end_chunk(dump);
+    end_chunk(dump, start, rows.pos, has_models ? &models : rows.models);
 }
 
 void cb_dump_blocks(cb_dump *dump, const cb_chunk_blocks *chunk)
 {
     cb_chunk_blocks blocks;
-    if (!is_usable(dump) || !cb_chunk_blocks_read(&blocks, chunk, &dump->error) ||
-        !begin_chunk(dump, blocks.pos, blocks.has_entity))
+    if (!is_usable(dump) || !cb_chunk_blocks_read(&blocks, chunk, &dump->error))
         return;
+    const size_t start = begin_chunk(dump, blocks.pos, blocks.has_entity);
+    cb_box models;
+    bool has_models = false;
     for (int row = 0; row < CB_CHUNK_ROWS; row++) {
         uint32_t ids[CB_CHUNK_SIZE];
         cb_chunk_blocks_row(&blocks, row / 16, row % 16, ids);
         for (int x = 0; x < CB_CHUNK_SIZE; x++) {
             const uint8_t block_class = blocks.classes[ids[x]];
+            const float overhang = blocks.overhangs ? blocks.overhangs[ids[x]] : 0;
             add_block(dump, block_class == CB_CLEAR    ? FIRST_CLEAR + (kind)ids[x]
                             : block_class == CB_OPAQUE ? ROCK
                                                        : AIR);
+            if (overhang != 0 && cb_overhang_check(overhang, &dump->error))
+                cb_bounds_add_block(&models, &has_models, blocks.pos, row * 16 + x, overhang);
         }
     }
-    end_chunk(dump);
+    end_chunk(dump, start, blocks.pos, has_models ? &models : NULL);
 }
 
 /* ---- Cameras ---- */
@@ -161,15 +247,13 @@ void cb_dump_camera(cb_dump *dump, const cb_camera *camera, double seconds)
     if (!is_usable(dump))
         return;
     const size_t count = dump->camera_count;
-    if (camera->kind != 0)
-        cb_error_set(&dump->error, CB_ERR_UNSUPPORTED,
-                     "camera %zu is oblique or orthographic; a dump holds plain cameras", count);
-    else if (!isfinite(seconds) || (count > 0 && seconds < dump->cameras[count - 1].seconds))
+    if (!(fabs(seconds) <= MAX_SECONDS) ||
+        (count > 0 && seconds < dump->cameras[count - 1].seconds))
         cb_error_set(&dump->error, CB_ERR_USAGE,
-                     "camera %zu is at %g seconds; times must be finite and never fall", count,
-                     seconds);
+                     "camera %zu is at %g seconds; times must be within %g of 0, and never fall",
+                     count, seconds, MAX_SECONDS);
     else if (CB_RESERVE(dump->cameras, dump->camera_capacity, count + 1))
-        dump->cameras[dump->camera_count++] = (timed_camera){*camera, seconds};
+        dump->cameras[dump->camera_count++] = (timed_camera){*camera, seconds, dump->text_size};
     else
         (void)cb_fail_memory(&dump->error);
 }
@@ -180,31 +264,68 @@ static void write_real(FILE *stream, const char *key, double value)
     fprintf(stream, "\"%s\": %s, ", key, cb_format_real(value + 0.0, text));
 }
 
-/* `aspect` is the screen's, which a scene has one of. A camera of another shape gets the field of
- * view that holds all of it. */
-static void write_camera(FILE *stream, const timed_camera *timed, double aspect)
+/* Rounding can take a value that was at its limit just past it, and a scene would refuse that. */
+static double within(double value, double min, double max)
 {
-    const cb_camera *camera = &timed->camera;
+    return fmin(fmax(value, min), max);
+}
+
+static void write_pose(FILE *stream, const cb_camera *camera)
+{
     const double *forward = camera->forward, *right = camera->right, *up = camera->up;
     const double yaw = cb_atan2_deg(-forward[0], forward[2]);
     const double level = sqrt(forward[0] * forward[0] + forward[2] * forward[2]);
     /* Roll is measured from the right that this yaw has without any. */
     const double x = -cb_cos_deg(yaw), z = -cb_sin_deg(yaw);
-    write_real(stream, "t", timed->seconds);
     write_real(stream, "x", camera->eye[0]);
     write_real(stream, "y", camera->eye[1]);
     write_real(stream, "z", camera->eye[2]);
     write_real(stream, "yaw", yaw);
     write_real(stream, "pitch", cb_atan2_deg(-forward[1], level));
     write_real(stream, "roll", cb_atan2_deg(up[0] * x + up[2] * z, right[0] * x + right[2] * z));
-    write_real(stream, "fov",
-               2 * cb_atan2_deg(fmax(camera->tan_half_y, camera->tan_half_x / aspect), 1));
+}
+
+/* Leaves out what is as a scene would have it anyway. docs/paths.md lists the keys. */
+static void write_optics(FILE *stream, const cb_camera *camera, double screen_aspect)
+{
+    const bool is_parallel = cb_camera_is_orthographic(camera);
+    /* A frustum that is flatter or thinner than any screen is widened. */
+    const double half_y = fmax(camera->tan_half_y, camera->tan_half_x / CB_MAX_SCREEN_PX);
+    const double aspect =
+        within(camera->tan_half_x / half_y, 1.0 / CB_MAX_SCREEN_PX, CB_MAX_SCREEN_PX);
+    if (is_parallel)
+        write_real(stream, "ortho", within(2 * half_y, CB_MIN_ORTHO_SIZE, CB_MAX_ORTHO_SIZE));
+    else
+        write_real(stream, "fov", within(2 * cb_atan2_deg(half_y, 1), CB_MIN_FOV, CB_MAX_FOV));
+    if (fabs(aspect / screen_aspect - 1) > 1e-14)
+        write_real(stream, "aspect", aspect);
+
+    const bool is_oblique = camera->kind & CB_CAMERA_OBLIQUE;
+    const double least_near = is_parallel ? -CB_MAX_COORDINATE : CB_MIN_NEAR_PLANE;
+    char text[3][CB_REAL_TEXT_SIZE];
+    if (is_oblique || camera->near_plane != CB_NEAR_PLANE)
+        write_real(stream, "near", within(camera->near_plane, least_near, CB_MAX_COORDINATE));
+    if (is_oblique)
+        fprintf(stream, "\"near_normal\": [%s, %s, %s], ",
+                cb_format_real(camera->near_normal[0], text[0]),
+                cb_format_real(camera->near_normal[1], text[1]),
+                cb_format_real(camera->near_normal[2], text[2]));
+
+    const bool has_radius = camera->range_blocks != 16.0 * camera->distance;
+    if (camera->range != CB_RANGE_CUBE)
+        fprintf(stream, "\"range\": \"%s%s%s\", ",
+                camera->range == CB_RANGE_SPHERE ? "sphere" : "cylinder", has_radius ? ":" : "",
+                has_radius ? cb_format_real(camera->range_blocks, text[0]) : "");
     fprintf(stream, "\"distance\": %d", (int)camera->distance);
 }
 
 static void write_ending(cb_dump *dump)
 {
     FILE *stream = dump->stream;
+    /* In a dump that has no edits, chunks may come after the cameras as well as before them. In any
+     * other, those after the last camera are edits that no frame would show. */
+    if (!dump->has_repeat && dump->cameras[dump->camera_count - 1].edits_end == 0)
+        write_chunks(dump, 0, dump->text_size, dump->has_world);
     fputs("],\n\"blocks\": {\"rock\": \"opaque\"", stream);
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&dump->clear_ids, &cursor));)
@@ -212,9 +333,19 @@ static void write_ending(cb_dump *dump)
     const cb_camera *first = &dump->cameras[0].camera;
     fprintf(stream, "}},\n\"screen\": [%d, %d],\n\"path\": {\"frames\": [", (int)first->width_px,
             (int)first->height_px);
+    size_t written = 0;
     for (size_t i = 0; i < dump->camera_count; i++) {
+        const timed_camera *frame = &dump->cameras[i];
         fputs(i ? "},\n{" : "\n{", stream);
-        write_camera(stream, &dump->cameras[i], (double)first->width_px / first->height_px);
+        write_real(stream, "t", frame->seconds);
+        write_pose(stream, &frame->camera);
+        write_optics(stream, &frame->camera, (double)first->width_px / first->height_px);
+        if (frame->edits_end == written)
+            continue;
+        fputs(", \"edits\": [", stream);
+        write_chunks(dump, written, frame->edits_end, false);
+        fputs("]", stream);
+        written = frame->edits_end;
     }
     fputs("}]}}\n", stream);
 }

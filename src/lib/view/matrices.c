@@ -12,8 +12,6 @@
 
 /* What inverting or multiplying matrices of floats can leave in place of a 0, beside a 1. */
 #define FLOAT_NOISE 1e-5
-/* A plain camera's near plane is no further off than this, in blocks. */
-#define MAX_PLAIN_NEAR 16
 /* The cosine of 30 degrees. No bob or shake turns a camera further than that from its view's axis.
  */
 #define LEAST_VIEW_AGREEMENT 0.866
@@ -211,7 +209,7 @@ static bool read_perspective(cb_camera *camera, const reading *self, cb_error *e
                        "the near plane is at %g; expected at least %g (check clip_depth)", ahead,
                        CB_MIN_NEAR_PLANE);
     /* A portal that is seen head on has a plane that is not tilted, but is far away. */
-    return take_near_plane(camera, self, MAX_PLAIN_NEAR, error);
+    return take_near_plane(camera, self, CB_MAX_PLAIN_NEAR, error);
 }
 
 /* A light's view matrix is often a bare rotation, whose origin is nowhere near the projection's
@@ -222,7 +220,8 @@ static void move_eye_into_box(cb_camera *camera, const reading *self)
         -value_at(self->near_plane, camera->eye) / cb_dot(self->near_plane, camera->forward);
     const double back =
         -value_at(self->far_plane, camera->eye) / cb_dot(self->far_plane, camera->forward);
-    if (!are_parallel(self->near_plane, self->far_plane) || (front <= MAX_PLAIN_NEAR && back >= 0))
+    if (!are_parallel(self->near_plane, self->far_plane) ||
+        (front <= CB_MAX_PLAIN_NEAR && back >= 0))
         return;
     const double depth = front + fmin((back - front) / 2, 16.0 * self->lens->distance);
     for (int axis = 0; axis < 3; axis++)

@@ -61,6 +61,15 @@ static bool save_world(const cb_world *world, const char *name, cb_error *error)
     return ok;
 }
 
+static bool has_models(const cb_world *world)
+{
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+        if (((const cb_chunk *)entry->value)->models)
+            return true;
+    return false;
+}
+
 static bool import_world(const import_args *args, cb_error *error)
 {
     if (first_path_option(args))
@@ -77,6 +86,8 @@ static bool import_world(const import_args *args, cb_error *error)
     cb_import_report_print(&report, args->source, stderr);
     if (world->chunks.count == 0)
         cb_warn("%s: has no blocks%s", args->source, args->world.crop ? " within the crop" : "");
+    if (has_models(world))
+        cb_warn("%s: its overhangs are left out, since .cbw cannot hold them", args->source);
     const bool ok = save_world(world, args->output, error);
     cb_import_report_free(&report);
     cb_world_destroy(world);

@@ -49,6 +49,12 @@ static void compare_settings(const cb_pair *pair)
                      "fov %g, screen %dx%d",
                      a->distance, a->fov, a->width_px, a->height_px, b->distance, b->fov,
                      b->width_px, b->height_px);
+    /* Otherwise a culler could pass any gate by declaring a shorter range. */
+    const char *was = pair->before->declared_range ? pair->before->declared_range : "cube";
+    const char *is = pair->after->declared_range ? pair->after->declared_range : "cube";
+    if (strcmp(was, is) != 0)
+        INCOMPARABLE(pair->check, "range",
+                     "the range that the culler declares has changed from %s to %s", was, is);
     const char *setting = cb_settings_difference(before, after);
     /* With worker threads the candidates may differ anyway, and so would not give these away. */
     if (before->stream != after->stream)

@@ -10,15 +10,16 @@
 
 #include "base/array.h"
 #include "base/camera.h"
-#include "tool/worlds/own/world_json.h"
 
 #define MAX_DEGREES 1e9
 #define MAX_SECONDS 1e15
 
 void cb_path_free(cb_path *path)
 {
-    for (size_t i = 0; i < path->edit_count; i++)
+    for (size_t i = 0; i < path->edit_count; i++) {
         free(path->edits[i].name);
+        cb_chunk_release(path->edits[i].chunk);
+    }
     free(path->frames);
     free(path->edits);
     *path = (cb_path){0};
@@ -62,6 +63,7 @@ bool cb_path_add_frame(cb_path *path, const cb_frame *frame, cb_error *error)
         .t = frame->t + 0,
         .fov = frame->fov + 0,
         .distance = frame->distance,
+        .optics = frame->optics,
         .first_edit = path->edit_count,
     };
     return true;
@@ -76,6 +78,8 @@ bool cb_path_add_edit(cb_path *path, const cb_path_edit *edit, cb_error *error)
     copy->name = strdup(edit->name);
     if (!copy->name)
         return cb_fail_memory(error);
+    copy->text.runs = edit->text.runs ? copy->name : NULL;
+    copy->chunk = cb_chunk_retain(edit->chunk);
     path->edit_count++;
     path->frames[path->frame_count - 1].edit_count++;
     return true;
@@ -83,6 +87,11 @@ bool cb_path_add_edit(cb_path *path, const cb_path_edit *edit, cb_error *error)
 
 static bool bind_edit(cb_path_edit *edit, cb_world *world, cb_error *error)
 {
+    if (edit->text.runs) {
+        cb_chunk_release(edit->chunk);
+        edit->chunk = cb_chunk_from_text(world, &edit->text, error);
+        return edit->chunk != NULL;
+    }
     if (edit->has_class)
         return cb_world_name_block(world, edit->name, edit->block_class, &edit->block, error);
     if (cb_world_block_named(world, edit->name, &edit->block, error))
@@ -103,6 +112,13 @@ bool cb_path_bind(cb_path *path, cb_world *world, cb_error *error)
     return true;
 }
 
+bool cb_path_edit_apply(const cb_path_edit *edit, cb_world *world, cb_pos_list *affected,
+                        cb_error *error)
+{
+    return edit->chunk ? cb_world_replace(world, edit->text.pos, edit->chunk, affected, error)
+                       : cb_world_fill(world, &edit->box, edit->block, affected, error);
+}
+
 cb_lens cb_frame_lens(const cb_frame *frame, const cb_lens *lens)
 {
     cb_lens own = *lens;
@@ -121,6 +137,25 @@ static void hash_word(XXH3_state_t *state, uint64_t word)
     XXH3_64bits_update(state, bytes, sizeof bytes);
 }
 
+static void hash_reals(XXH3_state_t *state, const double *reals, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const double real = reals[i] + 0; /* which turns -0 into 0 */
+        uint64_t bits = 0;
+        memcpy(&bits, &real, sizeof bits);
+        hash_word(state, bits);
+    }
+}
+
+static void hash_optics(XXH3_state_t *state, const cb_optics *optics)
+{
+    const cb_range_choice *range = &optics->range;
+    const double reals[] = {optics->aspect, optics->ortho, optics->has_near, optics->near_plane,
+                            range->given,   range->shape,  range->blocks};
+    hash_reals(state, reals, CB_COUNT_OF(reals));
+    hash_reals(state, optics->near_normal, 3);
+}
+
 static void hash_edit(XXH3_state_t *state, const cb_path_edit *edit)
 {
     for (int axis = 0; axis < 3; axis++) {
@@ -129,6 +164,11 @@ static void hash_edit(XXH3_state_t *state, const cb_path_edit *edit)
     }
     hash_word(state, edit->has_class ? 1 + (uint64_t)edit->block_class : 0);
     XXH3_64bits_update(state, edit->name, strlen(edit->name) + 1);
+    if (!edit->text.runs)
+        return;
+    hash_word(state, edit->text.has_entity + 2U * edit->text.has_models);
+    hash_reals(state, edit->text.models.min, 3);
+    hash_reals(state, edit->text.models.max, 3);
 }
 
 uint64_t cb_path_hash(const cb_path *path)
@@ -140,11 +180,9 @@ uint64_t cb_path_hash(const cb_path *path)
         const cb_frame *frame = &path->frames[i];
         const cb_pose *p = &frame->pose;
         const double reals[] = {frame->t, p->x, p->y, p->z, p->yaw, p->pitch, p->roll, frame->fov};
-        for (size_t j = 0; j < CB_COUNT_OF(reals); j++) {
-            uint64_t bits = 0;
-            memcpy(&bits, &reals[j], sizeof bits);
-            hash_word(&state, bits);
-        }
+        hash_reals(&state, reals, CB_COUNT_OF(reals));
+        if (!cb_optics_are_plain(&frame->optics))
+            hash_optics(&state, &frame->optics);
         hash_word(&state, (uint32_t)frame->distance);
         hash_word(&state, frame->edit_count);
         for (size_t j = 0; j < frame->edit_count; j++)

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "tool/text/json.h"
-#include "tool/worlds/edit.h"
+#include "tool/paths/optics.h"
+#include "tool/worlds/own/world_json.h"
 
 #define CB_MAX_FRAMES 5000000
 #define CB_MAX_PATH_BYTES ((size_t)1 << 30)
@@ -13,12 +13,15 @@
 #define CB_TICKS_PER_SECOND 20 /* Minecraft's */
 #define CB_TIME_UNITS "s|ms|us|ns|ticks|N/s"
 
+/* Fills a box with the block `name`, or else replaces a whole chunk, which is then the box. */
 typedef struct cb_path_edit {
     cb_block_box box;
     char *name;
     bool has_class; /* if not, the world must know the name */
     cb_block_class block_class;
-    cb_block block; /* set by cb_path_bind */
+    cb_block block;     /* set by cb_path_bind */
+    cb_chunk_text text; /* its runs are NULL for a box, and otherwise the same string as `name` */
+    cb_chunk *chunk;    /* made of that by cb_path_bind, and the path's own */
 } cb_path_edit;
 
 typedef struct cb_frame {
@@ -26,6 +29,7 @@ typedef struct cb_frame {
     double t;         /* seconds; frame / 60 where the source has no times */
     double fov;       /* 0 if the frame has none of its own */
     int32_t distance; /* -1 likewise */
+    cb_optics optics;
     /* Applied in order before this frame: path->edits[first_edit] and on. */
     size_t first_edit, edit_count;
 } cb_frame;
@@ -50,6 +54,10 @@ bool cb_path_add_edit(cb_path *path, const cb_path_edit *edit, cb_error *error);
 /* Finds each edit's block in the world's table, adding those that state a class. Call it once,
  * before copying the world or applying edits. */
 bool cb_path_bind(cb_path *path, cb_world *world, cb_error *error);
+
+/* Applies a bound edit. `affected` is as for cb_world_fill. */
+bool cb_path_edit_apply(const cb_path_edit *edit, cb_world *world, cb_pos_list *affected,
+                        cb_error *error);
 
 /* `lens` with the frame's own values put in. */
 cb_lens cb_frame_lens(const cb_frame *frame, const cb_lens *lens);
@@ -158,7 +166,7 @@ double cb_path_generator_radius(cb_path_kind kind, const cb_path_options *option
 
 typedef enum cb_path_format { CB_PATH_CSV, CB_PATH_JSON } cb_path_format;
 
-/* Reads back with the same hash. CSV cannot hold edits, and refuses a path that has any. */
+/* Reads back with the same hash. CSV cannot hold edits or optics, and refuses them. */
 bool cb_path_write(const cb_path *path, cb_path_format format, FILE *file, cb_error *error);
 /* As an object with "frames", within other JSON. */
 void cb_path_put(cb_json_writer *json, const char *key, const cb_path *path);

@@ -6,7 +6,6 @@
 #include "tool/paths/log.h"
 #include "tool/paths/readers.h"
 #include "tool/text/text.h"
-#include "tool/worlds/own/world_json.h"
 
 static bool read_class(const cJSON *node, cb_path_edit *edit, cb_error *error)
 {
@@ -23,8 +22,24 @@ static bool read_class(const cJSON *node, cb_path_edit *edit, cb_error *error)
     return true;
 }
 
+static bool read_chunk_edit(cb_path *path, const cJSON *node, cb_error *error)
+{
+    cb_path_edit edit = {0};
+    if (!cb_chunk_text_from_json(node, &edit.text, error))
+        return false;
+    const cb_box box = cb_chunk_box(edit.text.pos);
+    for (int axis = 0; axis < 3; axis++) {
+        edit.box.min[axis] = (int32_t)box.min[axis];
+        edit.box.max[axis] = (int32_t)box.max[axis];
+    }
+    edit.name = (char *)edit.text.runs;
+    return cb_path_add_edit(path, &edit, error);
+}
+
 static bool read_edit(cb_path *path, const cJSON *node, cb_error *error)
 {
+    if (cb_json_member(node, "at") || cb_json_member(node, "runs"))
+        return read_chunk_edit(path, node, error);
     static const char *const keys[] = {"block", "min", "max", "class", NULL};
     cb_path_edit edit = {0};
     if (!cb_json_check_keys(node, keys, error) || !read_class(node, &edit, error))
@@ -79,9 +94,9 @@ static bool read_pose(const cJSON *node, cb_logged_pose *logged, cb_error *error
 
 static bool read_frame(cb_log *log, const cJSON *node, cb_error *error)
 {
-    static const char *const keys[] = {"x",    "y",  "z",   "yaw",      "pitch",
-                                       "roll", "t",  "fov", "distance", "edits",
-                                       "qx",   "qy", "qz",  "qw",       NULL};
+    static const char *const keys[] = {
+        "x",     "y",  "z",  "yaw", "pitch", "roll",         "t", "fov", "distance",
+        "edits", "qx", "qy", "qz",  "qw",    CB_OPTICS_KEYS, NULL};
     cb_logged_pose logged = {0};
     cb_frame frame = {.t = NAN};
     int64_t distance = -1;
@@ -91,9 +106,11 @@ static bool read_frame(cb_log *log, const cJSON *node, cb_error *error)
         !cb_json_get_real(node, "t", optional, -DBL_MAX, DBL_MAX, &frame.t, error) ||
         !cb_json_get_real(node, "fov", optional, CB_MIN_FOV, CB_MAX_FOV, &frame.fov, error) ||
         !cb_json_get_integer(node, "distance", optional, 0, CB_MAX_DISTANCE, &distance, error) ||
+        !cb_optics_from_json(node, &frame.optics, error) ||
         !cb_json_get_array(node, "edits", optional, &edits, error))
         return false;
-    frame.distance = (int32_t)distance;
+    frame.distance =
+        distance >= 0 ? (int32_t)distance : cb_range_choice_distance(&frame.optics.range, -1);
     if (!cb_log_add(log, &logged, frame, error))
         return cb_fail_in(error, "line %d", node->valueint);
     for (const cJSON *edit = edits ? edits->child : NULL; edit; edit = edit->next) {

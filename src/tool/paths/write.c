@@ -48,16 +48,38 @@ static void put_corner(cb_json_writer *json, const char *key, const int32_t corn
     cb_json_end_array(json);
 }
 
+static void put_chunk(cb_json_writer *json, const cb_chunk_text *text)
+{
+    put_corner(json, "at", (const int32_t[]){text->pos.x, text->pos.y, text->pos.z});
+    cb_json_put_string(json, "runs", text->runs);
+    if (text->has_entity)
+        cb_json_put_bool(json, "entity", true);
+    if (!text->has_models)
+        return;
+    cb_json_begin_object(json, "models", CB_JSON_ONE_LINE);
+    cb_json_put_reals(json, "min", text->models.min, 3);
+    cb_json_put_reals(json, "max", text->models.max, 3);
+    cb_json_end_object(json);
+}
+
+static void put_box(cb_json_writer *json, const cb_path_edit *edit)
+{
+    cb_json_put_string(json, "block", edit->name);
+    if (edit->has_class)
+        cb_json_put_string(json, "class", cb_class_name(edit->block_class));
+    put_corner(json, "min", edit->box.min);
+    put_corner(json, "max", edit->box.max);
+}
+
 static void put_edits(cb_json_writer *json, const cb_path_edit *edits, size_t count)
 {
     cb_json_begin_array(json, "edits", CB_JSON_ONE_LINE);
     for (size_t i = 0; i < count; i++) {
         cb_json_begin_object(json, NULL, CB_JSON_ONE_LINE);
-        cb_json_put_string(json, "block", edits[i].name);
-        if (edits[i].has_class)
-            cb_json_put_string(json, "class", cb_class_name(edits[i].block_class));
-        put_corner(json, "min", edits[i].box.min);
-        put_corner(json, "max", edits[i].box.max);
+        if (edits[i].text.runs)
+            put_chunk(json, &edits[i].text);
+        else
+            put_box(json, &edits[i]);
         cb_json_end_object(json);
     }
     cb_json_end_array(json);
@@ -78,6 +100,7 @@ static void put_frame(cb_json_writer *json, const cb_path *path, const cb_frame 
         cb_json_put_real(json, "fov", frame->fov);
     if (frame->distance >= 0)
         cb_json_put_integer(json, "distance", frame->distance);
+    cb_optics_put(json, &frame->optics);
     if (frame->edit_count > 0)
         put_edits(json, path->edits + frame->first_edit, frame->edit_count);
     cb_json_end_object(json);
@@ -98,6 +121,12 @@ bool cb_path_write(const cb_path *path, cb_path_format format, FILE *file, cb_er
     if (format == CB_PATH_CSV && path->edit_count > 0)
         return cb_fail(error, CB_ERR_USAGE,
                        "the path has edits, which CSV cannot hold; use a name that ends in .json");
+    for (size_t i = 0; format == CB_PATH_CSV && i < path->frame_count; i++)
+        if (!cb_optics_are_plain(&path->frames[i].optics))
+            return cb_fail(error, CB_ERR_USAGE,
+                           "frame %zu has an aspect, ortho, near or range, which CSV cannot hold; "
+                           "use a name that ends in .json",
+                           i);
     if (format == CB_PATH_CSV)
         write_csv(path, file);
     else

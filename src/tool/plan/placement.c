@@ -26,11 +26,11 @@ static void include_block(cb_range *bounds, const int32_t block[3])
 
 static bool apply_edit(cb_world *world, cb_range *bounds, const cb_path_edit *edit, cb_error *error)
 {
-    if (edit->block != 0) {
+    if (edit->block != 0 || edit->chunk) {
         include_block(bounds, edit->box.min);
         include_block(bounds, edit->box.max);
     }
-    return cb_world_fill(world, &edit->box, edit->block, NULL, error);
+    return cb_path_edit_apply(edit, world, NULL, error);
 }
 
 static void count_frame(const cb_world *world, const cb_range *bounds, const cb_frame *frame,

@@ -277,10 +277,10 @@ static bool read_screen(const loading *job, const cJSON *node, cb_lens *lens)
     return true;
 }
 
-static bool read_view(const loading *job, const char **name)
+static bool read_view(const loading *job, const char **name, cb_range_choice *range)
 {
-    static const char *const keys[] = {"name", "description", "world", "path", "distance",
-                                       "fov",  "screen",      "ortho", NULL};
+    static const char *const keys[] = {"name", "description", "world", "path",  "distance",
+                                       "fov",  "screen",      "ortho", "range", NULL};
     const cJSON *root = job->root;
     cb_error *error = job->error;
     if (cJSON_IsObject(root) && (cb_json_member(root, "boxes") || cb_json_member(root, "chunks")))
@@ -288,10 +288,10 @@ static bool read_view(const loading *job, const char **name)
     if (cJSON_IsObject(root) && cb_json_member(root, "frames"))
         return cb_fail(error, CB_ERR_INPUT,
                        "a scene has no \"frames\"; if this is a path, use --path");
-    if (!cb_json_check_keys(root, keys, error))
+    if (!cb_json_check_keys(root, keys, error) || !cb_range_choice_from_json(root, range, error))
         return false;
     cb_lens *lens = &job->scene->lens;
-    int64_t distance = lens->distance;
+    int64_t distance = cb_range_choice_distance(range, lens->distance);
     const cJSON *screen = cb_json_member(root, "screen");
     const bool ok = cb_json_get_string(root, "name", CB_JSON_OPTIONAL, name, error) &&
                     cb_json_get_integer(root, "distance", CB_JSON_OPTIONAL, 0, CB_MAX_DISTANCE,
@@ -337,12 +337,16 @@ static bool load(const loading *job)
 {
     cb_scenario *scene = job->scene;
     const char *name = NULL;
+    cb_range_choice range = {0};
     scene->lens = CB_DEFAULT_LENS;
-    const bool ok =
-        (!job->root || in_file(job, read_view(job, &name))) && load_world(job) && load_path(job);
+    const bool ok = (!job->root || in_file(job, read_view(job, &name, &range))) &&
+                    load_world(job) && load_path(job);
     cb_partial_close(job->world);
     if (!ok)
         return false;
+    for (size_t i = 0; i < scene->path.frame_count; i++)
+        if (!scene->path.frames[i].optics.range.given)
+            scene->path.frames[i].optics.range = range;
     scene->name = full_name(job, name);
     scene->path_hash = cb_path_hash(&scene->path);
     return cb_pool_check(&scene->pool, job->error);
@@ -436,7 +440,9 @@ cb_lens cb_scenario_lens(const cb_scenario *scene, const cb_settings *settings)
         .fov = own->fov > 0 ? own->fov : scene->lens.fov,
         .width_px = own->width_px > 0 ? own->width_px : scene->lens.width_px,
         .height_px = own->height_px > 0 ? own->height_px : scene->lens.height_px,
-        .distance = own->distance >= 0 ? own->distance : scene->lens.distance,
+        .distance = own->distance >= 0
+                        ? own->distance
+                        : cb_range_choice_distance(&settings->range, scene->lens.distance),
     };
 }
 

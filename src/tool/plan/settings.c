@@ -36,8 +36,8 @@ bool cb_source_equal(const cb_source *a, const cb_source *b)
 
 unsigned cb_settings_over_path(const cb_settings *settings)
 {
-    return ((settings->lens.distance >= 0 ? CB_VIEW_DISTANCE : 0U) |
-            (settings->lens.fov > 0 ? CB_VIEW_FOV : 0U)) &
+    const bool has_distance = settings->lens.distance >= 0 || settings->range.blocks > 0;
+    return ((has_distance ? CB_VIEW_DISTANCE : 0U) | (settings->lens.fov > 0 ? CB_VIEW_FOV : 0U)) &
            ~settings->path_wins;
 }
 
@@ -73,6 +73,16 @@ static const char *format_ortho(const void *member, cb_pool *pool)
     char text[CB_REAL_TEXT_SIZE];
     const double height = *(const double *)member;
     return height > 0 ? cb_pool_copy(pool, cb_format_real(height, text)) : NULL;
+}
+
+static bool parse_range(const char *text, void *member, cb_error *error)
+{
+    return cb_range_choice_parse(text, member, error);
+}
+
+static const char *format_range(const void *member, cb_pool *pool)
+{
+    return cb_range_choice_format(member, pool);
 }
 
 static bool parse_sun(const char *text, void *member, cb_error *error)
@@ -132,6 +142,10 @@ const cb_setting cb_setting_list[CB_MAX_SETTINGS + 1] = {
     {"unit", "16|32|column",
      "Count what an engine draws at once: chunks (the default), cubes of 32 blocks, or columns",
      .offset = offsetof(cb_settings, unit), .parse = parse_unit, .format = format_unit},
+    {"range", "SHAPE[:BLOCKS]",
+     "cube, or a cylinder or sphere of this radius (default: the path's, the culler's, or cube)",
+     .for_render = true, .offset = offsetof(cb_settings, range), .parse = parse_range,
+     .format = format_range},
     {"ortho", "HEIGHT", "Use an orthographic camera, whose screen is this many blocks high",
      .for_render = true, .offset = offsetof(cb_settings, ortho), .parse = parse_ortho,
      .format = format_ortho},

@@ -80,6 +80,8 @@ typedef struct cb_settings {
     cb_lens lens;
     unsigned path_wins; /* parts of it that give way to the path's columns, as a stored run's may */
     double ortho;       /* an orthographic screen's height in blocks; 0 leaves it to the scene */
+    /* Its blocks, if it has any, stand for a distance unless the lens has one. */
+    cb_range_choice range;
     cb_frame_range frames;
 
     const char *culler; /* a spec */

@@ -17,6 +17,56 @@ static bool add_box(cb_draft *draft, cb_draft_box box, cb_error *error)
     return true;
 }
 
+/* Whether every block of a box within a chunk is `block`. With `clear`, it also makes them air. */
+static bool is_all(cb_block *blocks, const cb_block_box *box, cb_block block, bool clear)
+{
+    for (int32_t y = box->min[1]; y < box->max[1]; y++) {
+        for (int32_t z = box->min[2]; z < box->max[2]; z++) {
+            for (int32_t x = box->min[0]; x < box->max[0]; x++) {
+                if (blocks[cb_block_index(x, y, z)] != block)
+                    return false;
+                if (clear)
+                    blocks[cb_block_index(x, y, z)] = 0;
+            }
+        }
+    }
+    return true;
+}
+
+/* Greedy, as in meshing: from the first block that is left, a box grows along x, z and y. `plain`
+ * is NULL, or each block's stand-in. An entity goes into the world, whatever the frame. */
+static bool add_boxes_of(cb_draft *draft, cb_chunk_pos pos, const cb_chunk *chunk,
+                         const cb_block *plain, int32_t frame, cb_error *error)
+{
+    const int32_t corner[3] = {16 * pos.x, 16 * pos.y, 16 * pos.z};
+    cb_block blocks[CB_CHUNK_BLOCKS];
+    cb_chunk_unpack(chunk, blocks);
+    for (int i = 0; plain && i < CB_CHUNK_BLOCKS; i++)
+        blocks[i] = plain[blocks[i]];
+    for (int i = 0; i < CB_CHUNK_BLOCKS; i++) {
+        const cb_block block = blocks[i];
+        if (block == 0)
+            continue;
+        const int32_t x = corner[0] + i % 16, y = corner[1] + i / 256, z = corner[2] + i / 16 % 16;
+        cb_block_box box = {{x, y, z}, {x + 1, y + 1, z + 1}};
+        for (const int *axis = (const int[]){0, 2, 1, -1}; *axis >= 0; axis++) {
+            for (cb_block_box layer = box; layer.max[*axis] < corner[*axis] + 16;) {
+                layer.min[*axis] = layer.max[*axis]++;
+                if (!is_all(blocks, &layer, block, false))
+                    break;
+                box.max[*axis]++;
+            }
+        }
+        is_all(blocks, &box, block, true);
+        if (!add_box(draft, (cb_draft_box){box, block, .frame = frame}, error))
+            return false;
+    }
+    const cb_block_box first = {{corner[0], corner[1], corner[2]},
+                                {corner[0] + 1, corner[1] + 1, corner[2] + 1}};
+    return !chunk->has_entity ||
+           add_box(draft, (cb_draft_box){first, .is_entity = true, .frame = CB_DRAFT_WORLD}, error);
+}
+
 /* ---- From a scene ---- */
 
 /* Gives each of the world's blocks its stand-in in the palette. */
@@ -114,8 +164,11 @@ static bool take_frames(cb_draft *draft, const cb_path *path, const cb_lens *len
         draft->frames[draft->frame_count++] = frame;
         for (size_t i = 0; i < frame.edit_count; i++) {
             const cb_path_edit *edit = &path->edits[frame.first_edit + i];
+            /* A whole chunk becomes a box of air, and then boxes of its blocks. */
             if (!add_box(draft, (cb_draft_box){edit->box, plain[edit->block], .frame = (int)index},
-                         error))
+                         error) ||
+                (edit->chunk &&
+                 !add_boxes_of(draft, edit->text.pos, edit->chunk, plain, (int)index, error)))
                 return false;
         }
     }
@@ -180,58 +233,13 @@ void cb_draft_drop_frames(cb_draft *draft, size_t first, size_t end)
     }
 }
 
-/* Whether every block of a box within a chunk is `block`. With `clear`, it also makes them air. */
-static bool is_all(cb_block *blocks, const cb_block_box *box, cb_block block, bool clear)
-{
-    for (int32_t y = box->min[1]; y < box->max[1]; y++) {
-        for (int32_t z = box->min[2]; z < box->max[2]; z++) {
-            for (int32_t x = box->min[0]; x < box->max[0]; x++) {
-                if (blocks[cb_block_index(x, y, z)] != block)
-                    return false;
-                if (clear)
-                    blocks[cb_block_index(x, y, z)] = 0;
-            }
-        }
-    }
-    return true;
-}
-
-/* Greedy, as in meshing: from the first block that is left, a box grows along x, z and y. */
-static bool add_boxes_of(cb_draft *draft, const cb_draft_chunk *from, cb_error *error)
-{
-    const int32_t corner[3] = {16 * from->pos.x, 16 * from->pos.y, 16 * from->pos.z};
-    cb_block blocks[CB_CHUNK_BLOCKS];
-    cb_chunk_unpack(from->chunk, blocks);
-    for (int i = 0; i < CB_CHUNK_BLOCKS; i++) {
-        const cb_block block = blocks[i];
-        if (block == 0)
-            continue;
-        const int32_t x = corner[0] + i % 16, y = corner[1] + i / 256, z = corner[2] + i / 16 % 16;
-        cb_block_box box = {{x, y, z}, {x + 1, y + 1, z + 1}};
-        for (const int *axis = (const int[]){0, 2, 1, -1}; *axis >= 0; axis++) {
-            for (cb_block_box layer = box; layer.max[*axis] < corner[*axis] + 16;) {
-                layer.min[*axis] = layer.max[*axis]++;
-                if (!is_all(blocks, &layer, block, false))
-                    break;
-                box.max[*axis]++;
-            }
-        }
-        is_all(blocks, &box, block, true);
-        if (!add_box(draft, (cb_draft_box){box, block, .frame = CB_DRAFT_WORLD}, error))
-            return false;
-    }
-    const cb_block_box first = {{corner[0], corner[1], corner[2]},
-                                {corner[0] + 1, corner[1] + 1, corner[2] + 1}};
-    return !from->chunk->has_entity ||
-           add_box(draft, (cb_draft_box){first, .is_entity = true, .frame = CB_DRAFT_WORLD}, error);
-}
-
 bool cb_draft_chunks_to_boxes(cb_draft *draft, cb_error *error)
 {
     cb_draft boxed = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < draft->chunk_count; i++)
-        ok = add_boxes_of(&boxed, &draft->chunks[i], error);
+        ok = add_boxes_of(&boxed, draft->chunks[i].pos, draft->chunks[i].chunk, NULL,
+                          CB_DRAFT_WORLD, error);
     for (size_t i = 0; ok && i < draft->box_count; i++)
         ok = add_box(&boxed, draft->boxes[i], error);
     if (!ok) {

@@ -477,16 +477,22 @@ bool cb_reduce(const cb_scenario *scene, const cb_settings *settings,
     result->settings.source = plain.source;
     result->settings.lens = plain.lens;
     result->settings.ortho = plain.ortho;
+    result->settings.range = plain.range;
     result->settings.frames = plain.frames;
 
     reducer self = {.options = options, .result = result, .error = error};
     bool *played = calloc(scene->path.frame_count, sizeof *played);
     bool ok = (played || cb_fail_memory(error)) && find_first_hole(&self, scene, settings, played);
     result->hole = result->found;
-    ok = ok &&
-         cb_draft_from_scene(&result->draft, &result->palette, scene, &result->view.lens,
-                             result->found.frame, error) &&
-         (self.truth = cb_truth_create(&(cb_truth_options){.threads = 1}, error)) &&
+    ok = ok && cb_draft_from_scene(&result->draft, &result->palette, scene, &result->view.lens,
+                                   result->found.frame, error);
+    /* The case must show the fault without the flags, which won over the frames' own values. */
+    for (size_t i = 0; i < result->draft.frame_count; i++) {
+        cb_optics *optics = &result->draft.frames[i].optics;
+        optics->ortho = settings->ortho > 0 ? 0 : optics->ortho;
+        optics->range = settings->range.given ? settings->range : optics->range;
+    }
+    ok = ok && (self.truth = cb_truth_create(&(cb_truth_options){.threads = 1}, error)) &&
          shrink(&self, played);
     free(played);
     cb_truth_destroy(self.truth);

@@ -21,6 +21,7 @@ struct cb_player {
     const cb_scenario *scene;
     cb_settings settings;
     cb_lens lens;
+    cb_range_choice declared_range;
     cb_frame_range frames;
     size_t next; /* the frame to play; at or past frames.end between passes */
     cb_chain *chain;
@@ -75,9 +76,13 @@ static bool aim(const cb_player *player, size_t index, cb_camera *camera, cb_err
 {
     const cb_frame *frame = &player->scene->path.frames[index];
     const cb_lens lens = cb_frame_lens(frame, &player->lens);
-    if (player->settings.ortho > 0)
-        return cb_camera_orthographic(camera, &frame->pose, &lens, player->settings.ortho, error);
-    return cb_camera_from_pose(camera, &frame->pose, &lens, error);
+    cb_optics optics = frame->optics;
+    if (player->settings.ortho > 0 || optics.ortho == 0)
+        optics.ortho = player->settings.ortho > 0 ? player->settings.ortho : player->scene->ortho;
+    if (player->settings.range.given || !optics.range.given)
+        optics.range =
+            player->settings.range.given ? player->settings.range : player->declared_range;
+    return cb_optics_camera(&optics, &frame->pose, &lens, camera, error);
 }
 
 /* Over the whole path, since a culler may size or tune itself by it and --frames must not matter.
@@ -105,7 +110,7 @@ static bool edit_whole(cb_player *player, size_t index, cb_stream_frame *update,
     const uint64_t start_ns = cb_own_ns();
     for (size_t i = 0; i < frame->edit_count; i++) {
         const cb_path_edit *edit = &path->edits[frame->first_edit + i];
-        if (!cb_world_fill(player->edited, &edit->box, edit->block, &player->changes, error))
+        if (!cb_path_edit_apply(edit, player->edited, &player->changes, error))
             return false;
     }
     cb_pos_list_sort(&player->changes);
@@ -182,7 +187,7 @@ static bool update_stream(cb_player *player, size_t index, cb_step *step, cb_err
     const cb_frame *frame = &path->frames[index];
     for (size_t i = 0; i < frame->edit_count; i++) {
         const cb_path_edit *edit = &path->edits[frame->first_edit + i];
-        if (!cb_stream_edit(player->stream, &edit->box, edit->block, error))
+        if (!cb_stream_edit(player->stream, edit, error))
             return false;
     }
     /* The threads that run meanwhile are the stream's workers, and no part of the frame's time. */
@@ -378,6 +383,25 @@ static cb_clock_mode choose_clock_mode(const cb_player *player)
     return ours ? CB_CLOCK_OURS : CB_CLOCK_OUTSIDE;
 }
 
+/* The round range of the first link that has one, unless no frame would use it. */
+static bool take_declared_range(cb_player *player, cb_error *error)
+{
+    const cb_path *path = &player->scene->path;
+    bool is_needed = false;
+    for (size_t i = 0; !player->settings.range.given && i < path->frame_count; i++)
+        is_needed |= !path->frames[i].optics.range.given;
+    const cb_culler_info *info = player->chain->info;
+    for (size_t i = 0; is_needed && i < info->link_count; i++) {
+        const cb_culler_traits *own = &info->links[i].traits;
+        if (own->range == CB_RANGE_CUBE)
+            continue;
+        player->declared_range = (cb_range_choice){true, own->range, own->range_blocks};
+        return cb_camera_set_range(&(cb_camera){0}, own->range, own->range_blocks, error) ||
+               cb_fail_in(error, "%s: the range that it declares", player->name);
+    }
+    return true;
+}
+
 static bool open_culler(cb_player *player, cb_error *error)
 {
     player->host.frames = player->frames;
@@ -391,7 +415,7 @@ static bool open_culler(cb_player *player, cb_error *error)
         .host = &player->host,
     };
     player->chain = cb_chain_open(&setup, error);
-    if (!player->chain)
+    if (!player->chain || !take_declared_range(player, error))
         return false;
     player->clock_mode = choose_clock_mode(player);
     for (cb_link_text link = {0}; cb_next_link(player->settings.culler, &link);) {
@@ -432,7 +456,6 @@ cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings,
     }
     player->scene = scene;
     player->settings = *settings;
-    player->settings.ortho = settings->ortho > 0 ? settings->ortho : scene->ortho;
     player->lens = cb_scenario_lens(scene, settings);
     player->has_entities = cb_world_has_entities(scene->world);
     snprintf(player->name, sizeof player->name, "culler %s", settings->culler);
@@ -478,6 +501,11 @@ cb_frame_range cb_player_frames(const cb_player *player)
 const cb_chain *cb_player_chain(const cb_player *player)
 {
     return player->chain;
+}
+
+cb_range_choice cb_player_declared_range(const cb_player *player)
+{
+    return player->declared_range;
 }
 
 cb_code cb_player_code(const cb_player *player)

@@ -27,6 +27,8 @@ void cb_player_close(cb_player *player);
 /* Those of the settings, within the path. */
 cb_frame_range cb_player_frames(const cb_player *player);
 const cb_chain *cb_player_chain(const cb_player *player);
+/* The culler's own round range, if any frame is played with it. */
+cb_range_choice cb_player_declared_range(const cb_player *player);
 /* The most foreign of the chain's cullers. */
 typedef enum cb_code { CB_CODE_OURS, CB_CODE_PLUG_IN, CB_CODE_PROGRAM } cb_code;
 cb_code cb_player_code(const cb_player *player);

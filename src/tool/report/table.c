@@ -238,6 +238,18 @@ static void print_renderers(FILE *stream, const cb_run *runs, size_t count, cb_p
         fputs("Culling on the GPU counts in render_ms, not in cull ms.\n", stream);
 }
 
+static void print_declared_ranges(FILE *stream, const cb_run *runs, size_t count, cb_pool *pool)
+{
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].declared_range)
+            cb_print_wrapped(
+                stream,
+                cb_pool_format(
+                    pool,
+                    "%s is scored in its own range, %s. --range gives every culler the same one.",
+                    cb_cell_name(runs[i].config, pool), runs[i].declared_range));
+}
+
 static void print_table(FILE *stream, const cb_run *runs, size_t count, cb_pool *pool)
 {
     cb_summary *summaries = cb_pool_array(pool, count, sizeof *summaries);
@@ -268,6 +280,7 @@ static void print_table(FILE *stream, const cb_run *runs, size_t count, cb_pool 
     if (break_evens)
         print_break_evens(stream, runs, summaries, count, pool);
     print_renderers(stream, runs, count, pool);
+    print_declared_ranges(stream, runs, count, pool);
 }
 
 /* ---- The details of one run ---- */

@@ -76,6 +76,8 @@ static bool start(cb_measurement *self, const cb_settings *settings, cb_error *e
     run->renderer = cb_pool_copy(&run->pool, renderer.name);
     run->software_renderer = renderer.software;
     run->gpu_culling = renderer.culls;
+    const cb_range_choice declared = cb_player_declared_range(self->timer.player);
+    run->declared_range = cb_range_choice_format(&declared, &run->pool);
     /* The GPU culls by the meshes that it has, and a stream's lag behind the world. */
     run->lossy = info->lossy || (renderer.culls && settings->stream);
     const bool has_workers = settings->stream && settings->streaming.workers > 0;

@@ -96,6 +96,8 @@ typedef struct cb_run {
     const char *renderer; /* with `draw`, the OpenGL driver's name for the device; else NULL */
     bool software_renderer;
     bool gpu_culling; /* so part of its culling is in render_ms, and not in ms */
+    const char
+        *declared_range; /* the culler's own, as --range takes it, if that was used; or NULL */
     bool lossy;
     bool has_hidden_quads; /* with truth, unless it was read from a file that predates them */
     /* False if counts and visible sets depend on timing: streaming with workers, or a culler whose

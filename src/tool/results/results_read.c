@@ -454,6 +454,8 @@ static void read_run(reader *self, const cJSON *node, const char *file, cb_run *
     run->exact = get_bool(self, node, "exact", true);
     run->isa_used = get_isa(self, node, "isa");
     run->renderer = cb_pool_copy(self->pool, get_text(self, node, "renderer", OPTIONAL));
+    run->declared_range =
+        cb_pool_copy(self->pool, get_text(self, node, "declared_range", OPTIONAL));
     run->software_renderer = get_bool(self, node, "software_renderer", false);
     run->gpu_culling = get_bool(self, node, "gpu_culling", false);
     read_origin(self, node, &run->origin);

@@ -339,6 +339,8 @@ static bool put_run(cb_json_writer *json, const cb_run *run, const cb_origin *us
     cb_json_put_bool(json, "lossy", run->lossy);
     cb_json_put_bool(json, "exact", run->exact);
     cb_json_put_string(json, "isa", cb_isa_name(run->isa_used));
+    if (run->declared_range)
+        cb_json_put_string(json, "declared_range", run->declared_range);
     if (run->renderer) {
         cb_json_put_string(json, "renderer", run->renderer);
         cb_json_put_bool(json, "software_renderer", run->software_renderer);

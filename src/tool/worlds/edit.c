@@ -34,19 +34,22 @@ static bool fill_chunk(const filling *job, const cb_chunk *before, const cb_bloc
             }
         }
     }
-    *after = changed ? cb_chunk_create(&job->world->blocks, blocks, before && before->has_entity)
+    *after = changed ? cb_chunk_with_models(cb_chunk_create(&job->world->blocks, blocks,
+                                                            before && before->has_entity),
+                                            before ? before->models : NULL)
                      : cb_chunk_retain(before);
     return *after || !changed;
 }
 
-static bool note_affected(const filling *job, cb_chunk_pos pos, const cb_block_box *part)
+static bool note_affected(const cb_world *world, cb_chunk_pos pos, const cb_block_box *part,
+                          cb_pos_list *affected)
 {
-    if (!cb_pos_list_push(job->affected, pos))
+    if (!cb_pos_list_push(affected, pos))
         return false;
     for (int side = 0; side < CB_SIDES; side++) {
         const bool touches = side & 1 ? part->max[side / 2] == 16 : part->min[side / 2] == 0;
         const cb_chunk_pos next = cb_pos_step(pos, side);
-        if (touches && cb_world_chunk(job->world, next) && !cb_pos_list_push(job->affected, next))
+        if (touches && cb_world_chunk(world, next) && !cb_pos_list_push(affected, next))
             return false;
     }
     return true;
@@ -75,7 +78,7 @@ static bool fill_position(filling *job, cb_chunk_pos pos, cb_error *error)
     }
     if (last->after == before)
         return true;
-    if (job->affected && !note_affected(job, pos, &part))
+    if (job->affected && !note_affected(job->world, pos, &part, job->affected))
         return cb_fail_memory(error);
     return cb_world_put_chunk(job->world, pos, cb_chunk_retain(last->after), error);
 }
@@ -112,4 +115,23 @@ bool cb_world_fill(cb_world *world, const cb_block_box *box, cb_block block, cb_
         cb_chunk_release(job.memos[i].after);
     }
     return ok;
+}
+
+bool cb_world_replace(cb_world *world, cb_chunk_pos pos, const cb_chunk *chunk,
+                      cb_pos_list *affected, cb_error *error)
+{
+    cb_block before[CB_CHUNK_BLOCKS], after[CB_CHUNK_BLOCKS];
+    cb_chunk_unpack(cb_world_chunk(world, pos), before);
+    cb_chunk_unpack(chunk, after);
+    cb_block_box changed = {{CB_CHUNK_SIZE, CB_CHUNK_SIZE, CB_CHUNK_SIZE}, {0, 0, 0}};
+    for (int i = 0; i < CB_CHUNK_BLOCKS; i++) {
+        const int32_t at[3] = {i % 16, i / 256, i / 16 % 16};
+        for (int axis = 0; axis < 3 && before[i] != after[i]; axis++) {
+            changed.min[axis] = CB_MIN(changed.min[axis], at[axis]);
+            changed.max[axis] = CB_MAX(changed.max[axis], at[axis] + 1);
+        }
+    }
+    if (affected && !note_affected(world, pos, &changed, affected))
+        return cb_fail_memory(error);
+    return cb_world_put_chunk(world, pos, cb_chunk_retain(chunk), error);
 }

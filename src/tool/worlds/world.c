@@ -79,7 +79,9 @@ bool cb_world_add_entity(cb_world *world, cb_chunk_pos pos, cb_error *error)
         return true;
     cb_block blocks[CB_CHUNK_BLOCKS];
     cb_chunk_unpack(chunk, blocks);
-    return cb_world_set_chunk(world, pos, blocks, true, error);
+    cb_chunk *marked = cb_chunk_with_models(cb_chunk_create(&world->blocks, blocks, true),
+                                            chunk ? chunk->models : NULL);
+    return marked ? cb_world_put_chunk(world, pos, marked, error) : cb_fail_memory(error);
 }
 
 cb_block cb_world_block_at(const cb_world *world, int32_t x, int32_t y, int32_t z)
@@ -125,6 +127,8 @@ uint64_t cb_chunk_hash(const cb_block_table *table, const cb_chunk *chunk)
     const uint64_t seed =
         XXH3_64bits_withSeed(kinds, chunk->palette_count * sizeof *kinds, chunk->has_entity);
     hash = XXH3_64bits_withSeed(chunk->indices, chunk->index_bits * CB_CHUNK_BLOCKS / 8, seed);
+    if (chunk->models)
+        hash = XXH3_64bits_withSeed(chunk->models, sizeof *chunk->models, hash);
     __atomic_store_n((uint64_t *)&chunk->memo, hash, __ATOMIC_RELAXED);
     return hash;
 }

@@ -268,7 +268,7 @@ void rig_update(rig *self, const cb_camera *camera)
 
 void rig_edit(rig *self, cb_block_box box, cb_block block)
 {
-    require(cb_stream_edit(self->stream, &box, block, NULL));
+    require(cb_stream_edit(self->stream, &(cb_path_edit){.box = box, .block = block}, NULL));
 }
 
 void rig_drain(rig *self, const cb_camera *camera)

@@ -17,7 +17,8 @@ static void run(cb_task *task)
                              : cb_mesh_neighbourhood(&job->around, job->mesher, scratch);
     job->mesh = count ? cb_mesh_create(scratch, count) : NULL;
     start_ns = cb_own_ns();
-    const cb_chunk_rows rows = cb_snapshot_rows(&snapshot);
+    cb_chunk_rows rows = cb_snapshot_rows(&snapshot);
+    rows.models = job->has_models ? &job->models : NULL;
     if (job->mesh || !count || cb_fail_memory(&job->error))
         job->prepared = cb_scene_prepare_rows(job->scene, &rows, &job->error);
     job->prepare_ns += cb_own_ns() - start_ns;
@@ -36,6 +37,7 @@ cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_
                         .around = cb_world_neighbourhood(world, pos),
                         .scene = scene,
                         .mesher = mesher};
+    job->has_models = cb_world_overhang(world, pos, &job->models);
     cb_chunk_retain(job->around.centre);
     for (int side = 0; side < CB_SIDES; side++)
         cb_chunk_retain(job->around.sides[side]);

@@ -10,6 +10,8 @@ typedef struct cb_rebuild {
     uint64_t token;
     /* Chunks never change, so holding these seven is a snapshot of the moment of dispatch. */
     cb_neighbourhood around;
+    bool has_models;
+    cb_box models;
     const cb_scene *scene;
     cb_mesher mesher;
     /* The results, which belong to the job while `prepared` is not NULL. */

@@ -415,13 +415,13 @@ bool cb_stream_preload(cb_stream *stream, const cb_camera *camera, cb_error *err
     return ok;
 }
 
-bool cb_stream_edit(cb_stream *stream, const cb_block_box *box, cb_block block, cb_error *error)
+bool cb_stream_edit(cb_stream *stream, const cb_path_edit *edit, cb_error *error)
 {
     const uint64_t start_ns = cb_own_ns();
     begin_frame(stream);
     cb_pos_list *affected = &stream->scratch_positions;
     affected->count = 0;
-    bool ok = cb_world_fill(stream->source, box, block, affected, error);
+    bool ok = cb_path_edit_apply(edit, stream->source, affected, error);
     for (size_t i = 0; ok && i < affected->count; i++)
         ok = follow_edit(stream, affected->items[i], error);
     stream->frame.update_ns += cb_own_ns() - start_ns;

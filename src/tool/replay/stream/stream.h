@@ -59,9 +59,9 @@ void cb_stream_destroy(cb_stream *stream);
 /* Loads and builds all that is in the camera's range, outside any frame's budget and figures. */
 bool cb_stream_preload(cb_stream *stream, const cb_camera *camera, cb_error *error);
 
-/* Fills a box with a block of the world's table. Resident chunks, and empty ones in range, change
+/* Applies an edit that is bound to the world. Resident chunks, and empty ones in range, change
  * at once; others bring the edit with them when they arrive. */
-bool cb_stream_edit(cb_stream *stream, const cb_block_box *box, cb_block block, cb_error *error);
+bool cb_stream_edit(cb_stream *stream, const cb_path_edit *edit, cb_error *error);
 
 /* Takes finished results, drops what is out of range, takes arrivals and dispatches rebuilds.
  * It then waits, untimed, until the workers are idle, unless in real time. So each result is used

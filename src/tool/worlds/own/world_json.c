@@ -119,17 +119,33 @@ static bool read_runs(const cb_world *world, const char *runs, cb_block *blocks,
                    CB_CHUNK_BLOCKS);
 }
 
-/* `given` maps each position so far to its node, since a chunk of air leaves no other trace. */
-static bool add_chunk(cb_world *world, cJSON *node, cb_map *given, cb_error *error)
+static bool read_models(const cJSON *node, cb_box *models, cb_error *error)
 {
-    static const char *const keys[] = {"at", "runs", "entity", NULL};
-    const cJSON *at = NULL;
-    const char *runs = NULL;
-    bool has_entity = false;
+    static const char *const keys[] = {"min", "max", NULL};
+    const cJSON *min = NULL, *max = NULL;
+    const double least = -CB_MAX_OVERHANG, most = CB_CHUNK_SIZE + CB_MAX_OVERHANG;
+    if (!cb_json_check_keys(node, keys, error) ||
+        !cb_json_get_array(node, "min", CB_JSON_REQUIRED, &min, error) ||
+        !cb_json_get_array(node, "max", CB_JSON_REQUIRED, &max, error) ||
+        !cb_json_as_reals(min, 3, least, most, models->min, error) ||
+        !cb_json_as_reals(max, 3, least, most, models->max, error))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (models->max[axis] < models->min[axis])
+            return cb_json_fail(max, error, "its %c is less than min's", "xyz"[axis]);
+    return true;
+}
+
+bool cb_chunk_text_from_json(const cJSON *node, cb_chunk_text *text, cb_error *error)
+{
+    static const char *const keys[] = {"at", "runs", "entity", "models", NULL};
+    const cJSON *at = NULL, *models = NULL;
+    *text = (cb_chunk_text){0};
     if (!cb_json_check_keys(node, keys, error) ||
         !cb_json_get_array(node, "at", CB_JSON_REQUIRED, &at, error) ||
-        !cb_json_get_string(node, "runs", CB_JSON_REQUIRED, &runs, error) ||
-        !cb_json_get_bool(node, "entity", CB_JSON_OPTIONAL, &has_entity, error))
+        !cb_json_get_string(node, "runs", CB_JSON_REQUIRED, &text->runs, error) ||
+        !cb_json_get_bool(node, "entity", CB_JSON_OPTIONAL, &text->has_entity, error) ||
+        !cb_json_get_object(node, "models", CB_JSON_OPTIONAL, &models, error))
         return false;
     if (cJSON_GetArraySize(at) != 3)
         return cb_json_fail(at, error, "expected 3 whole numbers");
@@ -138,19 +154,40 @@ static bool add_chunk(cb_world *world, cJSON *node, cb_map *given, cb_error *err
         if (!cb_json_as_integer(cJSON_GetArrayItem(at, i), -CB_MAX_COORDINATE / 16,
                                 CB_MAX_COORDINATE / 16, &xyz[i], error))
             return false;
-    const cb_chunk_pos pos = {(int32_t)xyz[0], (int32_t)xyz[1], (int32_t)xyz[2]};
-    const cJSON *earlier = cb_map_get(given, pos);
-    if (earlier)
-        return cb_json_fail(at, error, "this chunk was given before, on line %d",
-                            earlier->valueint);
+    text->pos = (cb_chunk_pos){(int32_t)xyz[0], (int32_t)xyz[1], (int32_t)xyz[2]};
+    text->has_models = models != NULL;
+    return !models || read_models(models, &text->models, error);
+}
+
+cb_chunk *cb_chunk_from_text(const cb_world *world, const cb_chunk_text *text, cb_error *error)
+{
     cb_block blocks[CB_CHUNK_BLOCKS];
-    if (!read_runs(world, runs, blocks, error))
-        return fail_at(cb_json_member(node, "runs"), error);
+    if (!read_runs(world, text->runs, blocks, error))
+        return NULL;
     cb_chunk *chunk =
-        cb_map_put(given, pos, node) ? cb_chunk_create(&world->blocks, blocks, has_entity) : NULL;
+        cb_chunk_with_models(cb_chunk_create(&world->blocks, blocks, text->has_entity),
+                             text->has_models ? &text->models : NULL);
     if (!chunk)
+        (void)cb_fail_memory(error);
+    return chunk;
+}
+
+/* `given` maps each position so far to its node, since a chunk of air leaves no other trace. */
+static bool add_chunk(cb_world *world, cJSON *node, cb_map *given, cb_error *error)
+{
+    cb_chunk_text text;
+    if (!cb_chunk_text_from_json(node, &text, error))
+        return false;
+    const cJSON *earlier = cb_map_get(given, text.pos);
+    if (earlier)
+        return cb_json_fail(cb_json_member(node, "at"), error,
+                            "this chunk was given before, on line %d", earlier->valueint);
+    if (!cb_map_put(given, text.pos, node))
         return cb_fail_memory(error);
-    return cb_world_put_chunk(world, pos, chunk, error) || fail_at(node, error);
+    cb_chunk *chunk = cb_chunk_from_text(world, &text, error);
+    if (!chunk)
+        return fail_at(cb_json_member(node, "runs"), error);
+    return cb_world_put_chunk(world, text.pos, chunk, error) || fail_at(node, error);
 }
 
 static bool add_chunks(cb_world *world, const cJSON *chunks, cb_error *error)

@@ -17,6 +17,19 @@ cb_world *cb_world_from_json(const cJSON *node, cb_error *error);
 bool cb_box_from_json(const cJSON *node, cb_block_box *box, const char **block_name,
                       cb_error *error);
 
+/* A chunk as JSON gives it, before its blocks are looked up. */
+typedef struct cb_chunk_text {
+    cb_chunk_pos pos;
+    const char *runs; /* "rock*256 air*3840" */
+    bool has_entity, has_models;
+    cb_box models; /* from the chunk's corner */
+} cb_chunk_text;
+
+/* From {"at": [x, y, z], "runs": ...}, to which `runs` then points. */
+bool cb_chunk_text_from_json(const cJSON *node, cb_chunk_text *text, cb_error *error);
+/* Returns one reference, or NULL. */
+cb_chunk *cb_chunk_from_text(const cb_world *world, const cb_chunk_text *text, cb_error *error);
+
 /* The block that a box names. The error for a name that the world lacks suggests one it has. */
 bool cb_world_block_named(const cb_world *world, const char *name, cb_block *block,
                           cb_error *error);
