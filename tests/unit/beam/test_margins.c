@@ -55,11 +55,11 @@ static cb_chunk_pos fill(scene *self, double x0, double y0, double z0, double x1
                           cb_chunk_of(box.min[2])};
 }
 
-/* A block well above the eye leaves the work to the grid. */
+/* A roof well above the eye leaves the work to the grid. */
 static void cover_eye(scene *self)
 {
     const double x = floor(self->eye[0]), y = floor(self->eye[1]), z = floor(self->eye[2]);
-    fill(self, x, y + 30, z, x + 1, y + 31, z + 1);
+    fill(self, x - 16, y + 30, z - 16, x + 16, y + 31, z + 16);
 }
 
 static cb_camera aim(const scene *self)
@@ -328,20 +328,25 @@ TEST(beams_that_touch_the_frustum_at_a_corner_start_open)
 
 TEST(wedges_start_no_higher_than_the_frustum)
 {
-    enum { R = 112 };
+    enum { R = 128 };
     static cb_skyline_tile tiles[2 * R / CB_SKYLINE_TILE];
-    static float slopes[2 * R];
-    cb_skyline skyline = {.preset = {.resolution = R}, .tiles = tiles};
-    cb_skyline_face face = {.slopes = slopes};
+    cb_skyline_face face;
+    cb_skyline skyline = {.preset = {.resolution = R}, .face = &face, .tiles = tiles};
     cb_random random = {3};
     for (int round = 0; round < 4000; round++) {
         cb_beam_rays rays = random_rays(&random);
         const int32_t wedge = cb_random_int(&random, 1, 2 * R - 1);
         const double slope = cb_random_real(&random, -3, 3);
         put_on_edge(&rays.camera, (double[]){(double)wedge / R - 1, slope, 1}, &random);
-        cb_skyline_seed(&skyline, &face, &(cb_beam_pass){.rays = &rays}, CB_POS_Z);
-        assert_true(face.wedges.first < wedge && face.wedges.last >= wedge);
-        assert_true(slopes[wedge - 1] <= slope && slopes[wedge] <= slope);
+        cb_skyline_seed(&skyline, &rays, CB_POS_Z);
+        int holding = 0;
+        for (size_t i = 0; i < skyline.tile_count * CB_SKYLINE_TILE; i++) {
+            const cb_skyline_tile *tile = &tiles[i / CB_SKYLINE_TILE];
+            const int32_t at = tile->index * CB_SKYLINE_TILE + (int32_t)(i % CB_SKYLINE_TILE);
+            holding += (at == wedge - 1 || at == wedge) &&
+                       tile->slopes[i % CB_SKYLINE_TILE] <= slope && tile->most_slope >= slope;
+        }
+        assert_int_equal(holding, 2);
     }
 }
 

@@ -1,238 +1,317 @@
-/* The skyline's kernels, and the stacks that they read. */
+/* The skyline against exact rays. Each stack has one target block as its only surface, so no chunk
+ * is kept by luck. Rays in doubles are aimed at every target that the sweep dropped, most of them
+ * within 1e-6 of its edges. CB_RAY_WORLDS and CB_RAY_SEED choose the worlds. */
+#include <math.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "base/cpu.h"
-#include "lib/cull/beam/scene.h"
-#include "lib/cull/beam/skyline/kernels.h"
+#include "base/vector.h"
+#include "lib/cull/beam/sweeper.h"
+#include "lib/view/camera.h"
 #include "support/unit.h"
 #include "tool/system/random.h"
 
-#define COLUMNS 40
-#define STRIDE (16 * (COLUMNS + 4))
+enum { SIDE = 14, LEVELS = 5, WIDE = 16 * SIDE, TALL = 16 * LEVELS, STACKS = SIDE * SIDE };
+#define FRAMES 40
 
-/* All that the kernels write, so that a stray store shows as a difference too. */
-typedef struct workspace {
-    cb_skyline_trace trace;
-    int16_t tops[18 * STRIDE], bottoms[18 * STRIDE];
-    uint32_t cells[17 * STRIDE];
-    cb_skyline_tile tile;
-    int32_t lowest;
-    unsigned found[8];
-} workspace;
+static bool rock[WIDE][WIDE][TALL]; /* by x, z and y */
+static int targets[STACKS][3];
+static cb_random dice;
+static cb_error error;
 
-/* Rough ground, with some columns empty and some runs that float. */
-static void random_runs(cb_random *random, cb_run_row rows[17])
+static int roll(int sides)
 {
-    for (int row = 0; row < 17; row++) {
-        for (int i = 0; i < 16; i++) {
-            const uint64_t bits = cb_random_next(random);
-            const int top = 200 + (int)(bits & 15);
-            const int bottom = (bits >> 4) % 16 ? 1 : top - 1 - (int)(bits >> 8 & 7);
-            const bool is_empty = (bits >> 16) % 64 == 0;
-            rows[row].top[i] = (uint8_t)(is_empty ? 0 : top);
-            rows[row].bottom[i] = (uint8_t)(is_empty ? 0 : bottom);
+    return cb_random_int(&dice, 0, sides - 1);
+}
+
+static double between(double low, double high)
+{
+    return cb_random_real(&dice, low, high);
+}
+
+static bool is_rock(const int at[3])
+{
+    return at[0] >= 0 && at[0] < WIDE && at[1] >= 0 && at[1] < TALL && at[2] >= 0 && at[2] < WIDE &&
+           rock[at[0]][at[2]][at[1]];
+}
+
+/* ---- Worlds ---- */
+
+static void fill(int x0, int y0, int z0, int width, int height, int depth, bool value)
+{
+    for (int x = CB_MAX(x0, 0); x < CB_MIN(x0 + width, WIDE); x++)
+        for (int z = CB_MAX(z0, 0); z < CB_MIN(z0 + depth, WIDE); z++)
+            for (int y = CB_MAX(y0, 0); y < CB_MIN(y0 + height, TALL); y++)
+                rock[x][z][y] = value;
+}
+
+enum { HOUSE, WALL, SLAB, CAVE, RUBBLE, KINDS };
+
+static void build(int kind)
+{
+    const int x = roll(WIDE), z = roll(WIDE), y = 8 + roll(30);
+    const int width = 3 + roll(20), depth = 3 + roll(20);
+    const double angle = between(0, 7);
+    if (kind == HOUSE) {
+        fill(x, 0, z, width, y + 12, depth, true);
+        for (int storey = 14; storey < y + 8; storey += 4)
+            fill(x + 1, storey, z + 1, width - 2, 3, depth - 2, false);
+    }
+    for (int i = kind == HOUSE ? roll(60) : 0; i > 0; i--) {
+        const int sill = 14 + roll(y), size = 1 + roll(2), along = roll(23), far = roll(2);
+        fill(x + along % width, sill, z + far * (depth - 1), size, 1 + i % 2, 1, false);
+        fill(x + far * (width - 1), sill, z + along % depth, 1, 1 + i % 2, size, false);
+    }
+    for (int i = 0; kind == WALL && i < 3 * width; i++) {
+        const int at_x = x + (int)(i * cos(angle)), at_z = z + (int)(i * sin(angle));
+        fill(at_x, 0, at_z, 1, y, 1, true);
+        fill(at_x, roll(200), at_z, 1, 1, 1, false);
+    }
+    if (kind == SLAB || kind == CAVE)
+        fill(x, kind == SLAB ? 2 * y : y / 2, z, width, 1 + roll(4), depth, kind == SLAB);
+    for (int i = 0; kind == RUBBLE && i < 300; i++) {
+        const int place = roll(width * depth * 12);
+        fill(x + place % width, y + place / width % 12, z + place / width / 12, 1, 1, 1, i % 4);
+    }
+}
+
+static void commit_stack(cb_beam_scene *scene, int stack)
+{
+    const int x0 = stack % SIDE * 16, z0 = stack / SIDE * 16;
+    int *target = targets[stack];
+    target[0] = x0 + roll(16);
+    target[1] = 8 + roll(stack % 3 ? 16 : 60);
+    target[2] = z0 + roll(16);
+    while (stack % 2 && target[1] < TALL - 1 && rock[target[0]][target[2]][target[1] + 1])
+        target[1]++;
+    for (int level = 0; level < LEVELS; level++) {
+        cb_snapshot snapshot = {0};
+        for (int i = 0; i < CB_CHUNK_BLOCKS; i++) {
+            const int x = i / 256, z = i / 16 % 16, y = i % 16;
+            snapshot.opaque[16 * y + z] |= rock[x0 + x][z0 + z][16 * level + y] << x;
+            snapshot.has_faces |= snapshot.opaque[16 * y + z] != 0;
+        }
+        if (target[1] / 16 == level) {
+            snapshot.surface[target[1] % 16 * 16 + target[2] % 16] = 1 << target[0] % 16;
+            snapshot.has_faces = true;
+        }
+        void *data;
+        require(cb_beam_prepare(scene, &snapshot, &data));
+        require(cb_beam_commit(scene, (cb_chunk_pos){x0 / 16, level, z0 / 16}, data, true));
+    }
+}
+
+static void make_world(cb_beam_scene *scene, int seed)
+{
+    memset(rock, 0, sizeof rock);
+    const int hills = seed % 2 * roll(12);
+    for (int x = 0; x < WIDE; x++)
+        for (int z = 0; z < WIDE; z++)
+            fill(x, 0, z, 1, 14 + (int)(hills * sin(x * 0.07) * cos(z * 0.05)), 1, true);
+    const int kinds = roll(1 << KINDS) | 1 << seed % KINDS;
+    for (int i = 50 + roll(200); i > 0; i--)
+        if (kinds >> i % KINDS & 1)
+            build(i % KINDS);
+    cb_beam_scene_init(scene, &(cb_culler_setup){.max_distance = SIDE});
+    scene->kernels = cb_beam_kernels_for(CB_ISA_AUTO);
+    scene->skyline_kernels = cb_skyline_kernels_for(CB_ISA_AUTO);
+    scene->preset = &cb_beam_presets[seed % 3];
+    for (int stack = 0; stack < STACKS; stack++)
+        commit_stack(scene, stack);
+}
+
+/* ---- Rays ---- */
+
+/* A third of the eyes lie on planes between blocks and look along them, and a third are boxes. */
+static cb_beam_rays random_rays(int frame)
+{
+    const bool is_round = frame % 3 == 0;
+    double eye[3], reach[3];
+    for (int axis = 0; axis < 3; axis++) {
+        eye[axis] = axis == 1 ? 14 + roll(frame % 8 ? 40 : 200) : roll(WIDE);
+        eye[axis] += is_round ? roll(2) * 0.5 : between(0, 1);
+        const double room = fmin(fmod(eye[axis], 16), 16 - fmod(eye[axis], 16));
+        reach[axis] = frame % 3 == 1 ? fmin(between(0, frame % 2 ? 0.1 : 0.6), room) : 0;
+    }
+    const double yaw = is_round ? 45 * roll(8) : between(0, 360);
+    const double pitch = is_round ? 30 * roll(5) - 30 : between(-20, frame % 4 ? 30 : 90);
+    cb_beam_rays rays = {.reach = {reach[0], reach[1], reach[2]}};
+    require(cb_camera_from_pose(&rays.camera, &(cb_pose){eye[0], eye[1], eye[2], yaw, pitch, 0},
+                                &(cb_lens){70, 16, 9, SIDE}, &error));
+    rays.camera.near_plane = 0;
+    return rays;
+}
+
+static bool reaches(const double eye[3], const double ray[3], const int target[3])
+{
+    int at[3] = {(int)floor(eye[0]), (int)floor(eye[1]), (int)floor(eye[2])};
+    while (memcmp(at, target, sizeof at) != 0) {
+        int next = 0;
+        double soonest = INFINITY;
+        for (int axis = 0; axis < 3; axis++) {
+            const double time = (at[axis] + (ray[axis] > 0) - eye[axis]) / ray[axis];
+            if (ray[axis] != 0 && time < soonest) {
+                soonest = time;
+                next = axis;
+            }
+        }
+        if (is_rock(at) || soonest > 1)
+            return false;
+        at[next] += ray[next] > 0 ? 1 : -1;
+    }
+    return true;
+}
+
+/* Whether one of some rays from the sweep's eyes gets to a block. */
+static bool is_seen(const cb_beam_rays *rays, const int target[3])
+{
+    const cb_camera *camera = &rays->camera;
+    for (int tries = 6; tries > 0; tries--) {
+        for (int i = 0; i < 10; i++) {
+            double eye[3], ray[3];
+            for (int axis = 0; axis < 3; axis++) {
+                eye[axis] = camera->eye[axis] + (roll(3) - 1) * rays->reach[axis];
+                const double part = between(0, 1);
+                ray[axis] =
+                    target[axis] - eye[axis] + (roll(3) ? fabs(roll(2) - 1e-6 * part) : part);
+            }
+            const double ahead = cb_dot(ray, camera->forward);
+            if (fabs(cb_dot(ray, camera->right)) > ahead * camera->tan_half_x ||
+                fabs(cb_dot(ray, camera->up)) > ahead * camera->tan_half_y)
+                tries -= i == 0 ? 3 : 0;
+            else if (reaches(eye, ray, target))
+                return true;
         }
     }
+    return false;
 }
 
-static cb_skyline_layer random_layer(cb_random *random, const uint32_t *cells)
+typedef struct tally {
+    uint64_t stage_ns[2], counters[CB_BEAM_COUNTERS];
+    int seed;
+    size_t skylines, kept, hidden_boxes;
+} tally;
+
+static uint64_t no_clock(void)
 {
-    const int index = cb_random_int(random, 0, 11);
-    const float reach = cb_random_int(random, 0, 1) ? 0 : (float)cb_random_real(random, 0, 0.6);
-    const float depth = (float)cb_random_int(random, 4, 60) / 4;
-    const float eye = 8 * COLUMNS + (float)cb_random_int(random, 0, 64) / 4;
-    cb_skyline_layer layer = {
-        .eye_left = eye - reach,
-        .eye_right = eye + reach,
-        .eye_height = CB_SKYLINE_LEVEL + 8,
-        .wedge_slope = 1.0F / 224,
-        .resolution = 224,
-        .step = index ? cb_random_int(random, 1, 2) : 1,
-        .first_slab = index ? 0 : (int)(depth - reach),
-        .is_point = reach == 0,
-        .picks = (int)(0.9F + 4 * reach) + 2,
-        .cells = cells,
-        .stride = STRIDE,
-    };
-    for (int plane = 0; plane <= 16; plane++) {
-        layer.least_depth[plane] = CB_MAX((float)(16 * index + plane) - depth - reach, 0);
-        layer.most_depth[plane] = CB_MAX((float)(16 * index + plane) - depth + reach, 0);
-        layer.least_inverse[plane] = 1 / CB_MAX(layer.least_depth[plane], CB_SKYLINE_NEAREST);
-        layer.most_inverse[plane] = 1 / CB_MAX(layer.most_depth[plane], CB_SKYLINE_NEAREST);
-    }
-    for (int plane = 0; plane < 16; plane++) {
-        const bool counts = layer.least_depth[plane] >= CB_SKYLINE_NEAREST;
-        layer.eye_top[plane] = counts ? 8 + reach : CB_SKYLINE_STEEP;
-        layer.eye_bottom[plane] = counts ? 8 - reach : -CB_SKYLINE_STEEP;
-    }
-    return layer;
+    return 0;
 }
 
-static cb_skyline_tile random_tile(cb_random *random)
+/* The arrays last until the next call. */
+static cb_cull_result sweep(cb_beam_sweeper *sweeper, const cb_beam_rays *rays, tally *sum)
 {
-    cb_skyline_tile tile = {.index = cb_random_int(random, 0, 27)};
-    tile.sealed = (uint32_t)cb_random_int(random, 0, 0xffff);
-    for (int i = 0; i < CB_SKYLINE_TILE; i++) {
-        const int kind = cb_random_int(random, 0, 15);
-        const float usual = (float)cb_random_real(random, -0.5, 0.1);
-        tile.slopes[i] = kind == 0 ? -CB_SKYLINE_STEEP : kind == 1 ? CB_SKYLINE_CLOSED : usual;
-        tile.crests[i] = tile.slopes[i] + (kind & 2 ? 0.125F : 0);
-    }
-    return tile;
+    static cb_chunk_pos chunks[STACKS * LEVELS + 1];
+    static uint8_t floors[STACKS * LEVELS + 1];
+    cb_cull_result result = {
+        .chunks = chunks, .stage_ns = sum->stage_ns, .counters = sum->counters, .floors = floors};
+    cb_beam_sweep(sweeper, rays, &(cb_cull_request){.now_ns = no_clock}, &result);
+    return result;
 }
 
-static void compare_chunks(const cb_skyline_kernels *kernels, cb_random *random,
-                           const cb_skyline_layer *layer, workspace *work)
+static void check_safety(cb_beam_scene *scene, cb_beam_sweeper *sweeper, int frame, tally *sum)
 {
-    for (size_t i = 0; i < CB_COUNT_OF(work->found); i++) {
-        uint8_t tops[16][16] = {{0}};
-        for (int count = cb_random_int(random, 1, 6); count > 0; count--) {
-            const uint64_t bits = cb_random_next(random);
-            tops[bits & 15][bits >> 4 & 15] = (uint8_t)(bits >> 8);
-        }
-        const int32_t cell = (int32_t)(work->trace.cells[0][14][i] & 0xf0);
-        const cb_skyline_target target = {(const uint8_t(*)[16])tops, i & 1 ? 4 : 0, i & 2 ? 15 : 0,
-                                          cell, CB_SKYLINE_LEVEL - cb_random_int(random, 0, 30)};
-        work->found[i] = kernels->compare(&work->trace, layer, &target);
+    (void)scene;
+    const cb_beam_rays rays = random_rays(frame);
+    const cb_cull_result result = sweep(sweeper, &rays, sum);
+    if (!sweeper->used_skyline)
+        return;
+    bool is_kept[STACKS] = {0};
+    for (size_t i = 0; i < result.count; i++) {
+        const int stack = result.chunks[i].z * SIDE + result.chunks[i].x, y = targets[stack][1];
+        is_kept[stack] |= y / 16 == result.chunks[i].y && y % 16 >= result.floors[i];
+    }
+    sum->skylines++;
+    for (int stack = 0; stack < STACKS; stack++) {
+        const int *at = targets[stack];
+        const cb_box box = {{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}};
+        const bool sees_box = cb_beam_sees_box(sweeper, &box);
+        sum->kept += is_kept[stack];
+        sum->hidden_boxes += !sees_box;
+        if (!(is_kept[stack] && sees_box) && is_seen(&rays, at))
+            fail_msg("CB_RAY_SEED=%d, frame %d: block %d,%d,%d is %s", sum->seed, frame, at[0],
+                     at[1], at[2], sees_box ? "dropped" : "in a hidden box");
     }
 }
 
-static void run_kernels(const cb_skyline_kernels *kernels, uint64_t seed, workspace *work)
+/* Of the chunks, their floors, the work, and every slope that a layer was entered with. */
+static uint64_t hash_of_sweep(cb_beam_sweeper *sweeper, const cb_beam_rays *rays, tally *sum)
 {
-    cb_random random = {seed};
-    memset(work, 0, sizeof *work);
-    const cb_skyline_layer layer = random_layer(&random, work->cells + 16);
-    cb_run_row rows[17];
-    random_runs(&random, rows);
-    for (size_t at = 16; at <= 16 * COLUMNS; at += 16) {
-        const int step = cb_random_int(&random, 0, 1) ? 1 : -1;
-        kernels->widen((cb_skyline_runs){work->tops + at, work->bottoms + at, STRIDE},
-                       &rows[step > 0 ? 0 : 16], 17, step,
-                       (int16_t)(CB_SKYLINE_LEVEL - cb_random_int(&random, 205, 225)));
+    const uint64_t steps = sum->counters[CB_BEAM_LEAK_STEPS];
+    const cb_cull_result result = sweep(sweeper, rays, sum);
+    uint64_t hash = sum->counters[CB_BEAM_LEAK_STEPS] - steps;
+    for (size_t i = 0; sweeper->used_skyline && i < result.count; i++)
+        hash = cb_mix64(hash + 16 * cb_range_index(&rays->camera, result.chunks[i]) +
+                        result.floors[i]);
+    for (int i = 0; sweeper->used_skyline && i < 4; i++) {
+        const cb_skyline_face *face = &sweeper->skyline.faces[i];
+        const size_t pitch = 2 * (size_t)sweeper->skyline.preset.resolution;
+        for (size_t row = 0; row < (size_t)face->rows; row++)
+            for (int32_t wedge = face->wedges.first; wedge <= face->wedges.last; wedge++)
+                hash = cb_mix64(hash + (uint32_t)cb_float_bits(face->record[row * pitch + wedge]));
     }
-    kernels->join(work->cells + 16, (cb_skyline_runs){work->tops + 16, work->bottoms + 16, STRIDE},
-                  16 * COLUMNS, layer.step);
-    work->tile = random_tile(&random);
-    work->lowest = kernels->march(&work->tile, &layer, &work->trace);
-    compare_chunks(kernels, &random, &layer, work);
+    return hash;
+}
+
+static void check_kernels(cb_beam_scene *scene, cb_beam_sweeper *sweeper, int frame, tally *sum)
+{
+    const cb_beam_rays rays = random_rays(frame);
+    scene->skyline_kernels = &cb_skyline_kernels_scalar;
+    const uint64_t expected = hash_of_sweep(sweeper, &rays, sum);
+    for (cb_isa isa = CB_ISA_SSE4; isa <= CB_ISA_SIMD128; isa++) {
+        if (!cb_isa_available(isa))
+            continue;
+        scene->skyline_kernels = cb_skyline_kernels_for(isa);
+        assert_int_equal(scene->skyline_kernels->isa, isa);
+        if (hash_of_sweep(sweeper, &rays, sum) != expected)
+            fail_msg("CB_RAY_SEED=%d, frame %d: %s differs", sum->seed, frame, cb_isa_name(isa));
+        sum->skylines += sweeper->used_skyline;
+    }
+}
+
+static int setting(const char *name, int fallback)
+{
+    const char *text = getenv(name);
+    return text ? (int)strtol(text, NULL, 10) : fallback;
+}
+
+static tally check_worlds(void (*check)(cb_beam_scene *, cb_beam_sweeper *, int, tally *))
+{
+    static cb_beam_sweeper sweeper;
+    tally sum = {.seed = setting("CB_RAY_SEED", 0)};
+    for (int left = setting("CB_RAY_WORLDS", 6); left > 0; left--, sum.seed++) {
+        dice = (cb_random){(uint64_t)sum.seed};
+        cb_beam_scene scene;
+        make_world(&scene, sum.seed);
+        require(cb_beam_sweeper_init(&sweeper, &scene) && cb_beam_sweeper_fit(&sweeper));
+        for (int frame = 0; frame < FRAMES; frame++)
+            check(&scene, &sweeper, frame, &sum);
+        cb_beam_sweeper_free(&sweeper);
+        cb_beam_scene_free(&scene);
+    }
+    assert_true(sum.counters[CB_BEAM_LEAK_STEPS] > 0);
+    return sum;
+}
+
+TEST(no_ray_reaches_a_block_that_the_skyline_dropped)
+{
+    const tally sum = check_worlds(check_safety);
+    print_message("%zu sweeps kept %zu targets and hid %zu boxes\n", sum.skylines, sum.kept,
+                  sum.hidden_boxes);
+    assert_true(sum.kept > 0 && sum.kept < sum.skylines * STACKS / 4);
+    assert_true(sum.hidden_boxes > sum.skylines * STACKS / 2);
 }
 
 TEST(every_isa_matches_scalar)
 {
-    static workspace expected, found;
-    size_t answers[4] = {0};
-    for (uint64_t seed = 0; seed < 1500; seed++) {
-        run_kernels(&cb_skyline_kernels_scalar, seed, &expected);
-        for (size_t i = 0; i < CB_COUNT_OF(expected.found); i++)
-            answers[expected.found[i]]++;
-        for (cb_isa isa = CB_ISA_SSE4; isa <= CB_ISA_SIMD128; isa++) {
-            if (!cb_isa_available(isa))
-                continue;
-            assert_int_equal(cb_skyline_kernels_for(isa)->isa, isa);
-            run_kernels(cb_skyline_kernels_for(isa), seed, &found);
-            if (memcmp((const uint8_t *)&expected, (const uint8_t *)&found, sizeof found) != 0)
-                fail_msg("%s differs with seed %d", cb_isa_name(isa), (int)seed);
-        }
-    }
-    assert_true(answers[0] > 100 && answers[CB_ABOVE_SLOPES] > 100);
-    assert_true(answers[CB_ABOVE_SLOPES | CB_ABOVE_CRESTS] > 100);
-}
-
-#define STACK_CHUNKS 20
-
-/* Air, plain rock, or blocks that are nearly all opaque or nearly all not. */
-static void commit_random_chunk(cb_beam_scene *scene, cb_random *random, int32_t y,
-                                uint16_t opaque[CB_CHUNK_ROWS])
-{
-    static cb_snapshot snapshot;
-    const int kind = cb_random_int(random, 0, 7);
-    for (int row = 0; row < CB_CHUNK_ROWS; row++) {
-        uint16_t rare = kind < 3 ? 0xffff : 0;
-        for (int i = 0; i < 6; i++)
-            rare &= (uint16_t)cb_random_next(random);
-        opaque[row] = snapshot.opaque[row] = snapshot.surface[row] =
-            kind == 0 || kind == 3 ? rare : (uint16_t)~rare;
-    }
-    snapshot.has_faces = kind < 3 || y == STACK_CHUNKS - 1;
-    snapshot.opaque_count = kind != 3;
-    void *data;
-    require(cb_beam_prepare(scene, &snapshot, &data));
-    require(cb_beam_commit(scene, (cb_chunk_pos){-3, y, 5}, data, snapshot.has_faces));
-}
-
-static bool is_opaque(uint16_t opaque[][CB_CHUNK_ROWS], int x, int32_t y, int z)
-{
-    return y >= 0 && y < 16 * STACK_CHUNKS && (opaque[y / 16][y % 16 * 16 + z] >> x & 1);
-}
-
-TEST(runs_are_opaque_and_go_as_deep_as_the_blocks_do)
-{
-    static uint16_t opaque[STACK_CHUNKS][CB_CHUNK_ROWS];
-    cb_random random = {3};
-    cb_beam_scene scene;
-    cb_beam_scene_init(&scene, &(cb_culler_setup){0});
-    for (int32_t y = 0; y < STACK_CHUNKS; y++)
-        commit_random_chunk(&scene, &random, y, opaque[y]);
-    int runs = 0;
-    for (int round = 0; round < 200; round++) {
-        const int32_t changed = cb_random_int(&random, 0, STACK_CHUNKS - 1);
-        commit_random_chunk(&scene, &random, changed, opaque[changed]);
-        const cb_stack *stack = cb_stack_at(&scene.stacks, -3, 5);
-        require(stack);
-        for (int i = 0; i < 256; i++) {
-            const int x = i % 16, z = i / 16;
-            const int top = stack->runs[0][z].top[x];
-            const int bottom = stack->runs[0][z].bottom[x];
-            assert_int_equal(stack->runs[1][x].top[z], top);
-            assert_int_equal(stack->runs[1][x].bottom[z], bottom);
-            for (int height = CB_MAX(bottom, 1); height < CB_STACK_DEPTH; height++)
-                assert_int_equal(is_opaque(opaque, x, stack->base + height, z), height < top);
-            assert_true(bottom <= 1 || !is_opaque(opaque, x, stack->base + bottom - 1, z));
-            assert_true(top == 0 || (bottom >= 1 && stack->base + top <= stack->top));
-            runs += top > 0;
-        }
-    }
-    assert_true(runs > 10000);
-    for (int32_t y = 0; y < STACK_CHUNKS; y++)
-        cb_beam_remove(&scene, (cb_chunk_pos){-3, y, 5});
-    assert_int_equal(scene.stacks.patches.count + scene.stacks.member_count, 0);
-    cb_beam_scene_free(&scene);
-}
-
-/* A floor, and on it a wall along x whose row at y = 8 is `sill`. */
-static bool wall_has_windows(uint16_t sill)
-{
-    cb_snapshot snapshot = {.has_faces = true, .opaque_count = 1};
-    for (int row = 0; row < CB_CHUNK_ROWS; row++) {
-        const int y = row / 16, z = row % 16;
-        const uint16_t wall = y == 8 ? sill : 0xffff;
-        snapshot.opaque[row] = snapshot.surface[row] = y == 0 ? 0xffff : z == 7 ? wall : 0;
-        snapshot.faces[CB_NEG_Z][row] = snapshot.faces[CB_POS_Z][row] = y > 0 && z == 7 ? wall : 0;
-    }
-    cb_beam_scene scene;
-    cb_beam_scene_init(&scene, &(cb_culler_setup){0});
-    void *data;
-    require(cb_beam_prepare(&scene, &snapshot, &data));
-    require(cb_beam_commit(&scene, (cb_chunk_pos){0}, data, true));
-    const bool has_windows = cb_stack_at(&scene.stacks, 0, 0)->has_windows;
-    cb_beam_scene_free(&scene);
-    return has_windows;
-}
-
-TEST(a_wall_has_windows_only_if_it_has_several_holes)
-{
-    assert_false(wall_has_windows(0xffff));
-    assert_false(wall_has_windows(0xfeff));
-    assert_true(wall_has_windows(0xeeee));
+    if (check_worlds(check_kernels).skylines == 0)
+        skip();
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_ray_reaches_a_block_that_the_skyline_dropped),
         cmocka_unit_test(every_isa_matches_scalar),
-        cmocka_unit_test(runs_are_opaque_and_go_as_deep_as_the_blocks_do),
-        cmocka_unit_test(a_wall_has_windows_only_if_it_has_several_holes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,7 @@ static const cb_option OPTIONS[] = {
 
 static const char *const STAGES[] = {"skyline", "grid", NULL};
 static const char *const COUNTERS[] = {"planes",          "tile_rows",   "chunks_met",
-                                       "surfaces_tested", "wedge_tiles", "doubtful",
+                                       "surfaces_tested", "wedge_tiles", "leak_steps",
                                        "region_sweeps",   "reused",      NULL};
 
 typedef struct beam {

@@ -2,19 +2,14 @@
 
 #include <string.h>
 
-#include "base/array.h"
 #include "base/bits.h"
 
 #define THIN_WALL_BLOCKS 64 /* a wall four blocks high across a chunk */
 
-#define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
-#define SIXTEEN(...) FOUR(FOUR(__VA_ARGS__))
-#define EVERY_BLOCK SIXTEEN(SIXTEEN(0xffff))
-#define WHOLE_BOX \
-    .surface = {EVERY_BLOCK}, .tops = {SIXTEEN({SIXTEEN(0xff)})}, .outline = {0, 16, {8, 8}}
+#define EVERY_BLOCK CB_SIXTEEN(CB_SIXTEEN(0xffff))
 
-const cb_beam_chunk cb_beam_air = {WHOLE_BOX};
-const cb_beam_chunk cb_beam_rock = {WHOLE_BOX, .opaque = {EVERY_BLOCK}};
+const cb_beam_chunk cb_beam_air = {.surface = {EVERY_BLOCK}};
+const cb_beam_chunk cb_beam_rock = {.surface = {EVERY_BLOCK}, .opaque = {EVERY_BLOCK}};
 
 /* Counts the opaque blocks that are open on both sides along one axis and go on along the other
  * two, which leaves out posts and tree trunks. */
@@ -36,41 +31,29 @@ static bool has_thin_walls(const cb_snapshot *snapshot)
     return count >= THIN_WALL_BLOCKS;
 }
 
-static bool slab_is_empty(const uint16_t *rows, int y)
+static inline void swap_bits(uint16_t *restrict low, uint16_t *restrict high, int shift,
+                             uint16_t mask)
 {
-    uint64_t words[4];
-    memcpy(words, rows + 16 * (size_t)y, sizeof words);
-    return !(words[0] | words[1] | words[2] | words[3]);
+    CB_UNROLL(1)
+    for (int z = 0; z < 16; z++) {
+        const uint16_t swapped = ((uint16_t)(low[z] >> shift) ^ high[z]) & mask;
+        low[z] ^= (uint16_t)(swapped << shift);
+        high[z] ^= swapped;
+    }
 }
 
-static void measure_surface(cb_beam_chunk *chunk)
+/* Turns rows along x, by y and z, into columns along y, by x and z. It swaps blocks of bits of
+ * half the size each time (Warren, Hacker's Delight, 7-3), for every z at once. */
+static void stand_up(uint16_t columns[CB_CHUNK_ROWS], const uint16_t rows[CB_CHUNK_ROWS])
 {
-    cb_beam_outline outline = {0, 16, {0, 0}};
-    while (outline.top > 1 && slab_is_empty(chunk->surface, outline.top - 1))
-        outline.top--;
-    while (outline.bottom + 1 < outline.top && slab_is_empty(chunk->surface, outline.bottom))
-        outline.bottom++;
-    memset(chunk->tops, 0, sizeof chunk->tops);
-    uint16_t found[16] = {0};
-    int peak_offset = 32; /* of the highest blocks, the one nearest the middle is the peak */
-    for (int y = outline.top - 1; y >= outline.bottom; y--) {
-        const int top = CB_MAX(y + 1 - cb_beam_tops_base(outline), 1);
-        for (int z = 0; z < 16; z++) {
-            for (unsigned bits = chunk->surface[y * 16 + z] & ~found[z]; bits; bits &= bits - 1) {
-                const int x = cb_ctz32(bits);
-                chunk->tops[z][x] |= (uint8_t)top;
-                chunk->tops[x][z] |= (uint8_t)(top << 4);
-                const int offset = CB_MAX(x - 8, 7 - x) + CB_MAX(z - 8, 7 - z);
-                if (y + 1 == outline.top && offset < peak_offset) {
-                    peak_offset = offset;
-                    outline.peak[0] = (uint8_t)x;
-                    outline.peak[1] = (uint8_t)z;
-                }
-            }
-            found[z] |= chunk->surface[y * 16 + z];
-        }
+    static const uint16_t MASKS[4] = {0x5555, 0x3333, 0x0f0f, 0x00ff};
+    memcpy(columns, rows, CB_CHUNK_ROWS * sizeof *rows);
+    CB_UNROLL(4)
+    for (int stage = 0; stage < 4; stage++) {
+        const size_t shift = (size_t)1 << stage;
+        for (size_t i = 0; i < 16; i = (i + shift + 1) & ~shift)
+            swap_bits(columns + 16 * i, columns + 16 * (i + shift), (int)shift, MASKS[stage]);
     }
-    chunk->outline = outline;
 }
 
 void cb_beam_chunk_fill(cb_beam_chunk *chunk, const cb_snapshot *snapshot)
@@ -79,6 +62,14 @@ void cb_beam_chunk_fill(cb_beam_chunk *chunk, const cb_snapshot *snapshot)
     memcpy(chunk->opaque, snapshot->opaque, sizeof chunk->opaque);
     memcpy(chunk->surface, snapshot->has_entity ? cb_beam_air.surface : snapshot->surface,
            sizeof chunk->surface);
-    measure_surface(chunk);
+    uint16_t opaque[CB_CHUNK_ROWS];
+    uint16_t surface[CB_CHUNK_ROWS];
+    stand_up(opaque, chunk->opaque);
+    stand_up(surface, chunk->surface);
+    uint32_t all = 0;
+    for (int i = 0; i < CB_CHUNK_ROWS; i++)
+        all |= chunk->columns[i] = (uint32_t)surface[i] << 16 | opaque[i];
+    chunk->peak = (uint8_t)(16 - cb_clz32(all | 0x8000));
+    chunk->has_opaque = (all & CB_COLUMN_OPAQUE) != 0;
     chunk->has_thin_walls = has_thin_walls(snapshot);
 }

@@ -1,13 +1,12 @@
-/* Which chunks a sweep has kept so far, and which it is in doubt about. The bits are kept by
- * region, so memory follows the scene and not the range. */
+/* Which chunks the grid has kept so far. The bits are kept by region, so memory follows the scene
+ * and not the range. */
 #ifndef CB_CULL_BEAM_MARKS_H
 #define CB_CULL_BEAM_MARKS_H
 
 #include "lib/cull/store.h"
 
-/* Masks like a cb_region's. */
 typedef struct cb_beam_region_marks {
-    uint64_t kept[8], doubtful[8];
+    uint64_t kept[8]; /* a mask like a cb_region's */
     cb_chunk_pos key; /* cb_region_of its chunks */
     uint32_t place;   /* in the index */
 } cb_beam_region_marks;
@@ -36,14 +35,6 @@ static inline cb_beam_region_marks *cb_beam_marks_at(cb_beam_marks *marks, cb_ch
     if (!*recent || !cb_pos_equal((*recent)->key, key))
         *recent = cb_beam_marks_find(marks, key);
     return *recent;
-}
-
-/* Sets a chunk's bit, and returns whether it was clear. */
-static inline bool cb_beam_mark(uint64_t mask[8], int slot)
-{
-    const bool was_clear = !cb_region_bit(mask, slot);
-    mask[slot >> 6] |= (uint64_t)1 << (slot & 63);
-    return was_clear;
 }
 
 #endif

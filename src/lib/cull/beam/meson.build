@@ -2,8 +2,8 @@ core_sources += files(
   'beam.c', 'chunk.c', 'marks.c', 'pass.c', 'scene.c', 'sweeper.c',
   'grid/close.c', 'grid/face.c', 'grid/gather.c', 'grid/grid.c', 'grid/kernels_scalar.c',
   'grid/query.c', 'grid/surfaces.c',
-  'skyline/boxes.c', 'skyline/keep.c', 'skyline/kernels_scalar.c', 'skyline/seed.c',
-  'skyline/skyline.c', 'skyline/stacks.c',
+  'skyline/heights.c', 'skyline/kernels_scalar.c', 'skyline/leaks.c', 'skyline/lines.c',
+  'skyline/record.c', 'skyline/seed.c', 'skyline/skyline.c', 'skyline/stacks.c',
 )
 sse4_sources += files('grid/kernels_sse4.c', 'skyline/kernels_sse4.c')
 avx2_sources += files('grid/kernels_avx2.c', 'skyline/kernels_avx2.c')

@@ -44,8 +44,7 @@ void cb_beam_pass_start(cb_beam_pass *pass, const cb_beam_rays *rays,
     const cb_camera *camera = &rays->camera;
     pass->rays = rays;
     pass->request = request;
-    pass->kept_count = pass->doubtful_count = 0;
-    cb_beam_marks_clear(&pass->marks);
+    pass->kept_count = 0;
     cb_frustum_init(&pass->frustum, camera);
     widen_frustum(&pass->frustum, rays);
 

@@ -1,5 +1,4 @@
-/* One sweep from start to end: what it is asked, and what it has found so far. The skyline and the
- * beams each add to it. */
+/* One sweep from start to end: what it is asked, and what it has found so far. */
 #ifndef CB_CULL_BEAM_PASS_H
 #define CB_CULL_BEAM_PASS_H
 
@@ -13,7 +12,7 @@ enum {
     CB_BEAM_CHUNKS_MET,
     CB_BEAM_SURFACES,
     CB_BEAM_WEDGE_TILES,
-    CB_BEAM_DOUBTFUL,
+    CB_BEAM_LEAK_STEPS,
     CB_BEAM_COUNTERS
 };
 
@@ -56,13 +55,11 @@ typedef struct cb_beam_pass {
 
     cb_beam_marks marks;
     cb_chunk_pos *kept;
+    uint8_t *floors; /* NULL, or where the skyline puts that of each kept chunk */
     size_t kept_count;
-    /* Chunks that the skyline could not hide but that the beams might. Some may be kept too. */
-    cb_chunk_pos *doubtful;
-    size_t doubtful_count, doubtful_capacity;
 } cb_beam_pass;
 
-/* Readies a pass, all but its `kept` and `counters`, for these rays. */
+/* Readies a pass, all but its `kept`, `floors` and `counters`, for these rays. */
 void cb_beam_pass_start(cb_beam_pass *pass, const cb_beam_rays *rays,
                         const cb_cull_request *request);
 

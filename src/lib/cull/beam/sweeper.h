@@ -1,4 +1,4 @@
-/* One whole sweep, and the memory for it: the skyline where it applies, then the grid as needed. */
+/* One whole sweep, and the memory for it: the skyline where it applies, or else the grid. */
 #ifndef CB_CULL_BEAM_SWEEPER_H
 #define CB_CULL_BEAM_SWEEPER_H
 
@@ -10,11 +10,6 @@ enum { CB_BEAM_SKYLINE_STAGE, CB_BEAM_GRID_STAGE };
 typedef struct cb_beam_preset {
     cb_skyline_preset skyline;
     cb_beam_grid_preset grid;
-    /* The grid follows the skyline when more than this many chunks are doubtful, and this share of
-     * those kept besides. */
-    size_t doubts_allowed;
-    double doubt_share;
-    int32_t doubt_distance; /* chunks farther off than this are kept, and not doubted */
 } cb_beam_preset;
 
 /* In the order of the option `quality`. */
@@ -36,8 +31,9 @@ bool cb_beam_sweeper_init(cb_beam_sweeper *sweeper, const cb_beam_scene *scene);
 bool cb_beam_sweeper_fit(cb_beam_sweeper *sweeper);
 void cb_beam_sweeper_free(cb_beam_sweeper *sweeper);
 
-/* Sets the result's chunks to those that the rays may see, and adds to its times and counters. The
- * request's camera must have the rays' chunk and distance. */
+/* Sets the result's chunks to those that the rays may see, with their floors if it has room for
+ * any, and adds to its times and counters. The request's camera must have the rays' chunk and
+ * distance. */
 void cb_beam_sweep(cb_beam_sweeper *sweeper, const cb_beam_rays *rays,
                    const cb_cull_request *request, cb_cull_result *result);
 

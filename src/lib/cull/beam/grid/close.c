@@ -28,7 +28,7 @@ void cb_beam_trim(cb_beam_set *set)
     set->rows = rows;
 }
 
-void cb_beam_intersect(cb_beam_rows beams, cb_beam_rows other, cb_beam_span rows)
+static void intersect(cb_beam_rows beams, cb_beam_rows other, cb_beam_span rows)
 {
     uint8_t *restrict to = beams.bytes;
     const uint8_t *restrict from = other.bytes;
@@ -137,7 +137,7 @@ static void carry_buried_beams(cb_beam_grid *grid, const plane_view *plane, doub
     if (grid->pass->is_oblique) {
         unstarted.rows = cb_beam_face_unstarted(grid->face, &grid->pass->rays->camera, depth,
                                                 unstarted.beams, buried->rows);
-        cb_beam_intersect(unstarted.beams, buried->beams, unstarted.rows);
+        intersect(unstarted.beams, buried->beams, unstarted.rows);
     }
     project_band(grid, plane, cb_beam_cells_under(plane->v, buried->rows), true);
     grid->kernels->shut(buried->beams, buried->rows.first, buried->rows.last, grid->walled,

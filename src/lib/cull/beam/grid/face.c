@@ -118,22 +118,6 @@ static void fill_row(uint8_t *restrict row, size_t size, uint32_t first, uint32_
     }
 }
 
-void cb_beam_add_rectangle(cb_beam_rows beams, const cb_beam_span spans[2])
-{
-    const size_t first = (size_t)spans[CB_BEAM_U].first, last = (size_t)spans[CB_BEAM_U].last;
-    for (size_t at = first / 256 * 32; at <= last / 8; at += 32) {
-        uint64_t from[4], past[4], words[4];
-        memcpy(from, bits_from((uint32_t)first) + at, sizeof from);
-        memcpy(past, bits_from((uint32_t)last + 1) + at, sizeof past);
-        for (int32_t row = spans[CB_BEAM_V].first; row <= spans[CB_BEAM_V].last; row++) {
-            memcpy(words, cb_beam_row(beams, row) + at, sizeof words);
-            for (int i = 0; i < 4; i++)
-                words[i] |= from[i] & ~past[i];
-            memcpy(cb_beam_row(beams, row) + at, words, sizeof words);
-        }
-    }
-}
-
 /* A side limits each row at one end, taken at whichever edge of the row lets in more. One that runs
  * nearly along the rows is left to the bounds of the polygon, which keeps the terms small enough
  * that floats are out by less than ROW_MARGIN. */

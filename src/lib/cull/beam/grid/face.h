@@ -69,9 +69,6 @@ void cb_beam_face_seed(const cb_beam_face *face, const cb_beam_rays *rays, cb_be
 cb_beam_span cb_beam_face_unstarted(const cb_beam_face *face, const cb_camera *camera, double depth,
                                     cb_beam_rows beams, cb_beam_span rows);
 
-/* Sets the beams in these columns and rows. Neither span may be empty. */
-void cb_beam_add_rectangle(cb_beam_rows beams, const cb_beam_span spans[2]);
-
 /* Each footprint is widened to cover the other eyes, and the rounding of the eye and of R steps. */
 static inline cb_beam_ruler cb_beam_ruler_at(const cb_beam_face *face, int across, double depth)
 {

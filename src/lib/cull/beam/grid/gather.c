@@ -125,8 +125,7 @@ static void gather_group(cb_beam_grid *grid, const layer_view *layer, const stri
     grid->has_stale |= stale != 0;
     cb_beam_region_marks *marks = cb_beam_marks_at(&pass->marks, region->corner);
     const unsigned wanted =
-        group_bits(face, grid->only_doubtful ? marks->doubtful : region->drawable, view->slot) &
-        ~group_bits(face, marks->kept, view->slot);
+        group_bits(face, region->drawable, view->slot) & ~group_bits(face, marks->kept, view->slot);
     for (unsigned left = met; left; left &= left - 1) {
         const int i = cb_ctz32(left);
         const bool is_stale = stale >> i & 1;

@@ -140,41 +140,6 @@ static void sweep_layer(cb_beam_grid *grid, int32_t layer, bool is_last)
     }
 }
 
-/* Closes the beams that pass through no doubtful chunk, and returns the last layer with one. */
-static int32_t aim_at_doubtful(cb_beam_grid *grid)
-{
-    const cb_beam_face *face = grid->face;
-    cb_beam_set *open = &grid->open;
-    const cb_beam_rows wanted = {grid->spare, open->beams.stride};
-    memset(cb_beam_row(wanted, open->rows.first), 0, bytes_in_use(open));
-    cb_beam_span all_columns = {INT32_MAX, -1};
-    int32_t last = -1;
-    for (size_t i = 0; i < grid->pass->doubtful_count; i++) {
-        const cb_chunk_pos pos = grid->pass->doubtful[i];
-        const int32_t at[3] = {pos.x, pos.y, pos.z};
-        const int32_t layer = face->sign * (at[face->axis] - face->eye_chunk);
-        if (layer < 0)
-            continue;
-        const cb_beam_stretch stretch = cb_beam_stretch_of(face, 16 * layer, 16 * layer + 16);
-        cb_beam_span beams[2];
-        for (int k = 0; k < 2; k++) {
-            const float corner = 16 * (float)(at[face->axes[k]] - face->origin[k]);
-            beams[k] = cb_beam_overlap(grid->seeded[k],
-                                       cb_beam_beams_over(&stretch, k, corner, corner + 16));
-        }
-        if (cb_beam_none(beams[CB_BEAM_U]) || cb_beam_none(beams[CB_BEAM_V]))
-            continue;
-        cb_beam_add_rectangle(wanted, beams);
-        all_columns.first = CB_MIN(all_columns.first, beams[CB_BEAM_U].first);
-        all_columns.last = CB_MAX(all_columns.last, beams[CB_BEAM_U].last);
-        last = CB_MAX(last, layer);
-    }
-    cb_beam_intersect(open->beams, wanted, open->rows);
-    cb_beam_trim(open);
-    grid->seeded[CB_BEAM_U] = all_columns;
-    return last;
-}
-
 /* Opens a face's beams, and returns the last layer that they need go through. */
 static int32_t start_face(cb_beam_grid *grid, int side)
 {
@@ -191,8 +156,6 @@ static int32_t start_face(cb_beam_grid *grid, int side)
     grid->buried.rows = (cb_beam_span){0, -1};
     if (cb_beam_none(grid->open.rows))
         return -1;
-    if (grid->only_doubtful)
-        return aim_at_doubtful(grid);
     if (grid->starts_in_rock) {
         grid->buried.rows = grid->open.rows;
         memcpy(cb_beam_row(grid->buried.beams, grid->open.rows.first),
@@ -204,14 +167,12 @@ static int32_t start_face(cb_beam_grid *grid, int side)
 static void sweep_face(cb_beam_grid *grid, int side)
 {
     const int32_t last = start_face(grid, side);
-    const int32_t end = grid->only_doubtful ? last : grid->pass->rays->camera.distance;
     const double spread = CB_MAX(grid->face->spread[0], grid->face->spread[1]);
     assert(spread <= CB_BEAM_MOST_SPREAD);
     bool changed = true;
     grid->thin_count = 0;
     for (int32_t layer = 0;; layer++) {
-        if (!grid->only_doubtful)
-            record_entry(grid, &grid->records[side], changed);
+        record_entry(grid, &grid->records[side], changed);
         if (layer > last || cb_beam_none(grid->open.rows))
             return;
         while (needs_doubling(grid->face->resolution, layer, spread))
@@ -222,23 +183,21 @@ static void sweep_face(cb_beam_grid *grid, int side)
         cb_beam_gather(grid, layer);
         changed = grid->strip_count > 0;
         if (changed || !cb_beam_none(grid->buried.rows))
-            sweep_layer(grid, layer, layer == end);
+            sweep_layer(grid, layer, layer == grid->pass->rays->camera.distance);
     }
 }
 
-void cb_beam_grid_sweep(cb_beam_grid *grid, cb_beam_pass *pass, bool only_doubtful)
+void cb_beam_grid_sweep(cb_beam_grid *grid, cb_beam_pass *pass)
 {
     grid->pass = pass;
     grid->kernels = pass->scene->kernels;
-    grid->only_doubtful = only_doubtful;
     grid->starts_in_rock = pass->starts_in_rock;
-    assert(!only_doubtful || !grid->starts_in_rock);
-    const size_t first = pass->kept_count;
+    cb_beam_marks_clear(&pass->marks);
     for (int side = 0; side < CB_SIDES; side++)
         sweep_face(grid, side);
     /* Beams overhang the frustum a little. */
-    size_t count = first;
-    for (size_t i = first; i < pass->kept_count; i++) {
+    size_t count = 0;
+    for (size_t i = 0; i < pass->kept_count; i++) {
         pass->kept[count] = pass->kept[i];
         count += cb_frustum_has_chunk(&pass->frustum, pass->kept[i]);
     }

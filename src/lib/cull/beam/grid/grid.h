@@ -81,7 +81,6 @@ typedef struct cb_beam_grid {
 
     /* The frame. */
     cb_beam_pass *pass;
-    bool only_doubtful; /* it looks for no other chunks, and so leaves no records */
     bool starts_in_rock;
     cb_beam_record records[CB_SIDES];
     size_t record_size;
@@ -116,11 +115,10 @@ typedef struct cb_beam_grid {
 void cb_beam_grid_lay_out(cb_beam_grid *grid, cb_beam_grid_preset preset, int32_t max_distance,
                           cb_beam_arena *arena);
 
-/* Keeps each chunk, or each doubtful one, whose surface a beam reaches. */
-void cb_beam_grid_sweep(cb_beam_grid *grid, cb_beam_pass *pass, bool only_doubtful);
+/* Keeps each chunk whose surface a beam reaches. */
+void cb_beam_grid_sweep(cb_beam_grid *grid, cb_beam_pass *pass);
 
-/* These two ask about the last sweep, which was for every chunk. The depth is a multiple of `ray`,
- * or infinity. */
+/* These two ask about the last sweep. The depth is a multiple of `ray`, or infinity. */
 bool cb_beam_grid_sees_box(const cb_beam_grid *grid, const cb_box *box);
 float cb_beam_grid_depth(const cb_beam_grid *grid, const double ray[3]);
 
@@ -134,9 +132,6 @@ void cb_beam_test_surfaces(cb_beam_grid *grid, int32_t depth, int32_t slabs);
 /* Closes the beams that are wholly in opaque blocks at `depth`, which lies in a slab or on its
  * near side. */
 void cb_beam_close(cb_beam_grid *grid, double depth);
-
-/* Within `rows`, clears the beams that `other` lacks. */
-void cb_beam_intersect(cb_beam_rows beams, cb_beam_rows other, cb_beam_span rows);
 
 /* Narrows set->rows to the first and last that hold a beam. */
 void cb_beam_trim(cb_beam_set *set);

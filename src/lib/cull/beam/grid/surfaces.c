@@ -127,7 +127,7 @@ void cb_beam_test_surfaces(cb_beam_grid *grid, int32_t depth, int32_t slabs)
         cb_beam_target *target = grid->probes[i].target;
         target->kept = true;
         const cb_chunk_pos pos = cb_beam_chunk_at(face, target->column, target->strip, depth / 16);
-        cb_beam_mark(target->marks->kept, cb_region_slot(pos));
+        cb_region_set_bit(target->marks->kept, cb_region_slot(pos), true);
         pass->kept[pass->kept_count++] = pos;
     }
 }

@@ -1,6 +1,7 @@
 #include "lib/cull/beam/reuse/answer.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/frustum.h"
@@ -74,6 +75,7 @@ void cb_answer_free(cb_answer *answer)
 {
     cb_beam_sweeper_free(&answer->sweeper);
     cb_free(answer->mask_of.heap, answer->found);
+    cb_free(answer->mask_of.heap, answer->found_floors);
     cb_free(answer->mask_of.heap, answer->masks);
     cb_map_free(&answer->mask_of);
 }
@@ -92,7 +94,8 @@ bool cb_answer_fit(cb_answer *answer)
     const size_t regions =
         CB_MIN(scene->store.regions.count, cb_range_volume(scene->max_distance / 8 + 1));
     if (!cb_beam_sweeper_fit(&answer->sweeper) ||
-        !CB_HEAP_RESERVE(heap, answer->found, answer->found_capacity, chunks + 1))
+        !CB_HEAP_RESERVE(heap, answer->found, answer->found_capacity, chunks + 1) ||
+        !CB_HEAP_RESERVE(heap, answer->found_floors, answer->floor_capacity, chunks + 1))
         return false;
     if (regions <= answer->mask_capacity)
         return true;
@@ -120,12 +123,15 @@ static cb_kept_mask *mask_for(cb_answer *answer, cb_chunk_pos pos)
     if (mask || answer->mask_count == answer->mask_capacity)
         return mask;
     mask = &answer->masks[answer->mask_count++];
-    *mask = (cb_kept_mask){.corner = {pos.x & ~7, pos.y & ~7, pos.z & ~7}};
+    mask->corner = (cb_chunk_pos){pos.x & ~7, pos.y & ~7, pos.z & ~7};
+    memset(mask->bits, 0, sizeof mask->bits);
     cb_map_put(&answer->mask_of, cb_region_of(pos), mask);
     return mask;
 }
 
-static void keep_chunks(cb_answer *answer, const cb_chunk_pos *chunks, size_t count)
+/* Without `floors`, they are kept whole. */
+static void keep_chunks(cb_answer *answer, const cb_chunk_pos *chunks, const uint8_t *floors,
+                        size_t count)
 {
     cb_kept_mask *mask = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -138,6 +144,7 @@ static void keep_chunks(cb_answer *answer, const cb_chunk_pos *chunks, size_t co
             return;
         }
         mask->bits[pos.y & 7] |= (uint64_t)1 << cb_region_slot(pos) % 64;
+        mask->floors[cb_region_slot(pos)] = floors ? floors[i] : 0;
     }
 }
 
@@ -150,10 +157,12 @@ void cb_answer_sweep(cb_answer *answer, const cb_eye_region *region, uint64_t ch
     answer->changes_seen = changes;
     answer->nearest_addition = INT32_MAX;
     const cb_beam_rays rays = cb_region_rays(region);
-    cb_cull_result found = {
-        .chunks = answer->found, .stage_ns = work->stage_ns, .counters = work->counters};
+    cb_cull_result found = {.chunks = answer->found,
+                            .stage_ns = work->stage_ns,
+                            .counters = work->counters,
+                            .floors = answer->found_floors};
     cb_beam_sweep(&answer->sweeper, &rays, &(cb_cull_request){.now_ns = now_ns}, &found);
-    keep_chunks(answer, found.chunks, found.count);
+    keep_chunks(answer, found.chunks, found.has_floors ? found.floors : NULL, found.count);
 }
 
 /* ---- Changes ---- */
@@ -191,7 +200,7 @@ static void follow_change(cb_answer *answer, const cb_store *store, const cb_cha
         answer->nearest_addition =
             CB_MIN(answer->nearest_addition, chunks_apart(pos, answer->region.cone.chunk));
     if (drawable)
-        keep_chunks(answer, &pos, 1);
+        keep_chunks(answer, &pos, NULL, 1);
 }
 
 void cb_answer_follow_changes(cb_answer *answer, const cb_store *store)
@@ -218,8 +227,14 @@ void cb_answer_list(const cb_answer *answer, const cb_camera *camera, cb_cull_re
     cb_frustum frustum;
     cb_frustum_init(&frustum, camera);
     for (size_t i = 0; i < answer->mask_count; i++) {
-        cb_kept_mask mask = answer->masks[i];
-        if (cb_frustum_clip_region(&frustum, CB_FRUSTUM_PLANES, mask.corner, mask.bits))
-            cb_result_add_mask(result, mask.corner, mask.bits);
+        const cb_kept_mask *mask = &answer->masks[i];
+        uint64_t bits[8];
+        memcpy(bits, mask->bits, sizeof bits);
+        const size_t first = result->count;
+        if (cb_frustum_clip_region(&frustum, CB_FRUSTUM_PLANES, mask->corner, bits))
+            cb_result_add_mask(result, mask->corner, bits);
+        for (size_t k = first; result->floors && k < result->count; k++)
+            result->floors[k] = mask->floors[cb_region_slot(result->chunks[k])];
     }
+    result->has_floors = result->floors != NULL;
 }

@@ -24,14 +24,16 @@ bool cb_region_holds_camera(const cb_eye_region *region, const cb_camera *camera
 typedef struct cb_kept_mask {
     cb_chunk_pos corner;
     uint64_t bits[8];
+    uint8_t floors[CB_REGION_CHUNKS]; /* set only for the kept */
 } cb_kept_mask;
 
 typedef struct cb_answer {
     cb_beam_sweeper sweeper;
     cb_chunk_pos *found; /* room for a sweep's list */
+    uint8_t *found_floors;
     cb_kept_mask *masks;
     cb_map mask_of; /* by region */
-    size_t found_capacity, mask_capacity, mask_count;
+    size_t found_capacity, floor_capacity, mask_capacity, mask_count;
 
     bool holds;
     cb_eye_region region;
@@ -52,7 +54,7 @@ void cb_answer_sweep(cb_answer *answer, const cb_eye_region *region, uint64_t ch
                      uint64_t (*now_ns)(void), const cb_cull_result *work);
 /* Takes in the changes since the last call. The answer may cease to hold. */
 void cb_answer_follow_changes(cb_answer *answer, const cb_store *store);
-/* Appends the kept chunks that are in the camera's frustum and range. */
+/* Appends the kept chunks that are in the camera's frustum and range, and their floors. */
 void cb_answer_list(const cb_answer *answer, const cb_camera *camera, cb_cull_result *result);
 
 #endif

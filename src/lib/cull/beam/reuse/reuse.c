@@ -22,8 +22,7 @@
 #define MOST_JOB_FRAMES 8
 /* The eye counts as on open ground if at most this share of the kept chunks are doubtful buildings.
  * Elsewhere a region has TIGHT_SHARE of its greatest size, or less with over TIGHT_CHUNKS kept. */
-#define OPEN_BUILDING_SHARE 0.05
-#define TIGHT_SHARE 0.5
+#define TIGHT_SHARE 0.5 /* of a region's greatest size, under a roof or among walls */
 #define TIGHT_CHUNKS 80
 #define STAGES 2
 
@@ -156,27 +155,13 @@ const cb_beam_sweeper *cb_reuse_sweeper(const cb_reuse *reuse)
     return &reuse->current->sweeper;
 }
 
-/* How many of the chunks that the last sweep's skyline could not settle have thin walls. */
-static size_t doubtful_buildings(const cb_reuse *reuse)
-{
-    const cb_beam_pass *last = &reuse->current->sweeper.pass;
-    size_t count = 0;
-    for (size_t i = 0; i < last->doubtful_count; i++) {
-        const cb_region *region = cb_store_region(&reuse->scene->store, last->doubtful[i]);
-        const cb_beam_chunk *chunk =
-            region ? region->data[cb_region_slot(last->doubtful[i])] : NULL;
-        count += chunk && chunk->has_thin_walls;
-    }
-    return count;
-}
-
 /* The share of its greatest size that the next region may have. Under a roof or among thin walls a
  * region uncovers more, in proportion to what is in sight. */
 static double region_share(const cb_reuse *reuse)
 {
     const cb_beam_sweeper *last = &reuse->current->sweeper;
     const double kept = (double)last->pass.kept_count;
-    if (last->used_skyline && (double)doubtful_buildings(reuse) <= OPEN_BUILDING_SHARE * kept)
+    if (last->used_skyline && !last->skyline.faces_walls)
         return 1;
     return TIGHT_SHARE * CB_MIN(TIGHT_CHUNKS / (kept + 1), 1);
 }

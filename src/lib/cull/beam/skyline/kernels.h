@@ -1,103 +1,213 @@
-/* The skyline's inner loops. The plain C ones are the specification.
+/* The skyline's inner loops. The plain C ones in kernels_scalar.c are the specification.
  *
- * Heights are in blocks from CB_SKYLINE_LEVEL under the eye's chunk, so all that is in range lies
- * well between 0 and CB_SKYLINE_CEILING. A cell is a column's place across the sweep. Plane n of a
- * layer is the near side of its slab n. */
+ * A cell is a column's place across the sweep. Plane n of a layer is the near side of its slab n,
+ * and depths are from the eye. */
 #ifndef CB_CULL_BEAM_SKYLINE_KERNELS_H
 #define CB_CULL_BEAM_SKYLINE_KERNELS_H
 
 #include "lib/cull/beam/skyline/stacks.h"
 
-#define CB_SKYLINE_LEVEL 4096
-#define CB_SKYLINE_CEILING 8191
-#define CB_SKYLINE_TILE 16       /* wedges that a kernel takes at once */
-#define CB_SKYLINE_STEEP 1e30F   /* a slope beyond all others */
-#define CB_SKYLINE_CLOSED 1e5F   /* slopes start no higher, so that heights fit in 32 bits */
-#define CB_SKYLINE_NEAREST 0.02F /* nor does a plane nearer than this raise them */
-#define CB_SKYLINE_WIDEST 5      /* cells that a wedge may touch at a plane */
+/* ---- Wedges ---- */
 
-/* A cell at a plane, for the runs on its two sides. From the high bits down: 15 for their top,
- * CB_TOP_IS_AHEAD, 13 for CB_SKYLINE_CEILING less the height down to which they are solid, and the
- * three flags. */
-enum {
-    /* A ray above the runs cannot slip under one by going through the plane here, or on its way
-     * from here to the next plane, drifting left or right. */
-    CB_SEALED_AHEAD = 1,
-    CB_SEALED_LEFT = 2,
-    CB_SEALED_RIGHT = 4,
-    CB_TOP_IS_AHEAD = 1 << 16, /* the top is that of the run beyond the plane */
-};
+#define CB_SKYLINE_GROUP 16 /* wedges that share a byte shuffle */
+#define CB_SKYLINE_TILE 32  /* wedges that a kernel takes at once */
 
-/* The runs of 16 slabs and of the one before them, as heights, in rows `stride` apart. */
-typedef struct cb_skyline_runs {
-    int16_t *tops, *bottoms;
-    size_t stride;
-} cb_skyline_runs;
+/* Planes nearer than this stop no ray. A ray that is steeper than CB_SKYLINE_STEEP is 3,125 blocks
+ * up or down by then, which is out of any range, so slopes can be limited to that. */
+#define CB_SKYLINE_NEAREST 0x1p-5F
+#define CB_SKYLINE_STEEP 1e5F
 
-/* A layer, as wedges cross it. Depths are from the eye, least and greatest over all the eyes. */
-typedef struct cb_skyline_layer {
-    float least_depth[17], most_depth[17];
-    float least_inverse[17], most_inverse[17];
-    /* The eyes' heights above CB_SKYLINE_LEVEL, to turn the ends of runs into slopes. At a plane
-     * that some rays start beyond, they are so far apart that no run counts. */
-    float eye_top[16], eye_bottom[16];
-    float eye_left, eye_right, eye_height; /* least or greatest, with margins for rounding */
-    float wedge_slope;                     /* 1 / R */
-    int32_t resolution;                    /* R */
-    int step;              /* slabs from one plane that is used to the next: 1 or 2 */
-    int first_slab;        /* a multiple of step */
-    bool is_point;         /* there is one eye, so least and most are the same and picks is 2 */
-    int picks;             /* the most cells that a wedge touches at a plane, at least 2 */
-    const uint32_t *cells; /* a row for each plane, followed by room for 16 more cells */
-    size_t stride;
-} cb_skyline_layer;
+/* A shuffle reaches 16 cells. A group starts up to a cell into them, drifts two in a step, and ends
+ * with a footprint under a cell wide. That leaves just under 12 for its other 15 wedges. */
+#define CB_SKYLINE_WIDEST 0.79F
+/* In a layer a tile spans at most 32 wedges, a drift of 16 and 3 cells of spread: under 48 cells.
+ */
+#define CB_SKYLINE_TILE_STACKS 4
 
-/* Wedge i of tile n holds the rays whose slope across is from (16n + i) / R - 1 to 1 / R more. */
+/* Wedge i of tile n holds the rays whose slope across is from (32n + i) / R - 1 to 1 / R more. */
 typedef struct cb_skyline_tile {
-    float slopes[CB_SKYLINE_TILE]; /* no ray that is still going rises more slowly than this */
-    float crests[CB_SKYLINE_TILE]; /* what the slopes would be if no ray could pass under a run */
+    /* No ray that is still going rises more slowly than this, unless it is in a leak. */
+    _Alignas(32) float slopes[CB_SKYLINE_TILE];
+    uint8_t open[CB_SKYLINE_TILE]; /* 255 where those rays may be under the tops, and otherwise 0 */
     float least_slope;
     float most_slope; /* in the frustum */
     int32_t index;
-    uint32_t sealed; /* a bit for each wedge whose rays are all above the runs */
+    bool has_open;
 } cb_skyline_tile;
 
-/* How a tile crossed a layer, by slab and wedge. */
+/* Far from the eye, slopes are kept in 16-bit words: the height over the eye at the layer's `unit`
+ * of depth, in 64ths of a block. From this depth on, a layer is under half a unit thick. */
+#define CB_WORDS_FROM_DEPTH 40
+/* That is 312 blocks, which leaves any window, and it can still grow by half without overflow. */
+#define CB_WORD_LIMIT 20000.0F
+
+/* The planes of a layer. Those with two values have the least over all the eyes, then the greatest.
+ */
+typedef struct cb_skyline_layer {
+    /* The caller gives these. */
+    int32_t resolution; /* R */
+    int step;           /* slabs from one plane that is used to the next: 1 or 2 */
+    int first_slab;     /* a multiple of the step */
+    double start;       /* the depth of plane 0 from the middle eye, which may be negative */
+    double reach;       /* of the eyes, along the sweep */
+    double spread;      /* by how many cells the eyes together widen a footprint */
+
+    /* The kernel `measure` fills in the rest. */
+    bool has_many_eyes;
+    int extra_cells; /* Each cell that is read stands for this many more, to its right. */
+    int first_plane; /* the first that is at least CB_SKYLINE_NEAREST from every eye */
+    float middle[20], depths[2][20], inverses[2][20];
+    /* Where the left and right edges of a group's wedges are at each plane, from the group's own
+     * left edge: whole cells, and 256ths less 128. */
+    _Alignas(16) uint8_t cells[17][2][CB_SKYLINE_GROUP];
+    int8_t parts[17][2][CB_SKYLINE_GROUP];
+    /* These are for slopes in words. Each factor is in 65536ths, and is in both halves of its 32
+     * bits. The first is (depth - unit) / unit, and the second half of unit / depth. */
+    float unit;
+    uint32_t to_height[2][20], to_slope[2][20];
+} cb_skyline_layer;
+
+#define CB_WINDOW_STACKS 32
+/* The last stack is followed by room for a load that starts in it. */
+#define CB_WINDOW_CELLS (16 * (CB_WINDOW_STACKS + 2))
+
+/* The heights that one step of a layer needs, for stacks side by side. */
+typedef struct cb_skyline_row {
+    uint8_t plane[CB_WINDOW_CELLS]; /* the higher of the tops on the near plane's two sides */
+    /* Those of even stacks and those of odd ones, with zeroes between. None is under 1. */
+    uint8_t surface[2][CB_WINDOW_CELLS];
+    uint8_t top[CB_WINDOW_CELLS]; /* only with a step of 1 */
+    uint8_t hole[CB_WINDOW_CELLS];
+    uint8_t bottom[CB_WINDOW_CELLS]; /* the greatest in the step and the slab before; at least 1 */
+} cb_skyline_row;
+
+/* A part of a layer, at most CB_WINDOW_STACKS wide and 255 blocks tall. Heights count from its
+ * bottom, and 0 stands for all that is there or lower. */
+typedef struct cb_skyline_window {
+    _Alignas(64) cb_skyline_row rows[16];
+    float eye[2];  /* the lowest eye and the highest, with a margin for the rounding of floats */
+    bool in_words; /* The eyes are then within the window's heights. */
+} cb_skyline_window;
+
+/* A stack to be copied into a window. */
+typedef struct cb_skyline_source {
+    const cb_stack_rows *rows, *before; /* It follows `before`, of the last layer. */
+    uint8_t drop, drop_before;          /* from their heights to the window's */
+    int flip;                           /* XORed with a slab's number to give its row */
+    bool with_holes;
+} cb_skyline_source;
+
+/* A tile on its way through a window. */
+typedef struct cb_skyline_crossing {
+    cb_skyline_tile *tile;
+    int first_stack, stack_count; /* under it */
+    float eye_cell;               /* the leftmost eye's, from the first of those stacks */
+    bool with_holes; /* False only if it is not open and its rays pass over all holes. */
+    bool with_leaks; /* Without them, every hole counts as large. */
+    /* For each stack, the lowest block that a ray can see there from above the tops. */
+    uint8_t grounds[CB_SKYLINE_TILE_STACKS];
+} cb_skyline_crossing;
+
+/* What a crossing found. */
 typedef struct cb_skyline_trace {
-    /* The lowest whole height that a ray is above, by slopes in the low half and by crests in the
-     * high half. */
-    _Alignas(64) uint32_t heights[16][CB_SKYLINE_TILE];
-    /* The low bytes of the cells touched, with the last repeated to make four. The second array is
-     * for the next four, and is used only when picks + step > 4. */
-    uint32_t cells[2][16][CB_SKYLINE_TILE];
-    /* With a step of 2, only every other cache line is used. An odd number of lines in all spreads
-     * the traces over the whole cache. */
-    uint8_t padding[64];
+    /* For each stack, the heights between which rays met surface, or 255 and 0 if they met none. */
+    uint8_t floors[CB_SKYLINE_TILE_STACKS], peaks[CB_SKYLINE_TILE_STACKS];
+    /* How many wedges met surface, and how many of those were open at some step. */
+    int seeing, open;
+    /* A bit for each step, by its first slab, in which wedges met a small hole. The rest is set
+     * only for those: a bit for each such wedge, the hole's height, and the slope before it rose.
+     */
+    uint32_t leaking_slabs;
+    uint16_t leaking[16][2];
+    _Alignas(32) uint8_t holes[16][CB_SKYLINE_TILE];
+    int16_t words[16][CB_SKYLINE_TILE];
+    float slopes[16][CB_SKYLINE_TILE];
 } cb_skyline_trace;
 
-/* A chunk's surface, to be compared with a trace. */
-typedef struct cb_skyline_target {
-    const uint8_t (*tops)[16];
-    int shift;      /* of the four bits to use */
-    int flip;       /* XORed with a slab's number to give its row */
-    int32_t corner; /* its first cell */
-    int32_t base;   /* the height that tops count from */
-} cb_skyline_target;
+/* The lowest eye in 64ths, less one for the rounding of a factor. */
+static inline int16_t cb_word_eye_low(const cb_skyline_window *window)
+{
+    return (int16_t)((int)(64 * window->eye[0]) - 1);
+}
 
-enum { CB_ABOVE_SLOPES = 1, CB_ABOVE_CRESTS = 2 };
+/* The highest eye in 128ths, rounded up, and two more for the rounding of a factor. */
+static inline int16_t cb_word_eye_high(const cb_skyline_window *window)
+{
+    return (int16_t)((int)(128 * window->eye[1]) + 3);
+}
+
+/* In words, a top of 0 raises a slope as any other does, though the ground may be far lower. That
+ * is harmless within the window, and a word is believed only if it is above this one, whose rays
+ * are still half a block inside the window at the layer's end. */
+static inline int16_t cb_word_doubted(const cb_skyline_layer *layer,
+                                      const cb_skyline_window *window)
+{
+    return (int16_t)((0.5F - window->eye[1]) * layer->inverses[1][16] * (64 * layer->unit));
+}
+
+/* Taken off before a slope becomes a word, since a negative one is rounded up, and off a word
+ * before it becomes a slope. Floats near CB_WORD_LIMIT are out by under 0.005. */
+#define CB_TO_WORD_MARGIN 1.02F
+#define CB_FROM_WORD_MARGIN 0.02F
+/* In 256ths of a cell, taken off a group's left edge. Floats there are out by under 0.25. */
+#define CB_GROUP_MARGIN 0.5F
+/* What a top of 0 counts as in floats: far under any range. */
+#define CB_NO_TOP (-65536)
+
+/* ---- Leaks ---- */
+
+#define CB_LEAK_BATCH 64
+
+/* The eyes, as leaks see them. Heights are from the bottom of the eye's chunk. */
+typedef struct cb_leak_eye {
+    float left, right; /* cells, with a margin for rounding */
+    float height;      /* the middle eye's */
+    float start;       /* the depth of the layer's plane 0 from that eye */
+    /* A ray with slope s is within rise + |s| * reach of the middle eye's. Both include rounding.
+     */
+    float rise, reach;
+} cb_leak_eye;
+
+/* Leaks that cross a slab each, together. A leak is the rays whose slopes are from left to right
+ * across, and from low to high upward. */
+typedef struct cb_leak_batch {
+    _Alignas(64) float left[CB_LEAK_BATCH];
+    float right[CB_LEAK_BATCH], low[CB_LEAK_BATCH], high[CB_LEAK_BATCH];
+    int32_t slab[CB_LEAK_BATCH];
+
+    /* The kernel `locate` finds the cells that each leak sweeps, which are at most three, those at
+     * its near plane, and the lower of the two chunks that are to be read. */
+    int32_t first[CB_LEAK_BATCH], last[CB_LEAK_BATCH];
+    int32_t near_left[CB_LEAK_BATCH], near_right[CB_LEAK_BATCH];
+    int32_t trailing[CB_LEAK_BATCH]; /* the cell of its trailing edge at the far plane */
+    int32_t level[CB_LEAK_BATCH];
+    float margin[CB_LEAK_BATCH]; /* on heights */
+
+    /* The caller reads columns of blocks from the lower chunk and the upper: in the first, middle
+     * and last cells, and in the slab before at the near plane's two cells. */
+    uint32_t swept[3][2][CB_LEAK_BATCH], behind[2][2][CB_LEAK_BATCH];
+
+    /* The kernel `cut` narrows each leak to its lowest opening, and makes low greater than high if
+     * it has none. The rays from `rest` up to the old high have yet to cross the slab. */
+    float rest[CB_LEAK_BATCH];
+    float old_left[CB_LEAK_BATCH], old_right[CB_LEAK_BATCH], old_high[CB_LEAK_BATCH];
+    /* In the first cell's stack and the last's: the chunks that were seen, as bits from `level` up,
+     * and the lowest block, or INT32_MAX. */
+    uint32_t chunks[2][CB_LEAK_BATCH];
+    int32_t floors[2][CB_LEAK_BATCH];
+} cb_leak_batch;
 
 typedef struct cb_skyline_kernels {
     cb_isa isa;
-    /* Writes `count` rows of runs, `step` apart, as 16 heights in each of as many rows. */
-    void (*widen)(cb_skyline_runs out, const cb_run_row *rows, int count, int step, int16_t base);
-    /* Makes `count` cells, a multiple of 16, in every `step`th of 16 rows as far apart as those of
-     * the runs. It reads two more runs at each end of a row, and may make 16 more cells. */
-    void (*join)(uint32_t *cells, cb_skyline_runs runs, size_t count, int step);
-    /* Takes a tile through the layer, and returns the lowest height in its trace. */
-    int32_t (*march)(cb_skyline_tile *tile, const cb_skyline_layer *layer, cb_skyline_trace *trace);
-    /* Whether any of the surface is CB_ABOVE_SLOPES, and whether CB_ABOVE_CRESTS. */
-    unsigned (*compare)(const cb_skyline_trace *trace, const cb_skyline_layer *layer,
-                        const cb_skyline_target *target);
+    void (*measure)(cb_skyline_layer *layer);
+    /* Copies a stack to the window's place number `at`. */
+    void (*read)(cb_skyline_window *window, int at, const cb_skyline_source *source, int step);
+    /* Takes a tile through the layer. */
+    void (*march)(const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,
+                  const cb_skyline_window *window, cb_skyline_trace *trace);
+    /* These two may go on past `count` leaks, to the next multiple of 8. */
+    void (*locate)(cb_leak_batch *batch, int count, const cb_leak_eye *eye);
+    void (*cut)(cb_leak_batch *batch, int count, const cb_leak_eye *eye);
 } cb_skyline_kernels;
 
 extern const cb_skyline_kernels cb_skyline_kernels_scalar, cb_skyline_kernels_sse4,

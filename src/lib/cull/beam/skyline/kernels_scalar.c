@@ -1,166 +1,267 @@
-#include <assert.h>
+/* The skyline's kernels in plain C, which the others must match bit for bit. */
+#include <string.h>
 
 #include "base/config.h"
 #include "base/cpu.h"
-#include "lib/cull/beam/skyline/kernels.h"
+#include "lib/cull/beam/skyline/lanes_leaks.h"
+#include "lib/cull/beam/skyline/lanes_planes.h"
 
-static void widen_row(int16_t *restrict heights, const uint8_t *restrict bytes, int16_t base)
+/* ---- Reading a stack ---- */
+
+static inline uint8_t lowered(uint8_t height, uint8_t drop)
 {
-    for (int i = 0; i < 16; i++)
-        heights[i] = (int16_t)(bytes[i] ? bytes[i] + base : 0);
+    return (uint8_t)(CB_MAX(height, drop) - drop);
 }
 
-#include "lib/cull/beam/skyline/lanes_runs.h"
-
-static uint32_t whole_height(float height)
+static inline uint8_t higher(uint8_t a, uint8_t b)
 {
-    return (uint32_t)CB_MIN(CB_MAX(height, 0), UINT16_MAX);
+    return CB_MAX(a, b);
 }
 
-static float lesser_product(float value, float a, float b)
+static void read_stack(cb_skyline_window *restrict window, int at,
+                       const cb_skyline_source *restrict source, int step)
 {
-    return CB_MIN(value * a, value * b);
-}
-
-/* No ray with at least this slope is lower, over its eye, at the plane. */
-static float rise_at(const cb_skyline_layer *layer, int plane, float slope)
-{
-    return lesser_product(slope, layer->least_depth[plane], layer->most_depth[plane]);
-}
-
-/* A ray that is over the cell's top between two planes has at least this slope. */
-static float slope_over(const cb_skyline_layer *layer, int near, int far, uint32_t cell)
-{
-    const float rise = (float)((int32_t)(cell >> 17) - CB_SKYLINE_LEVEL) - layer->eye_top[near];
-    return lesser_product(rise, layer->least_inverse[near], layer->most_inverse[far]);
-}
-
-/* A ray with this slope or more is not under the cell's bottom at the plane. */
-static float slope_of_bottom(const cb_skyline_layer *layer, int plane, uint32_t cell)
-{
-    const int32_t bottom = CB_SKYLINE_CEILING - (int32_t)((cell & 0xffff) >> 3);
-    const float rise = (float)(bottom - CB_SKYLINE_LEVEL) - layer->eye_bottom[plane];
-    return CB_MAX(rise * layer->least_inverse[plane], rise * layer->most_inverse[plane]);
-}
-
-/* Four bytes that count up from `first`, and stop at `last`. */
-static uint32_t list_cells(int32_t first, int32_t last, int from)
-{
-    uint32_t list = 0;
-    for (int i = 0; i < 4; i++)
-        list |= (uint32_t)(uint8_t)CB_MIN(first + from + i, last) << 8 * i;
-    return list;
-}
-
-/* Returns the lowest height in the wedge's trace. */
-static uint32_t march_wedge(cb_skyline_tile *tile, int wedge, const cb_skyline_layer *layer,
-                            cb_skyline_trace *trace)
-{
-    const int32_t place = tile->index * CB_SKYLINE_TILE + wedge - layer->resolution;
-    const float left = (float)place * layer->wedge_slope;
-    const float right = (float)(place + 1) * layer->wedge_slope;
-    const float *left_depth = place < 0 ? layer->most_depth : layer->least_depth;
-    const float *right_depth = place < 0 ? layer->least_depth : layer->most_depth;
-    float slope = tile->slopes[wedge];
-    float crest = tile->crests[wedge];
-    bool sealed = tile->sealed >> wedge & 1;
-    float rise = rise_at(layer, layer->first_slab, slope);
-    uint32_t lowest = UINT16_MAX;
-    for (int slab = layer->first_slab; slab < 16; slab += layer->step) {
-        const int next = slab + layer->step;
-        const int32_t first = (int32_t)(left * left_depth[slab] + layer->eye_left);
-        const int32_t last = (int32_t)(right * right_depth[slab] + layer->eye_right);
-        const int32_t far_first = (int32_t)(left * left_depth[next] + layer->eye_left);
-        const int32_t far_last = (int32_t)(right * right_depth[next] + layer->eye_right);
-        const int32_t from = CB_MIN(first, far_first), to = CB_MAX(last, far_last);
-        assert(last - first < layer->picks && to - from < (layer->picks + layer->step > 4 ? 8 : 4));
-        trace->cells[0][slab][wedge] = list_cells(from, to, 0);
-        if (layer->picks + layer->step > 4)
-            trace->cells[1][slab][wedge] = list_cells(from, to, 4);
-
-        /* The lowest top and the highest bottom under the wedge, and the flags that all have. */
-        const uint32_t *row = layer->cells + (size_t)slab * layer->stride;
-        uint32_t high = UINT16_MAX, low = UINT16_MAX, flags = UINT32_MAX;
-        for (int32_t i = first; i <= last; i++) {
-            high = CB_MIN(high, row[i] >> 16);
-            low = CB_MIN(low, row[i] & 0xffff);
-            flags &= row[i];
+    const cb_stack_rows *rows = source->rows;
+    const uint8_t drop = source->drop;
+    for (int slab = 0; slab < 16; slab += step) {
+        cb_skyline_row *row = &window->rows[slab];
+        const cb_stack_rows *before = slab > 0 ? rows : source->before;
+        const uint8_t drop_before = slab > 0 ? drop : source->drop_before;
+        const int previous = ((slab - 1) & 15) ^ source->flip;
+        const int first = slab ^ source->flip;
+        const int last = (slab + step - 1) ^ source->flip;
+        for (int i = 0, cell = 16 * at; i < 16; i++, cell++) {
+            const uint8_t top = lowered(rows->top[first][i], drop);
+            const uint8_t surface = higher(rows->surface[first][i], rows->surface[last][i]);
+            row->plane[cell] = higher(top, lowered(before->top[previous][i], drop_before));
+            row->surface[at & 1][cell] = higher(lowered(surface, drop), 1);
         }
-        const float over = slope_over(layer, slab, slab, high << 16);
-        const bool above =
-            (sealed && (flags & CB_SEALED_AHEAD)) || slope >= slope_of_bottom(layer, slab, low);
-        if (above)
-            slope = CB_MAX(slope, over);
-        sealed = above && (flags & (place < 0 ? CB_SEALED_LEFT : CB_SEALED_RIGHT));
-
-        /* The rays that the plane stops see the slab too, but go no lower in it. */
-        const float far_rise = rise_at(layer, next, slope);
-        const uint32_t height = whole_height(CB_MIN(rise, far_rise) + layer->eye_height);
-        const uint32_t crest_height =
-            whole_height(crest * layer->most_depth[slab] + layer->eye_height);
-        trace->heights[slab][wedge] = height | crest_height << 16;
-        lowest = CB_MIN(lowest, height);
-        rise = far_rise;
-        crest = CB_MAX(crest, over);
-
-        /* Once its rear edge has passed the cell that its front edge was in, every ray has been in
-         * that cell. This is what stops a wedge at a thin wall that runs along the sweep. */
-        const uint32_t front = row[place < 0 ? first : last];
-        if (layer->step == 1 && (place < 0 ? far_last <= first : far_first >= last) &&
-            (front & CB_TOP_IS_AHEAD)) {
-            const float across = slope_over(layer, slab, next, front);
-            if (sealed)
-                slope = CB_MAX(slope, across);
-            crest = CB_MAX(crest, across);
+        for (int i = 0; step == 1 && i < 16; i++)
+            row->top[16 * at + i] = lowered(rows->top[first][i], drop);
+        for (int i = 0, cell = 16 * at; source->with_holes && i < 16; i++, cell++) {
+            const uint8_t hole = higher(rows->hole[first][i], rows->hole[last][i]);
+            const uint8_t bottom = higher(rows->bottom[first][i], rows->bottom[last][i]);
+            row->hole[cell] = hole == CB_LARGE_HOLE ? hole : higher(lowered(hole, drop), hole > 0);
+            row->bottom[cell] = higher(higher(lowered(bottom, drop), 1),
+                                       lowered(before->bottom[previous][i], drop_before));
         }
     }
-    tile->slopes[wedge] = slope;
-    tile->crests[wedge] = crest;
-    tile->sealed = (tile->sealed & ~(1U << wedge)) | (uint32_t)sealed << wedge;
-    return lowest;
 }
 
-static int32_t march(cb_skyline_tile *tile, const cb_skyline_layer *layer, cb_skyline_trace *trace)
+/* ---- Marching ---- */
+
+/* One wedge on its way through a layer. */
+typedef struct wedge {
+    const cb_skyline_layer *layer;
+    const cb_skyline_window *window;
+    float slope;
+    int32_t word; /* the same, if the window keeps slopes in words */
+} wedge;
+
+/* The cell of one edge of wedge i at a plane, given where its group's left edge is, in 256ths. */
+static inline int edge_cell(const cb_skyline_layer *layer, const int32_t *places, int plane,
+                            int side, int i)
 {
-    uint32_t lowest = UINT16_MAX;
+    return layer->cells[plane][side][i] +
+           ((places[plane] + layer->parts[plane][side][i] + 128) >> 8);
+}
+
+/* `last` is at most three cells after `first`, before the extra ones are added. */
+static inline uint8_t greatest_of(const uint8_t *row, int first, int last, int extra_cells)
+{
+    uint8_t greatest = higher(higher(row[first], row[CB_MIN(first + 1, last)]),
+                              higher(row[last], row[CB_MAX(last - 1, first)]));
+    for (int i = 1; i <= extra_cells; i++)
+        greatest = higher(greatest, row[last + i]);
+    return greatest;
+}
+
+static inline uint8_t lesser_of_two(const uint8_t *row, int a, int b, int extra_cells)
+{
+    uint8_t least = CB_MIN(row[a], row[b]);
+    for (int i = 1; i <= extra_cells; i++)
+        least = CB_MIN(least, CB_MIN(row[a + i], row[b + i]));
+    return least;
+}
+
+static inline int32_t scale_word(int32_t word, uint32_t factor)
+{
+    return word * (int32_t)(factor >> 16) >> 16;
+}
+
+/* The lowest block that the wedge's rays can be in, anywhere from one plane to another. */
+static inline uint8_t lowest_block(const wedge *self, int near, int far)
+{
+    const cb_skyline_layer *layer = self->layer;
+    int32_t height;
+    if (self->window->in_words) {
+        const int32_t more = CB_MIN(scale_word(self->word, layer->to_height[0][near]),
+                                    scale_word(self->word, layer->to_height[1][far]));
+        height = (self->word + more + cb_word_eye_low(self->window)) >> 6;
+    } else {
+        const float rise =
+            lesser(self->slope * layer->depths[0][near], self->slope * layer->depths[1][far]);
+        height = (int32_t)(rise + self->window->eye[0]);
+    }
+    return (uint8_t)CB_MIN(CB_MAX(height, 0), 255);
+}
+
+/* Raises the slope to clear a top at a plane, as seen from every eye. */
+static inline void raise_slope(wedge *self, uint8_t top, int plane)
+{
+    const cb_skyline_layer *layer = self->layer;
+    if (self->window->in_words) {
+        const int32_t rise = 128 * top - cb_word_eye_high(self->window);
+        const int32_t word = CB_MIN(scale_word(rise, layer->to_slope[0][plane]),
+                                    scale_word(rise, layer->to_slope[1][plane]));
+        self->word = CB_MAX(self->word, word);
+    } else if (plane >= layer->first_plane) {
+        const float rise = (float)(top > 0 ? top : CB_NO_TOP) - self->window->eye[1];
+        self->slope = greater(self->slope, lesser(rise * layer->inverses[0][plane],
+                                                  rise * layer->inverses[1][plane]));
+    }
+}
+
+static int32_t word_of_slope(const wedge *self)
+{
+    const float scaled = self->slope * (64 * self->layer->unit) - CB_TO_WORD_MARGIN;
+    return (int32_t)greater(lesser(scaled, CB_WORD_LIMIT), -CB_WORD_LIMIT);
+}
+
+static float slope_of_word(const wedge *self)
+{
+    /* A doubted word gives a slope that is far under any range. */
+    const bool believed = self->word > cb_word_doubted(self->layer, self->window);
+    const int32_t wide = believed ? self->word : INT32_MIN + (self->word & 0xffff);
+    return ((float)wide - CB_FROM_WORD_MARGIN) * (1 / (64 * self->layer->unit));
+}
+
+static void note_leak(const wedge *self, cb_skyline_trace *trace, int slab, int index, uint8_t hole)
+{
+    trace->leaking_slabs |= 1U << slab;
+    trace->leaking[slab][index / CB_SKYLINE_GROUP] |= (uint16_t)(1U << index % CB_SKYLINE_GROUP);
+    trace->holes[slab][index] = hole;
+    trace->words[slab][index] = (int16_t)self->word;
+    trace->slopes[slab][index] = self->slope;
+}
+
+/* The heights at which a wedge has met surface, in the even or the odd stacks that it swept. */
+typedef struct sighting {
+    uint8_t floor, peak;
+} sighting;
+
+static void note_stacks(const sighting seen[2], const cb_skyline_crossing *crossing,
+                        cb_skyline_trace *trace, int leftmost, int rightmost, bool was_open)
+{
+    trace->seeing += seen[0].peak || seen[1].peak;
+    trace->open += was_open && (seen[0].peak || seen[1].peak);
+    for (int i = leftmost >> 4; i <= rightmost >> 4; i++) {
+        const sighting own = seen[(crossing->first_stack + i) & 1];
+        const uint8_t floor = higher(own.floor, was_open ? 0 : crossing->grounds[i]);
+        trace->floors[i] = CB_MIN(trace->floors[i], floor);
+        trace->peaks[i] = CB_MAX(trace->peaks[i], own.peak);
+    }
+}
+
+static void march_wedge(wedge *self, const cb_skyline_crossing *crossing, int index,
+                        const int32_t places[17], cb_skyline_trace *trace)
+{
+    const cb_skyline_layer *layer = self->layer;
+    const bool leftward = CB_SKYLINE_TILE * crossing->tile->index < layer->resolution;
+    const int i = index % CB_SKYLINE_GROUP;
+    const int extra = layer->extra_cells;
+    const size_t corner = 16 * (size_t)crossing->first_stack;
+    const uint8_t eye_level = (uint8_t)CB_MIN(CB_MAX(self->window->eye[1], 0), 255);
+    bool is_open = crossing->tile->open[index];
+    bool was_open = is_open;
+    uint8_t carried = 0;
+    sighting seen[2] = {{255, 0}, {255, 0}};
+    for (int slab = layer->first_slab; slab < 16; slab += layer->step) {
+        const cb_skyline_row *row = &self->window->rows[slab];
+        const int far = slab + layer->step;
+        const int left[2] = {edge_cell(layer, places, slab, 0, i),
+                             edge_cell(layer, places, far, 0, i)};
+        const int right[2] = {edge_cell(layer, places, slab, 1, i),
+                              edge_cell(layer, places, far, 1, i)};
+        const int first = left[leftward];
+        const int last = right[!leftward];
+
+        /* Keep whatever surface rises above the lowest rays. */
+        const uint8_t floor = lowest_block(self, slab, far);
+        for (int odd = 0; odd < 2; odd++) {
+            const uint8_t surface = greatest_of(row->surface[odd] + corner, first, last, extra);
+            if (surface > floor)
+                seen[odd] =
+                    (sighting){CB_MIN(seen[odd].floor, floor), higher(seen[odd].peak, surface)};
+        }
+
+        /* Every ray is in one of two cells at the near plane. Somewhere in the slab it is also in
+         * the cell where the leading edge starts, or in that where the trailing edge ends. */
+        uint8_t top = lesser_of_two(row->plane + corner, left[0], right[0], extra);
+        uint8_t passed = 0;
+        if (layer->step == 1)
+            passed = leftward ? lesser_of_two(row->top + corner, left[0], right[1], extra)
+                              : lesser_of_two(row->top + corner, right[0], left[1], extra);
+
+        /* Rays that may enter a small hole become a leak, and the slope rises over them. A large
+         * hole opens the wedge, until its lowest rays are above the bottoms of the runs. */
+        if (crossing->with_holes) {
+            const uint8_t hole = greatest_of(row->hole + corner, first, last, extra);
+            const bool is_unsafe = is_open || hole >= (crossing->with_leaks ? CB_LARGE_HOLE : 1);
+            is_open = is_unsafe && greatest_of(row->bottom + corner, first, last, extra) > floor;
+            was_open |= is_open;
+            if (is_open)
+                top = passed = 0;
+            if (!is_unsafe && hole > floor)
+                note_leak(self, trace, slab, index, hole);
+            top = higher(top, is_unsafe ? 0 : hole);
+        }
+
+        /* A ray that was over a top under the eye was over it at the near plane too. For a top
+         * above the eye, that is so at the far plane, so it is carried to the next step. */
+        raise_slope(self, higher(higher(top, carried), CB_MIN(passed, eye_level)), slab);
+        carried = passed > eye_level ? passed : 0;
+    }
+    crossing->tile->open[index] = is_open ? 255 : 0;
+    crossing->tile->has_open |= is_open;
+    note_stacks(
+        seen, crossing, trace, edge_cell(layer, places, leftward ? 16 : layer->first_slab, 0, i),
+        edge_cell(layer, places, leftward ? layer->first_slab : 16, 1, i) + extra, was_open);
+}
+
+static void march(const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,
+                  const cb_skyline_window *window, cb_skyline_trace *trace)
+{
+    cb_skyline_tile *tile = crossing->tile;
+    memset(trace->floors, 255, sizeof trace->floors);
+    memset(trace->peaks, 0, sizeof trace->peaks);
+    memset(trace->leaking, 0, sizeof trace->leaking);
+    trace->leaking_slabs = 0;
+    trace->seeing = trace->open = 0;
+    tile->has_open = false;
     tile->least_slope = CB_SKYLINE_STEEP;
-    for (int wedge = 0; wedge < CB_SKYLINE_TILE; wedge++) {
-        const uint32_t own = march_wedge(tile, wedge, layer, trace);
-        lowest = CB_MIN(lowest, own);
-        tile->least_slope = CB_MIN(tile->least_slope, tile->slopes[wedge]);
-    }
-    return (int32_t)lowest;
-}
-
-static unsigned compare(const cb_skyline_trace *trace, const cb_skyline_layer *layer,
-                        const cb_skyline_target *target)
-{
-    unsigned found = 0;
-    for (int slab = layer->first_slab; slab < 16; slab += layer->step) {
-        const uint8_t *row = target->tops[slab ^ target->flip];
-        const uint8_t *other = target->tops[(slab + layer->step - 1) ^ target->flip];
-        for (int wedge = 0; wedge < CB_SKYLINE_TILE; wedge++) {
-            const uint32_t heights = trace->heights[slab][wedge];
-            if ((int32_t)CB_MIN(heights & 0xffff, heights >> 16) >= target->base + 15)
-                continue;
-            int32_t top = 0;
-            for (int i = 0; i < (layer->picks + layer->step > 4 ? 8 : 4); i++) {
-                const uint32_t listed = trace->cells[i / 4][slab][wedge] >> i % 4 * 8;
-                const uint8_t cell = (uint8_t)(listed - (uint32_t)target->corner);
-                if (cell < 16)
-                    top = CB_MAX(top, CB_MAX(row[cell] >> target->shift & 15,
-                                             other[cell] >> target->shift & 15));
-            }
-            if (top > 0 && target->base + top > (int32_t)(heights & 0xffff))
-                found |= CB_ABOVE_SLOPES;
-            if (top > 0 && target->base + top > (int32_t)(heights >> 16))
-                found |= CB_ABOVE_CRESTS;
+    for (int first = 0; first < CB_SKYLINE_TILE; first += CB_SKYLINE_GROUP) {
+        const int32_t place = CB_SKYLINE_TILE * tile->index + first - layer->resolution;
+        const float across = (float)place * (256 / (float)layer->resolution);
+        int32_t places[17];
+        for (int plane = 0; plane <= 16; plane++)
+            places[plane] = (int32_t)(across * layer->middle[plane] +
+                                      (256 * crossing->eye_cell - CB_GROUP_MARGIN));
+        for (int index = first; index < first + CB_SKYLINE_GROUP; index++) {
+            wedge self = {layer, window, tile->slopes[index], 0};
+            if (window->in_words)
+                self.word = word_of_slope(&self);
+            march_wedge(&self, crossing, index, places, trace);
+            if (window->in_words)
+                self.slope = greater(self.slope, slope_of_word(&self));
+            tile->slopes[index] = self.slope;
+            tile->least_slope = lesser(tile->least_slope, self.slope);
         }
     }
-    return found & CB_ABOVE_SLOPES ? found : 0;
 }
 
-const cb_skyline_kernels cb_skyline_kernels_scalar = {CB_ISA_SCALAR, widen, join, march, compare};
+const cb_skyline_kernels cb_skyline_kernels_scalar = {CB_ISA_SCALAR, measure, read_stack,
+                                                      march,         locate,  cut};
 
 const cb_skyline_kernels *cb_skyline_kernels_for(cb_isa isa)
 {

@@ -1,244 +1,85 @@
-/* The operations of lanes_wedges.h in WebAssembly's SIMD128. kernels_sse4.c says what each does. */
-#include <stdbool.h>
+/* The operations of lanes_wedges.h in WebAssembly's SIMD. kernels_sse4.c says what each means. */
 #include <stdint.h>
 #include <wasm_simd128.h>
 
-#define LANES 4
+#define GROUPS 1
 
 typedef v128_t ints;
 typedef v128_t floats;
-typedef v128_t masks;
 
-static inline ints load(const uint32_t *from)
+#define load_groups(first, second) ((void)(second), wasm_v128_load(first))
+#define store_groups(first, second, a) ((void)(second), wasm_v128_store(first, a))
+#define bytes_by_group(first, second) wasm_u8x16_splat(first)
+#define floats_by_group(first, second) wasm_f32x4_splat(first)
+#define load_same wasm_v128_load
+#define same_bytes wasm_u8x16_splat
+#define same_words wasm_i16x8_splat
+#define same_ints wasm_u32x4_splat
+#define same_floats wasm_f32x4_splat
+#define and_ints wasm_v128_and
+#define or_ints wasm_v128_or
+#define and_not wasm_v128_andnot
+#define pick wasm_i8x16_swizzle
+#define add_bytes wasm_i8x16_add
+#define subtract_bytes wasm_i8x16_sub
+#define excess_of_bytes wasm_u8x16_sub_sat
+#define average_bytes wasm_u8x16_avgr
+#define min_bytes wasm_u8x16_min
+#define max_bytes wasm_u8x16_max
+#define equal_bytes wasm_i8x16_eq
+#define greater_bytes wasm_i8x16_gt
+#define bits_of wasm_i8x16_bitmask
+
+static inline uint8_t least_byte(ints a)
 {
-    return wasm_v128_load(from);
+    a = wasm_u8x16_min(a, wasm_i64x2_shuffle(a, a, 1, 0));
+    a = wasm_u8x16_min(a, wasm_u64x2_shr(a, 32));
+    a = wasm_u8x16_min(a, wasm_u64x2_shr(a, 16));
+    return wasm_u8x16_extract_lane(wasm_u8x16_min(a, wasm_u64x2_shr(a, 8)), 0);
 }
 
-static inline void store(uint32_t *to, ints a)
+#define low_bytes(a, b) \
+    wasm_i8x16_shuffle(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23)
+#define high_bytes(a, b) \
+    wasm_i8x16_shuffle(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31)
+#define low_words(a, b) wasm_i16x8_shuffle(a, b, 0, 8, 1, 9, 2, 10, 3, 11)
+#define high_words(a, b) wasm_i16x8_shuffle(a, b, 4, 12, 5, 13, 6, 14, 7, 15)
+#define pack_ints wasm_i16x8_narrow_i32x4
+#define pack_words wasm_u8x16_narrow_i16x8
+#define add_words wasm_i16x8_add_sat
+#define subtract_words wasm_i16x8_sub_sat
+#define min_words wasm_i16x8_min
+#define max_words wasm_i16x8_max
+#define greater_words wasm_i16x8_gt
+
+static inline ints multiply_high(ints a, ints b)
 {
-    wasm_v128_store(to, a);
+    const ints low = wasm_i32x4_extmul_low_i16x8(a, b);
+    const ints high = wasm_i32x4_extmul_high_i16x8(a, b);
+    return wasm_i16x8_shuffle(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
 }
 
-static inline floats load_floats(const float *from)
+#define shift_words_left(a, count) wasm_i16x8_shl(a, (uint32_t)(count))
+#define shift_words_right(a, count) wasm_i16x8_shr(a, (uint32_t)(count))
+#define as_floats(a) a
+#define as_ints(a) a
+#define to_floats wasm_f32x4_convert_i32x4
+#define truncate_floats wasm_i32x4_trunc_sat_f32x4
+#define add_floats wasm_f32x4_add
+#define subtract_floats wasm_f32x4_sub
+#define multiply wasm_f32x4_mul
+#define min_floats wasm_f32x4_pmin
+#define max_floats wasm_f32x4_pmax
+
+static inline float least_float(floats a)
 {
-    return wasm_v128_load(from);
+    a = wasm_f32x4_pmin(a, wasm_i32x4_shuffle(a, a, 2, 3, 0, 1));
+    return wasm_f32x4_extract_lane(wasm_f32x4_pmin(a, wasm_i32x4_shuffle(a, a, 1, 0, 3, 2)), 0);
 }
 
-static inline void store_floats(float *to, floats a)
-{
-    wasm_v128_store(to, a);
-}
-
-static inline ints same_int(int32_t value)
-{
-    return wasm_i32x4_splat(value);
-}
-
-static inline floats same_float(float value)
-{
-    return wasm_f32x4_splat(value);
-}
-
-static inline floats to_floats(ints a)
-{
-    return wasm_f32x4_convert_i32x4(a);
-}
-
-static inline ints truncate_floats(floats a)
-{
-    return wasm_i32x4_trunc_sat_f32x4(a);
-}
-
-static inline floats add_floats(floats a, floats b)
-{
-    return wasm_f32x4_add(a, b);
-}
-
-static inline floats subtract_floats(floats a, floats b)
-{
-    return wasm_f32x4_sub(a, b);
-}
-
-static inline floats multiply(floats a, floats b)
-{
-    return wasm_f32x4_mul(a, b);
-}
-
-/* The pseudo-minimum and maximum are one instruction on x86, where the others are many. */
-static inline floats min_floats(floats a, floats b)
-{
-    return wasm_f32x4_pmin(b, a);
-}
-
-static inline floats max_floats(floats a, floats b)
-{
-    return wasm_f32x4_pmax(b, a);
-}
-
-static inline floats max_where(masks where, floats a, floats b)
-{
-    return wasm_v128_bitselect(max_floats(a, b), a, where);
-}
-
-static inline float least_lane(floats a)
-{
-    a = min_floats(a, wasm_i32x4_shuffle(a, a, 2, 3, 2, 3));
-    return wasm_f32x4_extract_lane(min_floats(a, wasm_i32x4_shuffle(a, a, 1, 1, 3, 3)), 0);
-}
-
-static inline ints add_ints(ints a, ints b)
-{
-    return wasm_i32x4_add(a, b);
-}
-
-static inline ints subtract_ints(ints a, ints b)
-{
-    return wasm_i32x4_sub(a, b);
-}
-
-static inline ints min_ints(ints a, ints b)
-{
-    return wasm_i32x4_min(a, b);
-}
-
-static inline ints and_ints(ints a, ints b)
-{
-    return wasm_v128_and(a, b);
-}
-
-static inline ints or_ints(ints a, ints b)
-{
-    return wasm_v128_or(a, b);
-}
-
-static inline ints shift_left(ints a, int count)
-{
-    return wasm_i32x4_shl(a, (uint32_t)count);
-}
-
-static inline ints shift_right(ints a, int count)
-{
-    return wasm_u32x4_shr(a, (uint32_t)count);
-}
-
-static inline bool shares_bits(ints a, ints b)
-{
-    return wasm_v128_any_true(wasm_v128_and(a, b));
-}
-
-static inline ints min_words(ints a, ints b)
-{
-    return wasm_u16x8_min(a, b);
-}
-
-static inline ints excess_of_words(ints a, ints b)
-{
-    return wasm_u16x8_sub_sat(a, b);
-}
-
-static inline ints add_bytes(ints a, ints b)
-{
-    return wasm_i8x16_add(a, b);
-}
-
-static inline ints subtract_bytes(ints a, ints b)
-{
-    return wasm_i8x16_sub(a, b);
-}
-
-static inline ints min_bytes(ints a, ints b)
-{
-    return wasm_u8x16_min(a, b);
-}
-
-static inline ints max_bytes(ints a, ints b)
-{
-    return wasm_u8x16_max(a, b);
-}
-
-static inline ints swap_words(ints a)
-{
-    return wasm_i8x16_swizzle(a, wasm_i32x4_const(0x01000302, 0x05040706, 0x09080b0a, 0x0d0c0f0e));
-}
-
-static inline ints repeat_low_bytes(ints a)
-{
-    return wasm_i8x16_swizzle(a, wasm_i32x4_const(0, 0x04040404, 0x08080808, 0x0c0c0c0c));
-}
-
-static inline ints repeat_row(const uint8_t row[16])
-{
-    return wasm_v128_load(row);
-}
-
-static inline ints look_up(ints row, ints bytes)
-{
-    return wasm_i8x16_swizzle(row, bytes);
-}
-
-static inline ints pick(const uint32_t *row, ints cells)
-{
-    const ints lanes = subtract_ints(cells, wasm_i32x4_shuffle(cells, cells, 0, 0, 0, 0));
-    const ints bytes = or_ints(repeat_low_bytes(shift_left(lanes, 2)), same_int(0x03020100));
-    return look_up(load(row + wasm_i32x4_extract_lane(cells, 0)), bytes);
-}
-
-static inline ints pack_words(ints low, ints high)
-{
-    const v128_t words = wasm_u16x8_narrow_i32x4(low, high);
-    return wasm_i16x8_shuffle(words, words, 0, 4, 1, 5, 2, 6, 3, 7);
-}
-
-static inline void widen_row(int16_t *heights, const uint8_t *bytes, int16_t base)
-{
-    for (int i = 0; i < 16; i += 8) {
-        const v128_t words = wasm_u16x8_load8x8(bytes + i);
-        const v128_t empty = wasm_i16x8_eq(words, wasm_i16x8_splat(0));
-        wasm_v128_store(heights + i,
-                        wasm_v128_andnot(wasm_i16x8_add(words, wasm_i16x8_splat(base)), empty));
-    }
-}
-
-static inline masks at_least(floats a, floats b)
-{
-    return wasm_f32x4_ge(a, b);
-}
-
-static inline masks unless(masks not_these, masks a)
-{
-    return wasm_v128_andnot(a, not_these);
-}
-
-static inline masks exceeds(ints a, ints b)
-{
-    return wasm_i32x4_gt(a, b);
-}
-
-static inline masks has_bit(ints a, ints bit)
-{
-    return wasm_i32x4_eq(and_ints(a, bit), bit);
-}
-
-static inline masks both(masks a, masks b)
-{
-    return wasm_v128_and(a, b);
-}
-
-static inline masks either(masks a, masks b)
-{
-    return wasm_v128_or(a, b);
-}
-
-static inline masks masks_of(uint32_t bits)
-{
-    return has_bit(same_int((int32_t)bits), wasm_i32x4_const(1, 2, 4, 8));
-}
-
-static inline uint32_t bits_of(masks a)
-{
-    return (uint32_t)wasm_i32x4_bitmask(a);
-}
-
+#include "lib/cull/beam/skyline/lanes_leaks.h"
+#include "lib/cull/beam/skyline/lanes_planes.h"
 #include "lib/cull/beam/skyline/lanes_wedges.h"
 
-const cb_skyline_kernels cb_skyline_kernels_simd128 = {CB_ISA_SIMD128, widen, join, march, compare};
+const cb_skyline_kernels cb_skyline_kernels_simd128 = {CB_ISA_SIMD128, measure, read_stack,
+                                                       march,          locate,  cut};

@@ -1,249 +1,97 @@
-/* The operations of lanes_wedges.h in SSE4. Bytes and words are unsigned. */
-#include <smmintrin.h>
-#include <stdbool.h>
+/* The operations of lanes_wedges.h in SSE4, with what each means. A group is 16 bytes, 8 words, or
+ * 4 ints or floats. */
+#include <nmmintrin.h>
 #include <stdint.h>
 
-#define LANES 4
+#define GROUPS 1
 
 typedef __m128i ints;
 typedef __m128 floats;
-typedef __m128i masks;
 
-static inline ints load(const uint32_t *from)
-{
-    return _mm_loadu_si128((const void *)from);
-}
+/* Each of the next four uses its second argument only if there is a second group. */
+#define load_groups(first, second) ((void)(second), _mm_loadu_si128((const void *)(first)))
+#define store_groups(first, second, a) ((void)(second), _mm_storeu_si128((void *)(first), a))
+#define bytes_by_group(first, second) _mm_set1_epi8((char)(first))
+#define floats_by_group(first, second) _mm_set1_ps(first)
+#define load_same(group) _mm_loadu_si128((const void *)(group))
+#define same_bytes(value) _mm_set1_epi8((char)(value))
+#define same_words _mm_set1_epi16
+#define same_ints(value) _mm_set1_epi32((int)(value))
+#define same_floats _mm_set1_ps
+#define and_ints _mm_and_si128
+#define or_ints _mm_or_si128
 
-static inline void store(uint32_t *to, ints a)
-{
-    _mm_storeu_si128((void *)to, a);
-}
+/* a & ~b. */
+#define and_not(a, b) _mm_andnot_si128(b, a)
 
-static inline floats load_floats(const float *from)
-{
-    return _mm_loadu_ps(from);
-}
+/* Byte n of a's group for each byte n of b, which is under 16. */
+#define pick _mm_shuffle_epi8
 
-static inline void store_floats(float *to, floats a)
-{
-    _mm_storeu_ps(to, a);
-}
+/* Bytes are unsigned, and these two wrap round. */
+#define add_bytes _mm_add_epi8
+#define subtract_bytes _mm_sub_epi8
 
-static inline ints same_int(int32_t value)
-{
-    return _mm_set1_epi32(value);
-}
+/* a - b, or 0 where that is negative. */
+#define excess_of_bytes _mm_subs_epu8
 
-static inline floats same_float(float value)
-{
-    return _mm_set1_ps(value);
-}
+/* It rounds up. */
+#define average_bytes _mm_avg_epu8
+#define min_bytes _mm_min_epu8
+#define max_bytes _mm_max_epu8
 
-static inline floats to_floats(ints a)
-{
-    return _mm_cvtepi32_ps(a);
-}
+/* A comparison sets every bit of a lane where it holds. */
+#define equal_bytes _mm_cmpeq_epi8
 
-static inline ints truncate_floats(floats a)
-{
-    return _mm_cvttps_epi32(a);
-}
+/* This one takes its bytes as signed. */
+#define greater_bytes _mm_cmpgt_epi8
 
-static inline floats add_floats(floats a, floats b)
-{
-    return _mm_add_ps(a, b);
-}
+/* A bit for each byte of a comparison. */
+#define bits_of(mask) ((uint32_t)_mm_movemask_epi8(mask))
+#define least_byte(a) \
+    ((uint8_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(a, _mm_srli_epi16(a, 8)))))
 
-static inline floats subtract_floats(floats a, floats b)
-{
-    return _mm_sub_ps(a, b);
-}
+/* These four interleave the low or the high halves of each group, starting with a's. */
+#define low_bytes _mm_unpacklo_epi8
+#define high_bytes _mm_unpackhi_epi8
+#define low_words _mm_unpacklo_epi16
+#define high_words _mm_unpackhi_epi16
 
-static inline floats multiply(floats a, floats b)
-{
-    return _mm_mul_ps(a, b);
-}
+/* In each group, a's lanes and then b's, limited to fit words, or bytes. */
+#define pack_ints _mm_packs_epi32
+#define pack_words _mm_packus_epi16
 
-static inline floats min_floats(floats a, floats b)
-{
-    return _mm_min_ps(a, b);
-}
+/* Words are signed, and these two stop at their limits. */
+#define add_words _mm_adds_epi16
+#define subtract_words _mm_subs_epi16
+#define min_words _mm_min_epi16
+#define max_words _mm_max_epi16
+#define greater_words _mm_cmpgt_epi16
 
-static inline floats max_floats(floats a, floats b)
-{
-    return _mm_max_ps(a, b);
-}
+/* a * b / 65536, rounded down. No word of b is negative. */
+#define multiply_high _mm_mulhi_epi16
+#define shift_words_left _mm_slli_epi16
+#define shift_words_right _mm_srai_epi16
 
-static inline floats max_where(masks where, floats a, floats b)
-{
-    return _mm_blendv_ps(a, max_floats(a, b), _mm_castsi128_ps(where));
-}
+/* These two keep the bits, and the next two keep the values. */
+#define as_floats _mm_castsi128_ps
+#define as_ints _mm_castps_si128
+#define to_floats _mm_cvtepi32_ps
+#define truncate_floats _mm_cvttps_epi32
+#define add_floats _mm_add_ps
+#define subtract_floats _mm_sub_ps
+#define multiply _mm_mul_ps
+#define min_floats _mm_min_ps
+#define max_floats _mm_max_ps
 
-static inline float least_lane(floats a)
+static inline float least_float(floats a)
 {
     a = _mm_min_ps(a, _mm_movehl_ps(a, a));
     return _mm_cvtss_f32(_mm_min_ss(a, _mm_movehdup_ps(a)));
 }
 
-static inline ints add_ints(ints a, ints b)
-{
-    return _mm_add_epi32(a, b);
-}
-
-static inline ints subtract_ints(ints a, ints b)
-{
-    return _mm_sub_epi32(a, b);
-}
-
-static inline ints min_ints(ints a, ints b)
-{
-    return _mm_min_epi32(a, b);
-}
-
-static inline ints and_ints(ints a, ints b)
-{
-    return _mm_and_si128(a, b);
-}
-
-static inline ints or_ints(ints a, ints b)
-{
-    return _mm_or_si128(a, b);
-}
-
-static inline ints shift_left(ints a, int count)
-{
-    return _mm_slli_epi32(a, count);
-}
-
-static inline ints shift_right(ints a, int count)
-{
-    return _mm_srli_epi32(a, count);
-}
-
-static inline bool shares_bits(ints a, ints b)
-{
-    return !_mm_testz_si128(a, b);
-}
-
-static inline ints min_words(ints a, ints b)
-{
-    return _mm_min_epu16(a, b);
-}
-
-/* a - b, or 0 where that is negative. */
-static inline ints excess_of_words(ints a, ints b)
-{
-    return _mm_subs_epu16(a, b);
-}
-
-static inline ints add_bytes(ints a, ints b)
-{
-    return _mm_add_epi8(a, b);
-}
-
-static inline ints subtract_bytes(ints a, ints b)
-{
-    return _mm_sub_epi8(a, b);
-}
-
-static inline ints min_bytes(ints a, ints b)
-{
-    return _mm_min_epu8(a, b);
-}
-
-static inline ints max_bytes(ints a, ints b)
-{
-    return _mm_max_epu8(a, b);
-}
-
-static inline ints swap_words(ints a)
-{
-    const __m128i order = _mm_setr_epi32(0x01000302, 0x05040706, 0x09080b0a, 0x0d0c0f0e);
-    return _mm_shuffle_epi8(a, order);
-}
-
-static inline ints repeat_low_bytes(ints a)
-{
-    const __m128i order = _mm_setr_epi32(0, 0x04040404, 0x08080808, 0x0c0c0c0c);
-    return _mm_shuffle_epi8(a, order);
-}
-
-static inline ints repeat_row(const uint8_t row[16])
-{
-    return _mm_loadu_si128((const void *)row);
-}
-
-/* Byte n of the row for each byte n under 16, and otherwise 0. */
-static inline ints look_up(ints row, ints bytes)
-{
-    return _mm_shuffle_epi8(row, _mm_adds_epu8(bytes, _mm_set1_epi8(0x70)));
-}
-
-/* row[cells[i]] in each lane. Cells rise by at most 1 from a lane to the next. */
-static inline ints pick(const uint32_t *row, ints cells)
-{
-    const ints lanes = subtract_ints(cells, _mm_shuffle_epi32(cells, 0));
-    const ints bytes = or_ints(repeat_low_bytes(shift_left(lanes, 2)), same_int(0x03020100));
-    return _mm_shuffle_epi8(load(row + _mm_cvtsi128_si32(cells)), bytes);
-}
-
-/* Each is clamped to fit a word. */
-static inline ints pack_words(ints low, ints high)
-{
-    const __m128i order = _mm_setr_epi32(0x09080100, 0x0b0a0302, 0x0d0c0504, 0x0f0e0706);
-    return _mm_shuffle_epi8(_mm_packus_epi32(low, high), order);
-}
-
-/* Adds `base` to each of 16 bytes that is not 0. */
-static inline void widen_row(int16_t *heights, const uint8_t *bytes, int16_t base)
-{
-    for (int i = 0; i < 16; i += 8) {
-        const __m128i words = _mm_cvtepu8_epi16(_mm_loadl_epi64((const void *)(bytes + i)));
-        _mm_storeu_si128((void *)(heights + i),
-                         _mm_sign_epi16(_mm_add_epi16(words, _mm_set1_epi16(base)), words));
-    }
-}
-
-static inline masks at_least(floats a, floats b)
-{
-    return _mm_castps_si128(_mm_cmpge_ps(a, b));
-}
-
-static inline masks unless(masks not_these, masks a)
-{
-    return _mm_andnot_si128(not_these, a);
-}
-
-static inline masks exceeds(ints a, ints b)
-{
-    return _mm_cmpgt_epi32(a, b);
-}
-
-static inline masks has_bit(ints a, ints bit)
-{
-    return _mm_cmpeq_epi32(and_ints(a, bit), bit);
-}
-
-static inline masks both(masks a, masks b)
-{
-    return _mm_and_si128(a, b);
-}
-
-static inline masks either(masks a, masks b)
-{
-    return _mm_or_si128(a, b);
-}
-
-static inline masks masks_of(uint32_t bits)
-{
-    return has_bit(same_int((int32_t)bits), _mm_setr_epi32(1, 2, 4, 8));
-}
-
-static inline uint32_t bits_of(masks a)
-{
-    return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(a));
-}
-
+#include "lib/cull/beam/skyline/lanes_leaks.h"
+#include "lib/cull/beam/skyline/lanes_planes.h"
 #include "lib/cull/beam/skyline/lanes_wedges.h"
 
-const cb_skyline_kernels cb_skyline_kernels_sse4 = {CB_ISA_SSE4, widen, join, march, compare};
+const cb_skyline_kernels cb_skyline_kernels_sse4 = {CB_ISA_SSE4, measure, read_stack,
+                                                    march,       locate,  cut};

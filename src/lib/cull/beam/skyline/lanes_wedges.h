@@ -1,238 +1,496 @@
-/* march and compare, for vectors of LANES wedges. The including file defines the types `ints`,
- * `floats` and `masks`, and the operations on them. kernels_scalar.c explains the steps. */
-#include "lib/cull/beam/skyline/lanes_runs.h"
+/* The kernels `read` and `march`, written once for every instruction set. The including file
+ * defines GROUPS, the number of 16-byte groups in a vector, the types `ints` and `floats`, and the
+ * operations that kernels_sse4.c describes. kernels_scalar.c says the same for one wedge at a time.
+ */
+#include <string.h>
 
-static inline ints cell_at(floats slope, float depth, floats eye)
+#include "base/array.h"
+#include "base/bits.h"
+#include "base/compiler.h"
+#include "lib/cull/beam/skyline/kernels.h"
+
+/* ---- Reading a stack ---- */
+
+/* A vector holds the row of slab p and, if it has a second group, that of slab p + 8. */
+#define ROW_PAIRS (16 / GROUPS)
+
+static inline ints load_slabs(const uint8_t rows[16][16], int slab, int flip)
 {
-    return truncate_floats(add_floats(multiply(slope, same_float(depth)), eye));
+    return load_groups(rows[slab ^ flip], rows[((slab + 8) & 15) ^ flip]);
 }
 
-/* `is_same` says that a and b are, for the compiler to make use of. */
-static inline floats lesser_product(floats value, float a, float b, bool is_same)
+/* The same for the slabs before those. The first is in the stack before, which has its own drop. */
+static inline ints load_slabs_before(const uint8_t rows[16][16], const uint8_t before[16][16],
+                                     int slab, int flip, ints drop, ints first_drop)
 {
-    const floats product = multiply(value, same_float(a));
-    return is_same ? product : min_floats(product, multiply(value, same_float(b)));
+    if (slab > 0)
+        return excess_of_bytes(load_slabs(rows, slab - 1, flip), drop);
+    return excess_of_bytes(load_groups(before[15 ^ flip], rows[7 ^ flip]), first_drop);
 }
 
-static inline floats rise_at(const cb_skyline_layer *layer, int plane, floats slope, bool is_point)
+static inline ints load_step(const uint8_t rows[16][16], int slab, int flip, int step)
 {
-    return lesser_product(slope, layer->least_depth[plane], layer->most_depth[plane], is_point);
+    const ints first = load_slabs(rows, slab, flip);
+    return step == 1 ? first : max_bytes(first, load_slabs(rows, slab + 1, flip));
 }
 
-static inline floats slope_over(const cb_skyline_layer *layer, int near, int far, ints cells,
-                                bool is_same)
+static inline void store_slabs(uint8_t *row, ints heights)
 {
-    const floats top = to_floats(subtract_ints(shift_right(cells, 17), same_int(CB_SKYLINE_LEVEL)));
-    return lesser_product(subtract_floats(top, same_float(layer->eye_top[near])),
-                          layer->least_inverse[near], layer->most_inverse[far], is_same);
+    store_groups(row, row + (GROUPS - 1) * 8 * sizeof(cb_skyline_row), heights);
 }
 
-static inline floats slope_of_bottom(const cb_skyline_layer *layer, int plane, ints cells,
-                                     bool is_point)
+static CB_ALWAYS_INLINE void read_rows(cb_skyline_window *window, int at,
+                                       const cb_skyline_source *source, int flip, int step)
 {
-    const ints bottom = subtract_ints(same_int(CB_SKYLINE_CEILING - CB_SKYLINE_LEVEL),
-                                      shift_right(shift_left(cells, 16), 19));
-    const floats rise = subtract_floats(to_floats(bottom), same_float(layer->eye_bottom[plane]));
-    const floats slope = multiply(rise, same_float(layer->least_inverse[plane]));
-    return is_point ? slope
-                    : max_floats(slope, multiply(rise, same_float(layer->most_inverse[plane])));
+    const cb_stack_rows *rows = source->rows;
+    const cb_stack_rows *before = source->before;
+    const ints drop = same_bytes(source->drop);
+    const ints first_drop = bytes_by_group(source->drop_before, source->drop);
+    const ints one = same_bytes(1);
+    const size_t cell = 16 * (size_t)at;
+    CB_UNROLL(16)
+    for (int slab = 0; slab < ROW_PAIRS; slab += step) {
+        cb_skyline_row *row = &window->rows[slab];
+        const ints top = excess_of_bytes(load_slabs(rows->top, slab, flip), drop);
+        const ints last = load_slabs_before(rows->top, before->top, slab, flip, drop, first_drop);
+        const ints surface = excess_of_bytes(load_step(rows->surface, slab, flip, step), drop);
+        store_slabs(row->plane + cell, max_bytes(top, last));
+        store_slabs(row->surface[at & 1] + cell, max_bytes(surface, one));
+        if (step == 1)
+            store_slabs(row->top + cell, top);
+    }
+    if (!source->with_holes)
+        return;
+    CB_UNROLL(16)
+    for (int slab = 0; slab < ROW_PAIRS; slab += step) {
+        cb_skyline_row *row = &window->rows[slab];
+        const ints hole = load_step(rows->hole, slab, flip, step);
+        const ints least =
+            or_ints(min_bytes(hole, one), equal_bytes(hole, same_bytes(CB_LARGE_HOLE)));
+        const ints bottom = excess_of_bytes(load_step(rows->bottom, slab, flip, step), drop);
+        const ints last =
+            load_slabs_before(rows->bottom, before->bottom, slab, flip, drop, first_drop);
+        store_slabs(row->hole + cell, max_bytes(excess_of_bytes(hole, drop), least));
+        store_slabs(row->bottom + cell, max_bytes(max_bytes(bottom, last), one));
+    }
 }
 
-static inline ints list_cells(ints first, ints last, int32_t offsets)
+static void read_stack(cb_skyline_window *window, int at, const cb_skyline_source *source, int step)
 {
-    const ints more = repeat_low_bytes(subtract_ints(last, first));
-    return add_bytes(repeat_low_bytes(first), min_bytes(same_int(offsets), more));
+    if (step == 1 && source->flip)
+        read_rows(window, at, source, 15, 1);
+    else if (step == 1)
+        read_rows(window, at, source, 0, 1);
+    else if (source->flip)
+        read_rows(window, at, source, 15, 2);
+    else
+        read_rows(window, at, source, 0, 2);
 }
 
-/* What LANES wedges meet at each plane. In the three steps below, the members of `way`
- * are constants, which gives each case a loop of its own. */
-typedef struct lanes_path {
-    _Alignas(64) uint32_t firsts[17][LANES], lasts[17][LANES]; /* the cells touched */
-    uint32_t commons[16][LANES]; /* their lowest top and highest bottom */
-    uint32_t flags[16][LANES];   /* that all have */
-    uint32_t fronts[16][LANES];  /* the cell at the edge that leads */
-} lanes_path;
+/* ---- Marching ---- */
 
-typedef struct lanes_way {
-    bool is_point, goes_left;
-    int step, first_slab;
-} lanes_way;
+/* Each combination gets a loop of its own, in which these are constants. */
+typedef struct march_kind {
+    bool leftward, in_words, has_many_eyes;
+    int step;
+} march_kind;
 
-static CB_ALWAYS_INLINE void find_cells(lanes_path *restrict path, int32_t place, int at,
+/* A vector of wedges on its way through a layer. */
+typedef struct wedges {
+    const cb_skyline_layer *layer;
+    int first; /* in the tile */
+    /* Byte p of these is for the step from slab p: the group's left edge at the far plane, as the
+     * part of an edge that would just not carry to the next cell, and how many cells it moved. */
+    ints limits, moves;
+    uint8_t origins[GROUPS][16]; /* the leftmost cell of each group in each step */
+    ints left, right; /* the cells of the edges at the last plane, from the group's own */
+    floats slopes[4];
+    ints words[2];
+    floats eye_low, eye_high;
+    ints word_eye_low, word_eye_high;
+} wedges;
+
+/* The cells of a step's footprints, from the step's origin. */
+typedef struct footprints {
+    ints near_left, near_right, leading, trailing;
+    ints swept[4];
+    size_t origins[2];
+} footprints;
+
+/* A tile's arrays are in the order of its wedges. `size` is that of an element. */
+static inline ints load_wedges(const void *from, size_t size)
+{
+    return load_groups(from, (const uint8_t *)from + (GROUPS - 1) * CB_SKYLINE_GROUP * size);
+}
+
+static inline void store_wedges(void *to, size_t size, ints values)
+{
+    store_groups(to, (uint8_t *)to + (GROUPS - 1) * CB_SKYLINE_GROUP * size, values);
+}
+
+static inline ints not_above(ints a, ints b)
+{
+    return equal_bytes(min_bytes(a, b), a);
+}
+
+/* Each group's left edge at 16 planes, as whole cells and as limits. */
+static CB_ALWAYS_INLINE void place_groups(const float *depths, floats slope, floats eye,
+                                          ints *cells, ints *limits)
+{
+    ints places[4];
+    for (size_t i = 0; i < 4; i++)
+        places[i] =
+            truncate_floats(add_floats(multiply(slope, as_floats(load_same(depths + 4 * i))), eye));
+    const ints low = pack_ints(places[0], places[1]);
+    const ints high = pack_ints(places[2], places[3]);
+    const ints part = same_words(255);
+    *cells = pack_words(shift_words_right(low, 8), shift_words_right(high, 8));
+    *limits =
+        subtract_bytes(same_bytes(127), pack_words(and_ints(low, part), and_ints(high, part)));
+}
+
+static inline ints edge_cells(const cb_skyline_layer *layer, int plane, int side, ints limit)
+{
+    return subtract_bytes(load_same(layer->cells[plane][side]),
+                          greater_bytes(load_same(layer->parts[plane][side]), limit));
+}
+
+static CB_ALWAYS_INLINE footprints next_footprints(wedges *self, int slab, march_kind kind)
+{
+    const ints which = same_bytes((uint8_t)slab);
+    const ints limit = pick(self->limits, which);
+    const ints moved = pick(self->moves, which);
+    footprints at;
+    at.near_left = kind.leftward ? add_bytes(self->left, moved) : self->left;
+    at.near_right = kind.leftward ? add_bytes(self->right, moved) : self->right;
+    self->left = edge_cells(self->layer, slab + kind.step, 0, limit);
+    self->right = edge_cells(self->layer, slab + kind.step, 1, limit);
+    const ints far_left = kind.leftward ? self->left : add_bytes(self->left, moved);
+    const ints far_right = kind.leftward ? self->right : add_bytes(self->right, moved);
+    at.leading = kind.leftward ? at.near_left : at.near_right;
+    at.trailing = kind.leftward ? far_right : far_left;
+    at.swept[0] = kind.leftward ? far_left : at.near_left;
+    at.swept[1] = kind.leftward ? at.near_right : far_right;
+    at.swept[2] = average_bytes(at.swept[0], at.swept[1]);
+    at.swept[3] = min_bytes(add_bytes(at.swept[0], same_bytes(1)), at.swept[1]);
+    at.origins[0] = self->origins[0][slab];
+    at.origins[1] = self->origins[GROUPS - 1][slab];
+    return at;
+}
+
+/* The 16 cells from each group's origin. Each is the greatest or the least of its extra cells. */
+static CB_ALWAYS_INLINE ints load_cells(const uint8_t *row, const footprints *at, int extra_cells,
+                                        bool greatest)
+{
+    ints cells = load_groups(row + at->origins[0], row + at->origins[1]);
+    for (int i = 1; i <= extra_cells; i++) {
+        const ints next = load_groups(row + at->origins[0] + i, row + at->origins[1] + i);
+        cells = greatest ? max_bytes(cells, next) : min_bytes(cells, next);
+    }
+    return cells;
+}
+
+static CB_ALWAYS_INLINE ints greatest_swept(const uint8_t *row, const footprints *at,
+                                            int extra_cells, march_kind kind)
+{
+    const ints cells = load_cells(row, at, extra_cells, true);
+    const ints three = max_bytes(max_bytes(pick(cells, at->swept[0]), pick(cells, at->swept[1])),
+                                 pick(cells, at->swept[2]));
+    return kind.step == 1 ? three : max_bytes(three, pick(cells, at->swept[3]));
+}
+
+static CB_ALWAYS_INLINE ints lesser_of_two(const uint8_t *row, const footprints *at,
+                                           int extra_cells, ints a, ints b)
+{
+    const ints cells = load_cells(row, at, extra_cells, false);
+    return min_bytes(pick(cells, a), pick(cells, b));
+}
+
+/* The lowest block that each wedge's rays can be in, anywhere in the step. */
+static CB_ALWAYS_INLINE ints lowest_blocks(const wedges *self, int slab, march_kind kind)
+{
+    const cb_skyline_layer *layer = self->layer;
+    ints heights[4];
+    if (kind.in_words) {
+        const ints near = same_ints(layer->to_height[0][slab]);
+        const ints far = same_ints(layer->to_height[1][slab + kind.step]);
+        for (int i = 0; i < 2; i++) {
+            const ints word = self->words[i];
+            const ints rise =
+                add_words(word, min_words(multiply_high(word, near), multiply_high(word, far)));
+            heights[i] = shift_words_right(add_words(rise, self->word_eye_low), 6);
+        }
+        return pack_words(heights[0], heights[1]);
+    }
+    const floats near = same_floats(layer->depths[0][slab]);
+    const floats far = same_floats(layer->depths[1][slab + kind.step]);
+    for (int i = 0; i < 4; i++) {
+        const floats rise =
+            min_floats(multiply(self->slopes[i], near), multiply(self->slopes[i], far));
+        heights[i] = truncate_floats(add_floats(rise, self->eye_low));
+    }
+    return pack_words(pack_ints(heights[0], heights[1]), pack_ints(heights[2], heights[3]));
+}
+
+static CB_ALWAYS_INLINE void raise_slopes(wedges *self, ints tops, int plane, march_kind kind)
+{
+    const cb_skyline_layer *layer = self->layer;
+    const ints zero = same_bytes(0);
+    const ints wide[2] = {low_bytes(tops, zero), high_bytes(tops, zero)};
+    if (kind.in_words) {
+        for (int i = 0; i < 2; i++) {
+            const ints rise = subtract_words(shift_words_left(wide[i], 7), self->word_eye_high);
+            ints word = multiply_high(rise, same_ints(layer->to_slope[0][plane]));
+            if (kind.has_many_eyes)
+                word = min_words(word, multiply_high(rise, same_ints(layer->to_slope[1][plane])));
+            self->words[i] = max_words(self->words[i], word);
+        }
+        return;
+    }
+    if (plane < layer->first_plane)
+        return;
+    const ints is_zero = equal_bytes(tops, zero);
+    const ints no_top[2] = {low_bytes(is_zero, is_zero), high_bytes(is_zero, is_zero)};
+    for (int i = 0; i < 4; i++) {
+        const ints top =
+            i & 1 ? high_words(wide[i / 2], no_top[i / 2]) : low_words(wide[i / 2], no_top[i / 2]);
+        const floats rise = subtract_floats(to_floats(top), self->eye_high);
+        floats slope = multiply(rise, same_floats(layer->inverses[0][plane]));
+        if (kind.has_many_eyes)
+            slope = min_floats(slope, multiply(rise, same_floats(layer->inverses[1][plane])));
+        self->slopes[i] = max_floats(self->slopes[i], slope);
+    }
+}
+
+static CB_ALWAYS_INLINE void load_slopes(wedges *self, const cb_skyline_tile *tile,
+                                         const cb_skyline_window *window, march_kind kind)
+{
+    for (size_t i = 0; i < 4; i++)
+        self->slopes[i] = as_floats(load_wedges(tile->slopes + self->first + 4 * i, sizeof(float)));
+    self->eye_low = same_floats(window->eye[0]);
+    self->eye_high = same_floats(window->eye[1]);
+    if (!kind.in_words)
+        return;
+    ints whole[4];
+    for (int i = 0; i < 4; i++) {
+        const floats scaled =
+            subtract_floats(multiply(self->slopes[i], same_floats(64 * self->layer->unit)),
+                            same_floats(CB_TO_WORD_MARGIN));
+        whole[i] = truncate_floats(max_floats(min_floats(scaled, same_floats(CB_WORD_LIMIT)),
+                                              same_floats(-CB_WORD_LIMIT)));
+    }
+    self->words[0] = pack_ints(whole[0], whole[1]);
+    self->words[1] = pack_ints(whole[2], whole[3]);
+    self->word_eye_low = same_words(cb_word_eye_low(window));
+    self->word_eye_high = same_words(cb_word_eye_high(window));
+}
+
+/* Returns the least. */
+static CB_ALWAYS_INLINE float store_slopes(const wedges *self, cb_skyline_tile *tile,
+                                           const cb_skyline_window *window, march_kind kind)
+{
+    floats least = same_floats(CB_SKYLINE_STEEP);
+    for (size_t i = 0; i < 4; i++) {
+        float *place = tile->slopes + self->first + 4 * i;
+        floats slope = self->slopes[i];
+        if (kind.in_words) {
+            /* A doubted word, which is negative, is widened to nearly INT32_MIN. */
+            const ints word = self->words[i / 2];
+            const ints believed =
+                greater_words(word, same_words(cb_word_doubted(self->layer, window)));
+            const ints upper =
+                and_ints(shift_words_right(word, 15), or_ints(believed, same_words(INT16_MIN)));
+            const floats wide = to_floats(i & 1 ? high_words(word, upper) : low_words(word, upper));
+            slope = max_floats(as_floats(load_wedges(place, sizeof(float))),
+                               multiply(subtract_floats(wide, same_floats(CB_FROM_WORD_MARGIN)),
+                                        same_floats(1 / (64 * self->layer->unit))));
+        }
+        store_wedges(place, sizeof(float), as_ints(slope));
+        least = min_floats(least, slope);
+    }
+    return least_float(least);
+}
+
+static CB_ALWAYS_INLINE void note_leaks(const wedges *self, cb_skyline_trace *trace, int slab,
+                                        ints holes, ints floors, march_kind kind)
+{
+    const uint32_t leaking = bits_of(and_not(same_bytes(255), not_above(holes, floors)));
+    for (int group = 0; group < GROUPS; group++)
+        trace->leaking[slab][self->first / CB_SKYLINE_GROUP + group] =
+            (uint16_t)(leaking >> CB_SKYLINE_GROUP * group);
+    trace->leaking_slabs |= (uint32_t)(leaking != 0) << slab;
+    store_wedges(trace->holes[slab] + self->first, 1, holes);
+    for (size_t i = 0; kind.in_words && i < 2; i++)
+        store_wedges(trace->words[slab] + self->first + 8 * i, sizeof(int16_t), self->words[i]);
+    for (size_t i = 0; !kind.in_words && i < 4; i++)
+        store_wedges(trace->slopes[slab] + self->first + 4 * i, sizeof(float),
+                     as_ints(self->slopes[i]));
+}
+
+/* The heights at which each wedge has met surface, in even stacks and in odd ones. */
+typedef struct sightings {
+    ints floors[2], peaks[2];
+    ints was_open;
+    ints leftmost, rightmost; /* the cells that it has swept, from the crossing's first stack */
+} sightings;
+
+static CB_ALWAYS_INLINE void note_stacks(const sightings *seen, const cb_skyline_crossing *crossing,
+                                         cb_skyline_trace *trace)
+{
+    const uint32_t seeing =
+        bits_of(not_above(same_bytes(1), or_ints(seen->peaks[0], seen->peaks[1])));
+    trace->seeing += cb_popcount32(seeing);
+    trace->open += cb_popcount32(seeing & bits_of(seen->was_open));
+    for (int i = 0; i < crossing->stack_count; i++) {
+        const bool is_odd = (crossing->first_stack + i) & 1;
+        const ints missed =
+            or_ints(greater_bytes(seen->leftmost, same_bytes((uint8_t)(16 * i + 15))),
+                    greater_bytes(same_bytes((uint8_t)(16 * i)), seen->rightmost));
+        const ints ground = and_not(same_bytes(crossing->grounds[i]), seen->was_open);
+        const ints floors =
+            max_bytes(is_odd ? seen->floors[1] : seen->floors[0], or_ints(ground, missed));
+        const ints peaks = and_not(is_odd ? seen->peaks[1] : seen->peaks[0], missed);
+        const uint8_t floor = least_byte(floors);
+        const uint8_t peak = (uint8_t)~least_byte(and_not(same_bytes(255), peaks));
+        trace->floors[i] = CB_MIN(trace->floors[i], floor);
+        trace->peaks[i] = CB_MAX(trace->peaks[i], peak);
+    }
+}
+
+/* Places the wedges on the layer's planes, and notes the cells at which they enter and leave it. */
+static CB_ALWAYS_INLINE void place_wedges(wedges *self, const cb_skyline_crossing *crossing,
+                                          sightings *seen, march_kind kind)
+{
+    const cb_skyline_layer *layer = self->layer;
+    const int32_t place = CB_SKYLINE_TILE * crossing->tile->index + self->first - layer->resolution;
+    const float width = 256 / (float)layer->resolution;
+    const floats slope =
+        floats_by_group((float)place * width, (float)(place + CB_SKYLINE_GROUP) * width);
+    const floats eye = same_floats(256 * crossing->eye_cell - CB_GROUP_MARGIN);
+    ints near;
+    ints near_limits;
+    ints far;
+    place_groups(layer->middle, slope, eye, &near, &near_limits);
+    place_groups(layer->middle + kind.step, slope, eye, &far, &self->limits);
+    store_groups(self->origins[0], self->origins[GROUPS - 1], kind.leftward ? far : near);
+    self->moves = kind.leftward ? subtract_bytes(near, far) : subtract_bytes(far, near);
+
+    const ints start = same_bytes((uint8_t)layer->first_slab);
+    const ints end = same_bytes((uint8_t)(16 - kind.step));
+    self->left = edge_cells(layer, layer->first_slab, 0, pick(near_limits, start));
+    self->right = edge_cells(layer, layer->first_slab, 1, pick(near_limits, start));
+    const ints enters = add_bytes(pick(near, start), kind.leftward ? self->right : self->left);
+    const ints leaves =
+        add_bytes(pick(far, end), edge_cells(layer, 16, !kind.leftward, pick(self->limits, end)));
+    seen->leftmost = kind.leftward ? leaves : enters;
+    seen->rightmost =
+        add_bytes(kind.leftward ? enters : leaves, same_bytes((uint8_t)layer->extra_cells));
+}
+
+/* Takes one vector of a tile's wedges through the layer, and returns their least slope. */
+static CB_ALWAYS_INLINE float march_wedges(const cb_skyline_crossing *crossing, int first,
+                                           const cb_skyline_layer *layer,
+                                           const cb_skyline_window *window, cb_skyline_trace *trace,
+                                           march_kind kind)
+{
+    cb_skyline_tile *tile = crossing->tile;
+    const ints zero = same_bytes(0);
+    wedges self;
+    self.layer = layer;
+    self.first = first;
+    sightings seen = {.floors = {same_bytes(255), same_bytes(255)}, .peaks = {zero, zero}};
+    place_wedges(&self, crossing, &seen, kind);
+    load_slopes(&self, tile, window, kind);
+
+    const int extra = kind.has_many_eyes ? layer->extra_cells : 0;
+    const bool with_holes = crossing->with_holes;
+    const bool with_leaks = crossing->with_leaks;
+    const size_t corner = 16 * (size_t)crossing->first_stack;
+    const ints eye_level = same_bytes((uint8_t)CB_MIN(CB_MAX(window->eye[1], 0), 255));
+    const ints least_large = same_bytes(with_leaks ? CB_LARGE_HOLE : 1);
+    ints open = load_wedges(tile->open + first, 1);
+    seen.was_open = open;
+    ints carried = zero;
+    for (int slab = layer->first_slab; slab < 16; slab += kind.step) {
+        const cb_skyline_row *row = &window->rows[slab];
+        const footprints at = next_footprints(&self, slab, kind);
+        const ints floors = lowest_blocks(&self, slab, kind);
+        for (int odd = 0; odd < 2; odd++) {
+            const ints surface = greatest_swept(row->surface[odd] + corner, &at, extra, kind);
+            const ints hidden = not_above(surface, floors);
+            seen.floors[odd] = min_bytes(seen.floors[odd], or_ints(floors, hidden));
+            seen.peaks[odd] = max_bytes(seen.peaks[odd], and_not(surface, hidden));
+        }
+
+        ints tops = lesser_of_two(row->plane + corner, &at, extra, at.near_left, at.near_right);
+        ints passed = zero;
+        if (kind.step == 1)
+            passed = lesser_of_two(row->top + corner, &at, extra, at.leading, at.trailing);
+        if (with_holes) {
+            const ints holes = greatest_swept(row->hole + corner, &at, extra, kind);
+            const ints bottoms = greatest_swept(row->bottom + corner, &at, extra, kind);
+            const ints unsafe = or_ints(open, not_above(least_large, holes));
+            const ints small = and_not(holes, unsafe);
+            open = and_not(unsafe, not_above(bottoms, floors));
+            seen.was_open = or_ints(seen.was_open, open);
+            tops = max_bytes(and_not(tops, open), small);
+            passed = and_not(passed, open);
+            if (with_leaks)
+                note_leaks(&self, trace, slab, small, floors, kind);
+        }
+        if (kind.step == 1) {
+            tops = max_bytes(max_bytes(tops, carried), min_bytes(passed, eye_level));
+            carried = and_not(passed, not_above(passed, eye_level));
+        }
+        raise_slopes(&self, tops, slab, kind);
+    }
+
+    store_wedges(tile->open + first, 1, open);
+    tile->has_open |= bits_of(open) != 0;
+    note_stacks(&seen, crossing, trace);
+    return store_slopes(&self, tile, window, kind);
+}
+
+static CB_ALWAYS_INLINE void march_tile(const cb_skyline_crossing *crossing,
                                         const cb_skyline_layer *layer,
-                                        cb_skyline_trace *restrict trace, lanes_way way)
+                                        const cb_skyline_window *window, cb_skyline_trace *trace,
+                                        march_kind kind)
 {
-    static const uint32_t RAMP[17] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
-    const floats wedge_slope = same_float(layer->wedge_slope);
-    const floats left = multiply(to_floats(add_ints(same_int(place), load(RAMP))), wedge_slope);
-    const floats right =
-        multiply(to_floats(add_ints(same_int(place), load(RAMP + 1))), wedge_slope);
-    const float *left_depth = way.goes_left ? layer->most_depth : layer->least_depth;
-    const float *right_depth = way.goes_left ? layer->least_depth : layer->most_depth;
-    const floats eye_left = same_float(layer->eye_left), eye_right = same_float(layer->eye_right);
-    for (int plane = way.first_slab; plane <= 16; plane += way.step) {
-        store(path->firsts[plane], cell_at(left, left_depth[plane], eye_left));
-        store(path->lasts[plane], cell_at(right, right_depth[plane], eye_right));
+    float least = CB_SKYLINE_STEEP;
+    CB_UNROLL(1)
+    for (int first = 0; first < CB_SKYLINE_TILE; first += GROUPS * CB_SKYLINE_GROUP) {
+        const float own = march_wedges(crossing, first, layer, window, trace, kind);
+        least = CB_MIN(least, own);
     }
-    for (int slab = way.first_slab; slab < 16; slab += way.step) {
-        const ints from = load(path->firsts[way.goes_left ? slab + way.step : slab]);
-        const ints to = load(path->lasts[way.goes_left ? slab : slab + way.step]);
-        store(&trace->cells[0][slab][at], list_cells(from, to, 0x03020100));
-        if (!way.is_point && layer->picks + way.step > 4)
-            store(&trace->cells[1][slab][at], list_cells(from, to, 0x07060504));
-    }
+    crossing->tile->least_slope = least;
 }
 
-/* Returns the flags that each wedge finds at every plane. */
-static CB_ALWAYS_INLINE ints read_cells(lanes_path *restrict path, const cb_skyline_layer *layer,
-                                        lanes_way way)
+#define MARCH(n)                                                                         \
+    case n:                                                                              \
+        march_tile(crossing, layer, window, trace,                                       \
+                   (march_kind){((n)&1) != 0, ((n)&2) != 0, ((n)&4) != 0, (n) / 8 + 1}); \
+        break
+#define FOUR_MARCHES(n) \
+    MARCH(n);           \
+    MARCH((n) + 1);     \
+    MARCH((n) + 2);     \
+    MARCH((n) + 3)
+
+static void march(const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,
+                  const cb_skyline_window *window, cb_skyline_trace *trace)
 {
-    ints always = same_int(-1);
-    for (int slab = way.first_slab; slab < 16; slab += way.step) {
-        const uint32_t *row = layer->cells + (size_t)slab * layer->stride;
-        const ints first = load(path->firsts[slab]), last = load(path->lasts[slab]);
-        const ints first_cell = pick(row, first), last_cell = pick(row, last);
-        ints common = min_words(first_cell, last_cell);
-        ints flags = and_ints(first_cell, last_cell);
-        for (int i = 1; !way.is_point && i < layer->picks - 1; i++) {
-            const ints cell = pick(row, min_ints(add_ints(first, same_int(i)), last));
-            common = min_words(common, cell);
-            flags = and_ints(flags, cell);
-        }
-        store(path->commons[slab], common);
-        store(path->flags[slab], flags);
-        if (way.step == 1)
-            store(path->fronts[slab], way.goes_left ? first_cell : last_cell);
-        always = and_ints(always, flags);
+    memset(trace->floors, 255, sizeof trace->floors);
+    memset(trace->peaks, 0, sizeof trace->peaks);
+    trace->leaking_slabs = 0;
+    trace->seeing = trace->open = 0;
+    crossing->tile->has_open = false;
+    const bool leftward = CB_SKYLINE_TILE * crossing->tile->index < layer->resolution;
+    switch (leftward + 2 * window->in_words + 4 * layer->has_many_eyes + 8 * (layer->step - 1)) {
+        FOUR_MARCHES(0);
+        FOUR_MARCHES(4);
+        FOUR_MARCHES(8);
+        FOUR_MARCHES(12);
+    default:
+        break;
     }
-    return always;
-}
-
-/* Returns the lowest heights in the wedges' trace. `stays_sealed` is a constant too. */
-static CB_ALWAYS_INLINE ints raise_slopes(const lanes_path *path, cb_skyline_tile *tile, int at,
-                                          const cb_skyline_layer *layer,
-                                          cb_skyline_trace *restrict trace, lanes_way way,
-                                          bool stays_sealed)
-{
-    const ints sideways = same_int(way.goes_left ? CB_SEALED_LEFT : CB_SEALED_RIGHT);
-    const floats eye_height = same_float(layer->eye_height);
-    floats slope = load_floats(tile->slopes + at);
-    floats crest = load_floats(tile->crests + at);
-    masks sealed = masks_of(tile->sealed >> at);
-    floats rise = rise_at(layer, way.first_slab, slope, way.is_point);
-    ints lowest = same_int(-1);
-    for (int slab = way.first_slab; slab < 16; slab += way.step) {
-        const ints common = load(path->commons[slab]), flags = load(path->flags[slab]);
-        const floats over = slope_over(layer, slab, slab, common, way.is_point);
-        if (stays_sealed) {
-            slope = max_floats(slope, over);
-        } else {
-            const masks above =
-                either(both(sealed, has_bit(flags, same_int(CB_SEALED_AHEAD))),
-                       at_least(slope, slope_of_bottom(layer, slab, common, way.is_point)));
-            slope = max_where(above, slope, over);
-            sealed = both(above, has_bit(flags, sideways));
-        }
-
-        const floats far_rise = rise_at(layer, slab + way.step, slope, way.is_point);
-        const floats crest_rise = multiply(crest, same_float(layer->most_depth[slab]));
-        const ints heights =
-            pack_words(truncate_floats(add_floats(min_floats(rise, far_rise), eye_height)),
-                       truncate_floats(add_floats(crest_rise, eye_height)));
-        store(&trace->heights[slab][at], heights);
-        lowest = min_words(lowest, heights);
-        rise = far_rise;
-        crest = max_floats(crest, over);
-
-        if (way.step == 1) {
-            const ints front = load(path->fronts[slab]);
-            const masks straddles = exceeds(load(path->lasts[slab + way.goes_left]),
-                                            load(path->firsts[slab + !way.goes_left]));
-            const masks crossed = unless(straddles, has_bit(front, same_int(CB_TOP_IS_AHEAD)));
-            const floats across = slope_over(layer, slab, slab + 1, front, false);
-            slope = max_where(both(crossed, sealed), slope, across);
-            crest = max_where(crossed, crest, across);
-        }
-    }
-    store_floats(tile->slopes + at, slope);
-    store_floats(tile->crests + at, crest);
-    tile->sealed = (tile->sealed & ~(((1U << LANES) - 1) << at)) | bits_of(sealed) << at;
-    return lowest;
-}
-
-static CB_ALWAYS_INLINE ints march_lanes(cb_skyline_tile *tile, int at,
-                                         const cb_skyline_layer *layer, cb_skyline_trace *trace,
-                                         lanes_way way)
-{
-    lanes_path path;
-    find_cells(&path, tile->index * CB_SKYLINE_TILE + at - layer->resolution, at, layer, trace,
-               way);
-    const ints flags = read_cells(&path, layer, way);
-    if (way.is_point) {
-        const masks sealed =
-            both(has_bit(flags, same_int(CB_SEALED_AHEAD)),
-                 has_bit(flags, same_int(way.goes_left ? CB_SEALED_LEFT : CB_SEALED_RIGHT)));
-        if ((bits_of(sealed) & tile->sealed >> at) == (1U << LANES) - 1)
-            return raise_slopes(&path, tile, at, layer, trace, way, true);
-    }
-    return raise_slopes(&path, tile, at, layer, trace, way, false);
-}
-
-static CB_ALWAYS_INLINE ints march_either_way(cb_skyline_tile *tile, int at,
-                                              const cb_skyline_layer *layer,
-                                              cb_skyline_trace *trace, bool is_point, int step)
-{
-    const int first_slab = step == 1 ? layer->first_slab : 0;
-    return tile->index * CB_SKYLINE_TILE < layer->resolution
-               ? march_lanes(tile, at, layer, trace, (lanes_way){is_point, true, step, first_slab})
-               : march_lanes(tile, at, layer, trace,
-                             (lanes_way){is_point, false, step, first_slab});
-}
-
-static int32_t march(cb_skyline_tile *tile, const cb_skyline_layer *layer, cb_skyline_trace *trace)
-{
-    ints lowest = same_int(UINT16_MAX);
-    floats slope = same_float(CB_SKYLINE_STEEP);
-    for (int at = 0; at < CB_SKYLINE_TILE; at += LANES) {
-        ints own;
-        if (layer->is_point && layer->step == 2)
-            own = march_either_way(tile, at, layer, trace, true, 2);
-        else if (layer->is_point)
-            own = march_either_way(tile, at, layer, trace, true, 1);
-        else
-            own = march_either_way(tile, at, layer, trace, false, layer->step);
-        lowest = min_words(lowest, own);
-        slope = min_floats(slope, load_floats(tile->slopes + at));
-    }
-    tile->least_slope = least_lane(slope);
-    return (int32_t)least_lane(to_floats(lowest));
-}
-
-static unsigned compare(const cb_skyline_trace *trace, const cb_skyline_layer *layer,
-                        const cb_skyline_target *target)
-{
-    const ints corner = repeat_low_bytes(same_int(target->corner));
-    const ints base = same_int(target->base << 16 | target->base);
-    const ints nibbles = same_int(target->shift ? ~0x0f0f0f0f : 0x0f0f0f0f);
-    ints excess = same_int(0);
-    for (int list = 0; list <= (layer->picks + layer->step > 4); list++) {
-        for (int slab = layer->first_slab; slab < 16; slab += layer->step) {
-            const ints row = repeat_row(target->tops[slab ^ target->flip]);
-            const ints other = repeat_row(target->tops[(slab + layer->step - 1) ^ target->flip]);
-            const ints tops = shift_right(
-                max_bytes(and_ints(row, nibbles), and_ints(other, nibbles)), target->shift);
-            for (int at = 0; at < CB_SKYLINE_TILE; at += LANES) {
-                /* The greatest of a lane's four bytes ends up in both of its words. */
-                ints top =
-                    look_up(tops, subtract_bytes(load(&trace->cells[list][slab][at]), corner));
-                top = max_bytes(top, swap_words(top));
-                top = and_ints(max_bytes(top, shift_right(top, 8)), same_int(0x00ff00ff));
-                const ints heights = excess_of_words(load(&trace->heights[slab][at]), base);
-                excess = or_ints(excess, excess_of_words(top, heights));
-            }
-        }
-    }
-    if (!shares_bits(excess, same_int(0xffff)))
-        return 0;
-    return CB_ABOVE_SLOPES | (shares_bits(excess, same_int(~0xffff)) ? CB_ABOVE_CRESTS : 0);
 }

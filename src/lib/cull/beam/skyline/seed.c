@@ -1,5 +1,6 @@
 /* Where the skyline's rays start, and which of them the frustum holds. */
 #include <math.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "lib/cull/beam/skyline/skyline.h"
@@ -7,7 +8,16 @@
 
 /* Each side of the frustum moves outward by this much, which covers the rounding of floats. */
 #define SIDE_MARGIN 2e-6
+#define BEYOND 1e30F          /* a slope that no side of the frustum can give */
+#define TALLEST_ROOM 32       /* in blocks */
 #define MOST_START_COLUMNS 64 /* that are worth checking */
+
+/* The stacks that are asked about walls lie in a square of this side, and its middle this many
+ * chunks ahead of the eye. They count as a town if their mean weight of walls is over TOWN_WALLS.
+ */
+#define SAMPLE_SIDE 5
+#define SAMPLE_AHEAD 2.5
+#define TOWN_WALLS 0.8
 
 bool cb_skyline_applies(const cb_beam_pass *pass)
 {
@@ -19,17 +29,38 @@ bool cb_skyline_applies(const cb_beam_pass *pass)
     cb_beam_start_blocks(pass->rays, true, min, max);
     if ((int64_t)(max[0] - min[0] + 1) * (max[2] - min[2] + 1) > MOST_START_COLUMNS)
         return false;
+    bool has_walls = false;
     for (int32_t z = min[2]; z <= max[2]; z++) {
         for (int32_t x = min[0]; x <= max[0]; x++) {
             const cb_stack *stack =
                 cb_stack_at(&pass->scene->stacks, camera->chunk.x + cb_chunk_of(x),
                             camera->chunk.z + cb_chunk_of(z));
-            const int top = stack ? stack->runs[0][z & 15].top[x & 15] : 0;
-            if (top > 0 && stack->base + top - 16 * camera->chunk.y > min[1])
+            const int top = stack ? stack->body->rows[0].top[z & 15][x & 15] : 0;
+            if (top > 0 && 16 * (stack->base - camera->chunk.y) + top > min[1])
                 return false;
+            has_walls |= stack && stack->walls;
         }
     }
-    return true;
+    /* Among walls, an overhang that was peeled off is most likely the ceiling of a room. */
+    max[1] += has_walls ? TALLEST_ROOM : 0;
+    /* Leaks are stopped by any block, but the camera's rays by none before the near plane. */
+    return !cb_beam_may_hold_rock(pass->scene, camera->chunk, min, max);
+}
+
+bool cb_skyline_faces_walls(const cb_beam_pass *pass)
+{
+    const cb_camera *camera = &pass->rays->camera;
+    const int32_t x =
+        camera->chunk.x + (int32_t)(SAMPLE_AHEAD * camera->forward[0]) - SAMPLE_SIDE / 2;
+    const int32_t z =
+        camera->chunk.z + (int32_t)(SAMPLE_AHEAD * camera->forward[2]) - SAMPLE_SIDE / 2;
+    int walls = 0;
+    for (int i = 0; i < SAMPLE_SIDE * SAMPLE_SIDE; i++) {
+        const cb_stack *stack =
+            cb_stack_at(&pass->scene->stacks, x + i % SAMPLE_SIDE, z + i / SAMPLE_SIDE);
+        walls += stack ? stack->walls : 0;
+    }
+    return walls > TOWN_WALLS * SAMPLE_SIDE * SAMPLE_SIDE;
 }
 
 static void place_eye(cb_skyline_face *face, const cb_beam_rays *rays, int side)
@@ -39,13 +70,12 @@ static void place_eye(cb_skyline_face *face, const cb_beam_rays *rays, int side)
     face->axis = side / 2;
     face->across = 2 - face->axis;
     face->sign = side & 1 ? 1 : -1;
-    face->middle = rays->camera.distance + 3;
+    face->middle = rays->camera.distance + CB_SKYLINE_OVERLAP + 1;
     const double depth = side & 1 ? eye[face->axis] : 16 - eye[face->axis];
     for (int i = 0; i < 2; i++) {
         const double way = 2 * i - 1;
         face->eye_depth[i] = depth + way * rays->reach[face->axis];
-        face->eye_cell[i] = 16 * face->middle + eye[face->across] +
-                            way * (rays->reach[face->across] + CB_SKYLINE_MARGIN);
+        face->eye_cell[i] = 16 * face->middle + eye[face->across] + way * rays->reach[face->across];
         face->eye_height[i] = eye[1] + way * rays->reach[1];
     }
 }
@@ -101,55 +131,59 @@ static void apply_bound(float *restrict lower, float *restrict upper, side_bound
     }
 }
 
+static float least_in_tile(const float values[CB_SKYLINE_TILE])
+{
+    const float first = cb_least_of_16(values);
+    const float second = cb_least_of_16(values + 16);
+    return CB_MIN(first, second);
+}
+
 /* Returns whether any of its wedges touches the frustum. */
 static bool seed_tile(cb_skyline_tile *tile, int32_t index, int32_t resolution,
                       const side_bound bounds[4])
 {
     float upper[CB_SKYLINE_TILE];
     for (int i = 0; i < CB_SKYLINE_TILE; i++) {
-        tile->slopes[i] = -CB_SKYLINE_STEEP;
-        upper[i] = CB_SKYLINE_STEEP;
+        tile->slopes[i] = -BEYOND;
+        upper[i] = BEYOND;
     }
     for (int side = 0; side < 4; side++)
         apply_bound(tile->slopes, upper, bounds[side], index * CB_SKYLINE_TILE - resolution,
                     1.0F / (float)resolution);
-    float least = CB_SKYLINE_STEEP, most = -CB_SKYLINE_STEEP;
+    /* A wedge outside the frustum gets the steepest slope. Its top is negated, like the others', so
+     * that the greatest can be found as a least. */
+    CB_UNROLL(1)
     for (int i = 0; i < CB_SKYLINE_TILE; i++) {
-        const bool is_open = tile->slopes[i] <= upper[i];
-        tile->slopes[i] = tile->crests[i] =
-            CB_MIN(is_open ? tile->slopes[i] : CB_SKYLINE_CLOSED, CB_SKYLINE_CLOSED);
-        least = CB_MIN(least, tile->slopes[i]);
-        most = is_open ? CB_MAX(most, upper[i]) : most;
+        const float lower = tile->slopes[i] <= upper[i] ? tile->slopes[i] : BEYOND;
+        upper[i] = tile->slopes[i] <= upper[i] ? -upper[i] : BEYOND;
+        tile->slopes[i] = lower;
     }
-    tile->least_slope = least;
-    tile->most_slope = most;
+    CB_UNROLL(1)
+    for (int i = 0; i < CB_SKYLINE_TILE; i++)
+        tile->slopes[i] = CB_MAX(tile->slopes[i], -CB_SKYLINE_STEEP);
+    CB_UNROLL(1)
+    for (int i = 0; i < CB_SKYLINE_TILE; i++)
+        tile->slopes[i] = CB_MIN(tile->slopes[i], CB_SKYLINE_STEEP);
+    const float most = -least_in_tile(upper);
+    tile->least_slope = least_in_tile(tile->slopes);
+    tile->most_slope = CB_MAX(most, -CB_SKYLINE_STEEP);
     tile->index = index;
-    tile->sealed = (1U << CB_SKYLINE_TILE) - 1;
-    return least <= most;
+    tile->has_open = false;
+    memset(tile->open, 0, sizeof tile->open);
+    return most > -BEYOND;
 }
 
-void cb_skyline_seed(cb_skyline *skyline, cb_skyline_face *face, const cb_beam_pass *pass, int side)
+void cb_skyline_seed(cb_skyline *skyline, const cb_beam_rays *rays, int side)
 {
-    const cb_camera *camera = &pass->rays->camera;
-    const int32_t resolution = skyline->preset.resolution;
-    place_eye(face, pass->rays, side);
-    face->rows = 1;
-    face->wedges = (cb_beam_span){2 * resolution, -1};
+    const int32_t resolution = skyline->preset.resolution << skyline->doublings;
+    place_eye(skyline->face, rays, side);
     skyline->tile_count = 0;
-    if (!pass->rays->every_way && !may_meet_frustum(face, camera))
+    if (!rays->every_way && !may_meet_frustum(skyline->face, &rays->camera))
         return;
     side_bound bounds[4];
     for (int i = 0; i < 4; i++)
-        bounds[i] = bound_of(face, pass->rays, i, 1.0 / resolution);
-    for (int32_t index = 0; index < 2 * resolution / CB_SKYLINE_TILE; index++) {
-        cb_skyline_tile *tile = &skyline->tiles[skyline->tile_count];
-        const int32_t first = index * CB_SKYLINE_TILE;
-        if (seed_tile(tile, index, resolution, bounds)) {
-            skyline->tile_count++;
-            face->wedges.first = CB_MIN(face->wedges.first, first);
-            face->wedges.last = first + CB_SKYLINE_TILE - 1;
-        }
-        for (int i = 0; i < CB_SKYLINE_TILE; i++)
-            face->slopes[first + i] = tile->slopes[i];
-    }
+        bounds[i] = bound_of(skyline->face, rays, i, 1.0 / resolution);
+    for (int32_t index = 0; index < 2 * resolution / CB_SKYLINE_TILE; index++)
+        skyline->tile_count +=
+            seed_tile(&skyline->tiles[skyline->tile_count], index, resolution, bounds);
 }

@@ -1,103 +1,227 @@
 /* The skyline: thin upright wedges of rays, each with the slope under which all its rays have been
- * stopped. docs/beam.md gives the method and its proof. */
+ * stopped, but for those that leak through windows. docs/beam.md gives the method and its proof. */
 #ifndef CB_CULL_BEAM_SKYLINE_SKYLINE_H
 #define CB_CULL_BEAM_SKYLINE_SKYLINE_H
 
+#include "base/array.h"
+#include "base/compiler.h"
 #include "lib/cull/beam/arena.h"
 #include "lib/cull/beam/pass.h"
 #include "lib/cull/beam/skyline/kernels.h"
 
-/* Blocks by which eyes move outward and down, to cover the rounding of floats. */
-#define CB_SKYLINE_MARGIN (1.0 / 128)
-
 typedef struct cb_skyline_preset {
-    int32_t resolution;  /* R at the eye: a multiple of CB_SKYLINE_TILE, and at least 80 */
-    float widest;        /* R doubles, up to five times, to keep wedges under this many blocks */
-    int32_t fine_layers; /* beyond these, only a layer with thin walls uses every plane */
-    int32_t wall_resolution; /* R doubles up to this after a layer with thin walls */
+    int32_t resolution; /* R at the eye: a multiple of CB_SKYLINE_TILE */
+    int wall_doublings; /* how often R doubles at once if the stacks just ahead have walls */
+    float widest;       /* R doubles to keep wedges under this many blocks */
+    /* A layer uses every plane if its tiles' mean weight of walls is at least this. */
+    float fine_walls;
+    int32_t leak_steps; /* that a face may take for each tile that it has marched */
 } cb_skyline_preset;
 
-/* One of the four level directions. Depth counts from the back of the eye's chunk. */
-typedef struct cb_skyline_face {
-    int axis, across;    /* 0 and 2, or 2 and 0 */
-    int sign;            /* 1 if depth rises with the coordinate, or -1 */
-    int32_t middle;      /* the column of stacks that holds the eye */
-    double eye_depth[2]; /* least and greatest, like the next two */
-    double eye_cell[2];
-    double eye_height[2]; /* from the bottom of the eye's chunk */
+/* Rays that start at the far side of the eye's chunk end up to this many stacks beyond the
+ * diagonal.
+ */
+#define CB_SKYLINE_OVERLAP 2
 
-    /* For questions after the frame: a row of 2R slopes, at the first R, for each layer as rays
+/* One of the four level directions. Its lines of stacks are numbered across the sweep, and its
+ * cells count from the start of line 0. Heights are from the bottom of the eye's chunk. */
+typedef struct cb_skyline_face {
+    int axis, across; /* 0 and 2, or 2 and 0 */
+    int sign;         /* 1 if depth rises with the coordinate, or -1 */
+    int32_t middle;   /* the line that holds the eye */
+    /* Each has the least over all the eyes, then the greatest. Depth counts from the back of the
+     * eye's chunk. */
+    double eye_depth[2], eye_cell[2], eye_height[2];
+
+    /* For questions after the frame: a row of 2R slopes, at the preset's R, for each layer as rays
      * entered it. The last row stands for all later layers. */
-    float *slopes;
+    float *record;
     int32_t rows;
     cb_beam_span wedges; /* that touch the frustum; the rest of a row is not set */
 } cb_skyline_face;
 
-/* A tile that goes through the current layer block by block. */
-typedef struct cb_skyline_crossing {
-    cb_skyline_tile *tile;
-    int32_t index;        /* the tile's */
-    cb_beam_span columns; /* of stacks */
-    int32_t lowest;       /* height in its trace */
-} cb_skyline_crossing;
+/* Chunks that rays have met in one stack. */
+typedef struct cb_skyline_sight {
+    const cb_stack *stack;
+    int16_t x, z;   /* from the eye's chunk */
+    uint32_t slots; /* of the chunks */
+    int32_t floor;  /* the lowest block met */
+} cb_skyline_sight;
+
+/* A line's stack in the current layer. Heights and levels count from the eye's chunk. */
+typedef struct cb_skyline_line {
+    const cb_stack *stack; /* NULL until the layer meets the line */
+    const uint32_t *const *blocks;
+    int32_t base, top, hole; /* far down if there is no stack */
+    int32_t floor;           /* With the slots, this is what has been seen so far. */
+    uint32_t slots;
+    uint8_t ground; /* for cb_skyline_crossing, once the line is in a window */
+    bool needs_holes;
+} cb_skyline_line;
+
+/* The patches that eight layers cross. */
+#define CB_SKYLINE_MOST_PATCHES ((2 * (CB_MAX_DISTANCE + CB_SKYLINE_OVERLAP + 1)) / 8 + 2)
+typedef struct cb_patch_row {
+    int32_t key; /* their coordinate along the sweep */
+    const cb_stack_patch *patches[CB_SKYLINE_MOST_PATCHES];
+} cb_patch_row;
+
+/* Finds a layer's stacks by line. */
+typedef struct cb_stack_row {
+    const cb_patch_row *patches;
+    int32_t offset; /* from a line to its place in the patches */
+    int place, place_step;
+} cb_stack_row;
+
+/* A tile that does not pass over all that is in the current layer. */
+typedef struct cb_skyline_entry {
+    cb_skyline_crossing crossing;
+    cb_beam_span lines;
+    int32_t base;      /* the highest of those stacks' */
+    float least_slope; /* the tile's, before the layer */
+    int32_t lowest;    /* No ray of the tile is under this block in the layer. */
+} cb_skyline_entry;
+
+typedef struct cb_leak {
+    float left, right, low, high;
+    int32_t slab; /* the next that it has to cross */
+} cb_leak;
+
+typedef struct cb_leaks {
+    cb_leak_eye eye;
+    float widest; /* in slope, in the current layer */
+    cb_leak_batch *batch;
+    int batch_count;
+    cb_leak *pending, *waiting; /* for room in the batch, and for the next layer */
+    size_t pending_count, waiting_count, capacity;
+    int64_t credit;  /* No leak starts unless the face has steps left. */
+    bool allowed;    /* in this face */
+    bool overflowed; /* Leaks have been dropped, so the face must be swept again without any. */
+} cb_leaks;
 
 typedef struct cb_skyline {
     cb_skyline_preset preset;
-    cb_skyline_face faces[4];
+    const cb_skyline_kernels *kernels;
 
+    /* The frame. */
+    cb_beam_pass *pass;
+    cb_skyline_face faces[4];
+    int32_t eye_level; /* the y of its chunk */
+    bool faces_walls;
+    int32_t seeing, open; /* the sums of those in cb_skyline_trace */
+    cb_skyline_sight *sights;
+    size_t sight_count, sight_capacity;
+    uint32_t *shared_sights; /* where those near the diagonals may be in that list */
+
+    /* The face. */
+    cb_skyline_face *face;
     cb_skyline_tile *tiles; /* those that may still reach something, in order */
     size_t tile_count;
-    cb_skyline_crossing *crossings;
-    cb_skyline_trace *traces; /* one for each crossing */
-    size_t crossing_count;
-    uint16_t *trace_of_tile; /* by index. Stale unless that crossing is the tile's. */
-    const cb_stack **stacks; /* of the current layer, by column */
-    cb_skyline_runs runs;
-    uint32_t *cells;
+    int doublings;
+    float *slopes;              /* the wedges' part of the record's next row */
+    cb_patch_row patch_rows[2]; /* for even and odd keys */
+    int32_t window_base;        /* the level at the bottom of the window */
+    cb_leaks leaks;
+
+    /* The layer. */
+    int32_t index;
+    cb_stack_row previous, current, next;
+    cb_skyline_line *lines;
+    int32_t *met_lines;
+    size_t met_count;
+    cb_skyline_entry *entries;
+    size_t entry_count;
+    cb_skyline_layer *layer;
+    cb_skyline_window *window;
+    cb_skyline_trace *trace;
 } cb_skyline;
 
 void cb_skyline_lay_out(cb_skyline *skyline, cb_skyline_preset preset, int32_t max_distance,
                         cb_beam_arena *arena);
 
-/* Whether every ray starts above the runs, as the sweep needs. */
+/* Whether every ray starts above the tops, as the sweep needs. */
 bool cb_skyline_applies(const cb_beam_pass *pass);
 
-/* Keeps each chunk with surface that no run could hide, and lists as doubtful those that only rays
- * passing under a run may reach. */
-void cb_skyline_sweep(cb_skyline *skyline, cb_beam_pass *pass);
+/* Keeps each chunk whose surface a ray may reach. `sights` must have room for all the stacks.
+ * It keeps nothing, and is false, if so many rays get under the tops that the grid will do better.
+ */
+bool cb_skyline_sweep(cb_skyline *skyline, cb_beam_pass *pass);
 
 /* These two ask about the last sweep. The depth is a multiple of `ray`, or infinity. */
 bool cb_skyline_sees_box(const cb_skyline *skyline, const cb_beam_pass *pass, const cb_box *box);
 float cb_skyline_depth(const cb_skyline *skyline, const cb_beam_pass *pass, const double ray[3]);
 
-/* A chunk's place, from a face's column and layer. Its y is the eye's. */
+/* ---- Between the skyline's own files ---- */
+
+/* A chunk's place, from a face's line and layer. Its y is the eye's. */
 static inline cb_chunk_pos cb_skyline_chunk_at(const cb_skyline_face *face, cb_chunk_pos eye,
-                                               int32_t column, int32_t layer)
+                                               int32_t line, int32_t layer)
 {
-    const int32_t aside = column - face->middle, ahead = face->sign * layer;
+    const int32_t aside = line - face->middle, ahead = face->sign * layer;
     return face->axis == 0 ? (cb_chunk_pos){eye.x + ahead, eye.y, eye.z + aside}
                            : (cb_chunk_pos){eye.x + aside, eye.y, eye.z + ahead};
 }
 
-/* The height of a block's y, which may lie far outside 0 to CB_SKYLINE_CEILING. */
-static inline int32_t cb_skyline_height(cb_chunk_pos eye, int32_t y)
+/* It has no body if there is none. */
+static inline const cb_stack *cb_stack_in(const cb_stack_row *row, int32_t line)
 {
-    return y - 16 * eye.y + CB_SKYLINE_LEVEL;
+    const int32_t at = line + row->offset;
+    return &row->patches->patches[at >> 3]->stacks[row->place + (at & 7) * row->place_step];
 }
 
-/* Whether a stack has runs that the sweep uses. The others are wholly out of range. */
-static inline bool cb_skyline_has_runs(cb_chunk_pos eye, const cb_stack *stack)
+/* A stack's base as a level. One that is far out of range is taken to be only a little out of it,
+ * which no ray in range can tell, and which keeps heights and slopes small. */
+static inline int32_t cb_skyline_base(const cb_skyline *skyline, const cb_stack *stack)
 {
-    return stack && stack->count && cb_skyline_height(eye, stack->base) >= 0 &&
-           cb_skyline_height(eye, stack->base) <= CB_SKYLINE_CEILING - CB_STACK_DEPTH;
+    const int32_t limit = CB_MAX_DISTANCE + 2 * CB_STACK_LEVELS;
+    const int32_t base = stack->base - skyline->eye_level;
+    return CB_MIN(CB_MAX(base, -limit), limit);
 }
 
-/* From seed.c: fills in a face for one of the four level cb_sides, and its first tiles. */
-void cb_skyline_seed(cb_skyline *skyline, cb_skyline_face *face, const cb_beam_pass *pass,
-                     int side);
+/* The slot in a line's stack for a chunk at this level. The slot after it is there too. */
+static inline int cb_skyline_slot(const cb_skyline_line *line, int32_t level)
+{
+    const int32_t slot = level - line->base + CB_STACK_BASE_SLOT;
+    return CB_MIN(CB_MAX(slot, 0), CB_STACK_SLOTS - 2);
+}
 
-/* From keep.c: compares the members of these columns' stacks with the layer's traces. */
-void cb_skyline_keep(const cb_skyline *skyline, const cb_skyline_face *face, cb_beam_pass *pass,
-                     const cb_skyline_layer *layer, int32_t index);
+/* It goes by halves, which compilers can do several at a time. */
+static inline float cb_least_of_16(const float values[16])
+{
+    float least[4];
+    CB_UNROLL(1)
+    for (int i = 0; i < 4; i++) {
+        const float first = CB_MIN(values[i], values[i + 4]);
+        const float second = CB_MIN(values[i + 8], values[i + 12]);
+        least[i] = CB_MIN(first, second);
+    }
+    return CB_MIN(CB_MIN(least[0], least[1]), CB_MIN(least[2], least[3]));
+}
+
+/* From seed.c: whether many of the stacks just ahead have walls. */
+bool cb_skyline_faces_walls(const cb_beam_pass *pass);
+/* From seed.c: fills in the face for one of the four level cb_sides, and its first tiles. */
+void cb_skyline_seed(cb_skyline *skyline, const cb_beam_rays *rays, int side);
+
+/* From lines.c: moves on to a layer's stacks. Layer 0 starts a face. */
+void cb_skyline_enter_lines(cb_skyline *skyline);
+/* From lines.c: fills in the lines that the layer has not met yet. */
+void cb_skyline_meet_lines(cb_skyline *skyline, cb_beam_span lines);
+/* From lines.c: turns what the layer's lines have seen into sights. */
+void cb_skyline_leave_lines(cb_skyline *skyline);
+/* From lines.c: keeps the chunks of the frame's sights. */
+void cb_skyline_keep_sights(const cb_skyline *skyline);
+
+/* From leaks.c. The first readies a face, and the second takes waiting leaks into a layer. The
+ * third starts those of the last trace, and the last takes them all to the end of the layer. */
+void cb_leaks_reset(cb_skyline *skyline, bool allowed);
+void cb_leaks_enter(cb_skyline *skyline);
+void cb_leaks_start(cb_skyline *skyline, const cb_skyline_entry *entry);
+void cb_leaks_finish(cb_skyline *skyline);
+
+/* From record.c: starts the face's record, notes a tile's slopes, and adds the next layer's row. */
+void cb_record_start(cb_skyline *skyline);
+void cb_record_tile(const cb_skyline *skyline, const cb_skyline_tile *tile);
+void cb_record_row(const cb_skyline *skyline);
 
 #endif

@@ -1,3 +1,5 @@
+/* Keeps the stacks in step with the store: which exist, which chunks each describes, and what each
+ * knows of its neighbours. */
 #include "lib/cull/beam/skyline/stacks.h"
 
 #include <string.h>
@@ -6,216 +8,99 @@
 #include "base/bits.h"
 #include "lib/cull/store_history.h"
 
-#define STRIP_BYTES (sizeof(cb_run_row) * 16 * 8)
-#define WINDOW_GAPS 4
+/* A stack describes at most this many chunks over its highest solid one, so that clouds of clear
+ * blocks do not push the ground out. */
+#define MOST_CLEAR_LEVELS 3
+/* The highest solid chunk is sought in this many bands, which bounds the work of a commit. */
+#define SEARCHED_BANDS 4
 
-/* ---- Members ---- */
+/* ---- Bands ---- */
 
-static size_t list_size(uint32_t capacity)
+size_t cb_stack_find_band(const cb_stack_body *body, int32_t key)
 {
-    return sizeof(cb_stack_list) + capacity * sizeof(cb_stack_member);
+    size_t first = 0;
+    size_t end = body->band_count;
+    while (first < end) {
+        const size_t middle = first + (end - first) / 2;
+        if (body->bands[middle].key < key)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
 }
 
-static bool make_room(cb_heap *heap, cb_stack *stack)
+/* False when out of memory, which only a drawable chunk can be. */
+static bool note_chunk(cb_heap *heap, cb_stack_body *body, int32_t y, bool drawable, bool solid)
 {
-    if (stack->list && stack->count < stack->list->capacity)
-        return true;
-    const uint32_t capacity = stack->count + stack->count / 4 + 4;
-    cb_stack_list *list = cb_alloc_zeroed(heap, 1, list_size(capacity));
-    if (!list)
-        return false;
-    if (stack->list)
-        memcpy(list, stack->list, list_size(stack->count));
-    cb_free(heap, stack->list);
-    list->capacity = capacity;
-    stack->list = list;
+    const size_t at = cb_stack_find_band(body, y >> 6);
+    if (at == body->band_count || body->bands[at].key != y >> 6) {
+        if (!drawable)
+            return true;
+        if (!CB_HEAP_RESERVE(heap, body->bands, body->band_capacity, body->band_count + 1))
+            return false;
+        memmove(body->bands + at + 1, body->bands + at,
+                (body->band_count++ - at) * sizeof *body->bands);
+        body->bands[at] = (cb_stack_band){.key = y >> 6};
+    }
+    cb_stack_band *band = &body->bands[at];
+    const uint64_t bit = (uint64_t)1 << (y & 63);
+    band->drawable = (band->drawable & ~bit) | (drawable ? bit : 0);
+    band->solid = (band->solid & ~bit) | (solid ? bit : 0);
+    if (!band->drawable)
+        memmove(band, band + 1, (--body->band_count - at) * sizeof *band);
     return true;
 }
 
-/* Adds, replaces or, given no chunk, removes the member at y. False when out of memory. */
-static bool set_member(cb_heap *heap, cb_stack *stack, int32_t y, const cb_beam_chunk *chunk)
+static int32_t highest_in(const cb_stack_band *band, uint64_t chunks)
 {
-    uint32_t at = 0;
-    while (at < stack->count && stack->list->members[at].y > y)
-        at++;
-    const bool exists = at < stack->count && stack->list->members[at].y == y;
-    if (!chunk && !exists)
-        return true;
-    if (!exists && !make_room(heap, stack))
-        return false;
-    cb_stack_member *members = stack->list->members;
-    const uint32_t after = stack->count - at - exists;
-    memmove(members + at + (chunk != NULL), members + at + exists, after * sizeof *members);
-    stack->count = at + (chunk != NULL) + after;
-    if (chunk)
-        members[at] = (cb_stack_member){chunk, y, chunk->outline};
-    memcpy(stack->highest, members, CB_MIN(stack->count, CB_STACK_HIGHEST) * sizeof *members);
-    return true;
+    return 64 * band->key + 63 - cb_clz64(chunks);
 }
 
-/* ---- Runs ---- */
-
-static const cb_beam_chunk *occluder_at(const cb_store *store, cb_chunk_pos pos)
+/* The y of the highest chunk to describe. */
+static int32_t choose_summit(const cb_stack_body *body)
 {
-    const cb_region *region = cb_store_region(store, pos);
-    return region ? cb_beam_occluder(region, cb_region_slot(pos)) : NULL;
-}
-
-/* A walk down a stack. Word i of a mask holds the columns of z = 4i to 4i + 3. */
-typedef struct descent {
-    uint64_t started[4], inside[4];
-    uint8_t top[256], bottom[256];
-} descent;
-
-static void set_heights(uint8_t *heights, uint64_t columns, int height)
-{
-    for (; columns; columns &= columns - 1)
-        heights[cb_ctz64(columns)] = (uint8_t)height;
-}
-
-/* Takes in a slab of blocks whose top is at `height`. Returns whether any run may go lower. */
-static bool descend(descent *walk, const uint16_t rows[16], int height)
-{
-    uint64_t unfinished = 0;
-    for (size_t i = 0; i < 4; i++) {
-        const uint16_t *row = rows + 4 * i;
-        const uint64_t opaque =
-            row[0] | (uint64_t)row[1] << 16 | (uint64_t)row[2] << 32 | (uint64_t)row[3] << 48;
-        const uint64_t starting = opaque & ~walk->started[i];
-        set_heights(walk->top + 64 * i, starting, height);
-        set_heights(walk->bottom + 64 * i, walk->inside[i] & ~opaque, height);
-        walk->started[i] |= starting;
-        walk->inside[i] = (walk->inside[i] & opaque) | starting;
-        unfinished |= walk->inside[i] | ~walk->started[i];
+    const cb_stack_band *last = &body->bands[body->band_count - 1];
+    const int32_t highest = highest_in(last, last->drawable);
+    for (size_t i = 0; i < CB_MIN(body->band_count, SEARCHED_BANDS); i++) {
+        const cb_stack_band *band = last - i;
+        if (band->solid)
+            return CB_MIN(highest, highest_in(band, band->solid) + MOST_CLEAR_LEVELS);
     }
-    return unfinished != 0;
+    return highest;
 }
 
-static bool has_opaque(const cb_beam_chunk *chunk)
+static void note_chunks_beyond(cb_stack *stack)
 {
-    uint16_t any = 0;
-    for (int row = 0; chunk && row < CB_CHUNK_ROWS; row++)
-        any |= chunk->opaque[row];
-    return any != 0;
+    const cb_stack_band *first = stack->body->bands;
+    const cb_stack_band *last = first + stack->body->band_count - 1;
+    stack->drawable &= ~(CB_SLOTS_UNDER | CB_SLOTS_OVER);
+    if (64 * first->key + cb_ctz64(first->drawable) < stack->base)
+        stack->drawable |= CB_SLOTS_UNDER;
+    if (highest_in(last, last->drawable) >= stack->base + CB_STACK_LEVELS)
+        stack->drawable |= CB_SLOTS_OVER;
 }
 
-/* The places, from each of 16 rows to the next, where one run's bottom is above the other's top. */
-static int count_gaps(const cb_run_row *rows)
-{
-    int count = 0;
-    for (int row = 0; row < 15; row++)
-        for (int i = 0; i < 16; i++)
-            count += (rows[row].bottom[i] > rows[row + 1].top[i]) |
-                     (rows[row + 1].bottom[i] > rows[row].top[i]);
-    return count;
-}
+/* ---- Memory ---- */
 
-/* `pos` is any chunk of the stack, which has members. */
-static void find_runs(cb_stack *stack, const cb_store *store, cb_chunk_pos pos)
-{
-    const cb_stack_member *members = stack->list->members;
-    pos.y = members[0].y;
-    for (uint32_t i = 1; i < stack->count && !has_opaque(occluder_at(store, pos)); i++)
-        pos.y = members[i].y;
-    stack->base = 16 * pos.y + 16 - CB_STACK_DEPTH;
-
-    descent walk = {0};
-    int height = CB_STACK_DEPTH;
-    for (bool more = true; more && height > 1; pos.y--) {
-        const cb_beam_chunk *chunk = occluder_at(store, pos);
-        const uint16_t *rows = (chunk ? chunk : &cb_beam_air)->opaque;
-        /* In a chunk of plain air or rock, only the first slab can start or end a run. */
-        const bool is_uniform = !chunk || chunk == &cb_beam_rock;
-        const int end = CB_MAX(height - 16, 1);
-        for (size_t y = 15; more && height > end; y--) {
-            more = descend(&walk, rows + 16 * y, height);
-            height = is_uniform ? end : height - 1;
-        }
-    }
-    for (size_t i = 0; i < 4; i++)
-        set_heights(walk.bottom + 64 * i, walk.inside[i], height);
-
-    cb_run_row *const *runs = stack->runs;
-    uint8_t highest = 0, lowest = CB_STACK_DEPTH;
-    for (int z = 0; z < 16; z++) {
-        for (int x = 0; x < 16; x++) {
-            runs[0][z].top[x] = runs[1][x].top[z] = walk.top[z * 16 + x];
-            runs[0][z].bottom[x] = runs[1][x].bottom[z] = walk.bottom[z * 16 + x];
-            highest = CB_MAX(highest, walk.top[z * 16 + x]);
-            lowest = CB_MIN(lowest, walk.top[z * 16 + x]);
-        }
-    }
-    stack->has_thin_walls = false;
-    for (uint32_t i = 0; i < stack->count && 16 * members[i].y + 16 > stack->base + lowest; i++)
-        stack->has_thin_walls |= members[i].chunk->has_thin_walls;
-    stack->has_windows =
-        stack->has_thin_walls && count_gaps(runs[0]) + count_gaps(runs[1]) >= WINDOW_GAPS;
-    stack->top = CB_MAX(16 * members[0].y + members[0].outline.top, stack->base + highest);
-}
-
-/* ---- Patches ---- */
-
-/* The chunk whose surface stands for the one at `pos`, or NULL if that is not drawable. */
-static const cb_beam_chunk *surface_at(const cb_store *store, cb_chunk_pos pos)
-{
-    const cb_region *region = cb_store_region(store, pos);
-    const int slot = cb_region_slot(pos);
-    if (!region)
-        return NULL;
-    return cb_region_bit(region->stale, slot) ? &cb_beam_air : region->data[slot];
-}
-
-/* `way` is 0 for the strip along x through a stack, and 1 for the one along z. */
-static cb_stack_strip *strip_of(cb_stack_patch *patch, int slot, int way)
-{
-    return &patch->strips[way][way ? slot & 7 : slot >> 3];
-}
-
-/* Points a strip's stacks at their runs, or frees it if none has members. */
-static void settle_strip(cb_heap *heap, cb_stack_patch *patch, int slot, int way)
-{
-    cb_stack_strip *strip = strip_of(patch, slot, way);
-    bool is_used = false;
-    for (int i = 0; i < 8; i++) {
-        cb_stack *stack = &patch->stacks[way ? 8 * i + (slot & 7) : (slot & ~7) + i];
-        stack->runs[way] = stack->count ? strip->runs[i] : NULL;
-        is_used |= stack->count > 0;
-    }
-    if (!is_used) {
-        cb_free_exact(heap, strip->runs, STRIP_BYTES);
-        strip->runs = NULL;
-    }
-}
-
-static bool make_strip(cb_heap *heap, cb_stack_strip *strip)
-{
-    if (!strip->runs)
-        strip->runs = cb_alloc_exact(heap, STRIP_BYTES, 64);
-    return strip->runs != NULL;
-}
-
-/* Copies whatever a job may be reading of the way to a stack, and of the stack itself. Returns its
- * patch, or NULL if there is none. Its strips must be settled afterwards. */
-static cb_stack_patch *own_stack(cb_stacks *stacks, cb_store *store, cb_chunk_pos key, int slot)
+/* Copies whatever a job may be reading of a stack and of the way to it. Returns the stack's patch,
+ * or NULL if there is none. */
+static cb_stack_patch *own_stack(cb_stacks *stacks, cb_store *store, int32_t x, int32_t z)
 {
     cb_history_own_map(store, &stacks->patches, &stacks->born);
-    cb_stack_patch *patch = cb_map_get(&stacks->patches, key);
+    cb_stack_patch *patch = cb_map_get(&stacks->patches, cb_stack_patch_key(x, z));
     if (!patch || !store->history)
         return patch;
-    const size_t epoch = cb_history_epoch(store);
     patch = cb_history_own_exact(store, patch, sizeof *patch, patch->born);
-    patch->born = epoch;
-    cb_map_put(&stacks->patches, key, patch); /* replacing cannot fail */
-    for (int way = 0; way < 2; way++) {
-        cb_stack_strip *strip = strip_of(patch, slot, way);
-        strip->runs = cb_history_own_exact(store, strip->runs, STRIP_BYTES, strip->born);
-        strip->born = epoch;
-    }
-    cb_stack_list *list = patch->stacks[slot].list;
-    if (list) {
-        list = cb_history_own(store, list, list_size(list->capacity), list->born);
-        list->born = epoch;
-        patch->stacks[slot].list = list;
+    patch->born = cb_history_epoch(store);
+    cb_map_put(&stacks->patches, cb_stack_patch_key(x, z), patch); /* Replacing cannot fail. */
+    cb_stack *stack = &patch->stacks[cb_stack_place(x, z)];
+    if (stack->body) {
+        cb_stack_body *body = stack->body;
+        stack->body = body = cb_history_own_exact(store, body, sizeof *body, body->born);
+        body->bands = cb_history_own(store, body->bands, body->band_capacity * sizeof *body->bands,
+                                     body->born);
+        body->born = patch->born;
     }
     return patch;
 }
@@ -229,51 +114,116 @@ static cb_stack_patch *add_patch(cb_stacks *stacks, cb_chunk_pos key)
     return NULL;
 }
 
-bool cb_stacks_update(cb_stacks *stacks, cb_store *store, cb_chunk_pos pos)
+static void free_body(cb_heap *heap, cb_stack_body *body)
 {
-    cb_heap *heap = stacks->patches.heap;
-    const cb_beam_chunk *chunk = surface_at(store, pos);
-    const cb_chunk_pos key = cb_stack_patch_key(pos.x, pos.z);
-    const int slot = cb_stack_slot(pos.x, pos.z);
-    cb_stack_patch *patch = own_stack(stacks, store, key, slot);
-    if (!patch && chunk)
-        patch = add_patch(stacks, key);
-    if (!patch)
-        return !chunk;
-
-    cb_stack *stack = &patch->stacks[slot];
-    patch->count -= stack->count > 0;
-    stacks->member_count -= stack->count;
-    bool ok = true;
-    for (int way = 0; chunk && way < 2; way++)
-        ok = ok && make_strip(heap, strip_of(patch, slot, way));
-    ok = ok && set_member(heap, stack, pos.y, chunk);
-    patch->count += stack->count > 0;
-    stacks->member_count += stack->count;
-    for (int way = 0; way < 2; way++)
-        settle_strip(heap, patch, slot, way);
-    if (stack->count > 0) {
-        find_runs(stack, store, pos);
-        return ok;
+    if (body) {
+        cb_free(heap, body->bands);
+        cb_free_exact(heap, body, sizeof *body);
     }
-    cb_free(heap, stack->list);
-    *stack = (cb_stack){0};
-    if (patch->count == 0)
-        cb_free_exact(heap, cb_map_remove(&stacks->patches, key), sizeof *patch);
-    return ok;
 }
 
 void cb_stacks_free(cb_stacks *stacks)
 {
-    cb_heap *heap = stacks->patches.heap;
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&stacks->patches, &cursor));) {
         cb_stack_patch *patch = entry->value;
-        for (int slot = 0; slot < 64; slot++)
-            cb_free(heap, patch->stacks[slot].list);
-        for (int i = 0; i < 16; i++)
-            cb_free_exact(heap, patch->strips[i / 8][i % 8].runs, STRIP_BYTES);
-        cb_free_exact(heap, patch, sizeof *patch);
+        for (size_t i = 0; i < CB_COUNT_OF(patch->stacks); i++)
+            free_body(stacks->patches.heap, patch->stacks[i].body);
+        cb_free_exact(stacks->patches.heap, patch, sizeof *patch);
     }
     cb_map_free(&stacks->patches);
+}
+
+/* ---- Neighbours ---- */
+
+/* The tops along one side of a stack, which may be NULL, as heights above another's base. */
+static void read_side(uint8_t tops[16], const cb_stack *stack, int side, int32_t base)
+{
+    memset(tops, 0, 16);
+    if (!stack || !stack->body)
+        return;
+    const uint8_t *own = stack->body->rows[side < CB_STACK_LOW_Z].top[side & 1 ? 15 : 0];
+    const int32_t rise = 16 * CB_MIN(CB_MAX(stack->base - base, -16), 16);
+    for (int i = 0; i < 16; i++)
+        tops[i] = (uint8_t)(own[i] ? CB_MIN(CB_MAX(own[i] + rise, 0), UINT8_MAX) : 0);
+}
+
+/* Holes at a border depend on the tops on both sides of it. Tops depend on their own stack alone,
+ * so a change spreads no further than these four neighbours. */
+static void exchange_sides(cb_stacks *stacks, cb_store *store, cb_stack *stack, cb_chunk_pos pos)
+{
+    for (int side = 0; side < CB_STACK_SIDES; side++) {
+        const int32_t way = side & 1 ? 1 : -1;
+        const int32_t x = pos.x + (side < CB_STACK_LOW_Z ? way : 0);
+        const int32_t z = pos.z + (side < CB_STACK_LOW_Z ? 0 : way);
+        const cb_stack *neighbour = cb_stack_at(stacks, x, z);
+        if (stack->body)
+            read_side(stack->body->beside[side], neighbour, side ^ 1, stack->base);
+        if (!neighbour)
+            continue;
+        uint8_t tops[16];
+        read_side(tops, stack, side, neighbour->base);
+        if (memcmp(tops, neighbour->body->beside[side ^ 1], sizeof tops) == 0)
+            continue;
+        cb_stack *owned = &own_stack(stacks, store, x, z)->stacks[cb_stack_place(x, z)];
+        memcpy(owned->body->beside[side ^ 1], tops, sizeof tops);
+        cb_stack_find_holes(owned);
+    }
+}
+
+/* ---- A change ---- */
+
+/* Follows a change to a stack that has a drawable chunk. */
+static void describe_stack(cb_stacks *stacks, cb_store *store, cb_stack *stack, cb_chunk_pos pos)
+{
+    const int32_t base = choose_summit(stack->body) + 1 - CB_STACK_LEVELS;
+    const bool is_new = stack->drawable == 0;
+    if (is_new || base != stack->base || (pos.y >= base && pos.y < base + CB_STACK_LEVELS)) {
+        stack->base = base;
+        cb_stack_measure(stack, store, pos);
+        exchange_sides(stacks, store, stack, pos);
+        cb_stack_find_holes(stack);
+    }
+    note_chunks_beyond(stack);
+}
+
+bool cb_stacks_update(cb_stacks *stacks, cb_store *store, cb_chunk_pos pos)
+{
+    cb_heap *heap = stacks->patches.heap;
+    const cb_region *region = cb_store_region(store, pos);
+    const int slot = cb_region_slot(pos);
+    const cb_beam_chunk *chunk = region ? region->data[slot] : NULL;
+    const bool drawable = chunk || (region && cb_region_bit(region->stale, slot));
+    const cb_chunk_pos key = cb_stack_patch_key(pos.x, pos.z);
+    cb_stack_patch *patch = own_stack(stacks, store, pos.x, pos.z);
+    if (!patch && drawable)
+        patch = add_patch(stacks, key);
+    if (!patch)
+        return !drawable;
+
+    cb_stack *stack = &patch->stacks[cb_stack_place(pos.x, pos.z)];
+    if (!stack->body && drawable) {
+        stack->body = cb_alloc_exact(heap, sizeof *stack->body, 64);
+        if (!stack->body)
+            return false;
+        memset(stack->body, 0, sizeof *stack->body);
+        patch->count++;
+        stacks->count++;
+    }
+    if (stack->body) {
+        if (!note_chunk(heap, stack->body, pos.y, drawable, chunk && chunk->has_opaque))
+            return false;
+        if (stack->body->band_count > 0) {
+            describe_stack(stacks, store, stack, pos);
+            return true;
+        }
+        free_body(heap, stack->body);
+        *stack = (cb_stack){0};
+        patch->count--;
+        stacks->count--;
+        exchange_sides(stacks, store, stack, pos);
+    }
+    if (patch->count == 0)
+        cb_free_exact(heap, cb_map_remove(&stacks->patches, key), sizeof *patch);
+    return true;
 }

@@ -1,9 +1,95 @@
-/* The sweep records only each wedge's slope as it entered each layer. A question starts from those
- * and follows the few wedges that matter through the layer again. */
+/* Questions after the frame. The sweep records only the lowest slope in each wedge as it entered
+ * each layer. A question starts from those, and follows the few wedges that matter through the
+ * layer again. */
 #include <math.h>
+#include <string.h>
 
-#include "base/array.h"
 #include "lib/cull/beam/skyline/skyline.h"
+
+/* In blocks, on cells and heights. The walk is in doubles, so this is far more than it needs. */
+#define MARGIN 0x1p-10
+
+/* ---- Recording ---- */
+
+void cb_record_tile(const cb_skyline *skyline, const cb_skyline_tile *tile)
+{
+    /* A wedge of the record stands for 2^doublings of the tile's. */
+    const float *restrict slopes = tile->slopes;
+    float *restrict row = skyline->slopes + (tile->index * CB_SKYLINE_TILE >> skyline->doublings);
+    if (skyline->doublings == 0) {
+        memcpy(row, slopes, sizeof tile->slopes);
+        return;
+    }
+    float halves[CB_SKYLINE_TILE / 2];
+    CB_UNROLL(1)
+    for (size_t i = 0; i < CB_SKYLINE_TILE / 2; i++)
+        halves[i] = CB_MIN(slopes[2 * i], slopes[2 * i + 1]);
+    if (skyline->doublings == 1) {
+        memcpy(row, halves, sizeof halves);
+        return;
+    }
+    float quarters[CB_SKYLINE_TILE / 4];
+    CB_UNROLL(1)
+    for (size_t i = 0; i < CB_SKYLINE_TILE / 4; i++)
+        quarters[i] = CB_MIN(halves[2 * i], halves[2 * i + 1]);
+    if (skyline->doublings == 2) {
+        memcpy(row, quarters, sizeof quarters);
+        return;
+    }
+    const size_t count = CB_SKYLINE_TILE >> skyline->doublings;
+    for (size_t left = CB_SKYLINE_TILE / 8; left >= count; left /= 2)
+        for (size_t i = 0; i < left; i++)
+            quarters[i] = CB_MIN(quarters[2 * i], quarters[2 * i + 1]);
+    for (size_t i = 0; i < count; i++)
+        row[i] = quarters[i];
+}
+
+/* The wedges of the record that hold the slopes from `left` to `right`. */
+static cb_beam_span wedges_between(const cb_skyline *skyline, const cb_skyline_face *face,
+                                   double left, double right)
+{
+    /* Slopes are limited and made positive, so that they round down. A leak's edges are floats. */
+    const double margin = 1e-6;
+    const int32_t resolution = skyline->preset.resolution;
+    const double first = (CB_MIN(CB_MAX(left, -2), 2) + 3 - margin) * resolution;
+    const double last = (CB_MAX(CB_MIN(right, 2), -2) + 3 + margin) * resolution;
+    return cb_beam_overlap(face->wedges, (cb_beam_span){(int32_t)first - 2 * resolution,
+                                                        (int32_t)last - 2 * resolution});
+}
+
+void cb_record_row(const cb_skyline *skyline)
+{
+    cb_skyline_face *face = skyline->face;
+    float *row = face->record + (size_t)face->rows++ * 2 * (size_t)skyline->preset.resolution;
+    memcpy(row + face->wedges.first, skyline->slopes + face->wedges.first,
+           (size_t)(face->wedges.last - face->wedges.first + 1) * sizeof *row);
+    for (size_t i = 0; i < skyline->leaks.waiting_count; i++) {
+        const cb_leak *leak = &skyline->leaks.waiting[i];
+        const cb_beam_span wedges = wedges_between(skyline, face, leak->left, leak->right);
+        for (int32_t wedge = wedges.first; wedge <= wedges.last; wedge++)
+            row[wedge] = CB_MIN(row[wedge], leak->low);
+    }
+}
+
+void cb_record_start(cb_skyline *skyline)
+{
+    cb_skyline_face *face = skyline->face;
+    face->rows = 0;
+    face->wedges = (cb_beam_span){0, -1};
+    if (skyline->tile_count == 0)
+        return;
+    const int32_t per_tile = CB_SKYLINE_TILE >> skyline->doublings;
+    face->wedges =
+        (cb_beam_span){per_tile * skyline->tiles[0].index,
+                       per_tile * (skyline->tiles[skyline->tile_count - 1].index + 1) - 1};
+    for (int32_t wedge = face->wedges.first; wedge <= face->wedges.last; wedge++)
+        skyline->slopes[wedge] = CB_SKYLINE_STEEP;
+    for (size_t i = 0; i < skyline->tile_count; i++)
+        cb_record_tile(skyline, &skyline->tiles[i]);
+    cb_record_row(skyline);
+}
+
+/* ---- Asking ---- */
 
 /* A wedge at the first resolution, on its way through a layer. */
 typedef struct wedge_walk {
@@ -22,7 +108,7 @@ static double recorded_slope(const cb_skyline *skyline, const cb_skyline_face *f
                              int32_t wedge)
 {
     const size_t row = (size_t)CB_MIN(layer, face->rows - 1);
-    return face->slopes[row * 2 * (size_t)skyline->preset.resolution + (size_t)wedge];
+    return face->record[row * 2 * (size_t)skyline->preset.resolution + (size_t)wedge];
 }
 
 static wedge_walk start_walk(const cb_skyline *skyline, const cb_beam_pass *pass,
@@ -37,9 +123,10 @@ static wedge_walk start_walk(const cb_skyline *skyline, const cb_beam_pass *pass
 static double lowest_height(const wedge_walk *walk, double from, double to)
 {
     const cb_skyline_face *face = walk->face;
-    const double depth =
-        walk->slope < 0 ? to - face->eye_depth[0] : CB_MAX(from - face->eye_depth[1], 0);
-    return face->eye_height[0] - CB_SKYLINE_MARGIN + walk->slope * depth;
+    /* The steepest slope stands for all steeper ones. */
+    const double depth = walk->slope < 0 ? CB_MAX(to - face->eye_depth[0], CB_SKYLINE_NEAREST)
+                                         : CB_MAX(from - face->eye_depth[1], 0);
+    return face->eye_height[0] - MARGIN + walk->slope * depth;
 }
 
 static height_run run_at(const wedge_walk *walk, int32_t cell, int32_t depth)
@@ -48,14 +135,12 @@ static height_run run_at(const wedge_walk *walk, int32_t cell, int32_t depth)
     const cb_chunk_pos eye = walk->pass->rays->camera.chunk;
     const cb_chunk_pos pos = cb_skyline_chunk_at(face, eye, cell >> 4, depth >> 4);
     const cb_stack *stack = cb_stack_at(&walk->pass->scene->stacks, pos.x, pos.z);
-    const cb_run_row *row =
-        cb_skyline_has_runs(eye, stack)
-            ? &stack->runs[face->axis == 0][(face->sign > 0 ? depth : ~depth) & 15]
-            : NULL;
-    if (!row || !row->top[cell & 15])
+    const cb_stack_rows *rows = stack ? &stack->body->rows[face->axis == 0] : NULL;
+    const int slab = (face->sign > 0 ? depth : ~depth) & 15;
+    if (!rows || !rows->top[slab][cell & 15])
         return (height_run){INT32_MIN, INT32_MIN};
-    const int32_t base = stack->base - 16 * eye.y;
-    return (height_run){base + row->bottom[cell & 15], base + row->top[cell & 15]};
+    const int32_t base = 16 * (stack->base - eye.y);
+    return (height_run){base + rows->bottom[slab][cell & 15], base + rows->top[slab][cell & 15]};
 }
 
 /* Raises the slope if, at the plane before slab `depth`, that slab's runs hold the lowest rays. */
@@ -63,13 +148,13 @@ static void cross_plane(wedge_walk *walk, int32_t depth)
 {
     const cb_skyline_face *face = walk->face;
     const double least = depth - face->eye_depth[1], most = depth - face->eye_depth[0];
-    if (least <= 1e-6)
+    if (least < CB_SKYLINE_NEAREST)
         return;
     const double height = lowest_height(walk, depth, depth);
     const int32_t first =
-        (int32_t)(face->eye_cell[0] + CB_MIN(walk->left * least, walk->left * most));
+        (int32_t)(face->eye_cell[0] - MARGIN + CB_MIN(walk->left * least, walk->left * most));
     const int32_t last =
-        (int32_t)(face->eye_cell[1] + CB_MAX(walk->right * least, walk->right * most));
+        (int32_t)(face->eye_cell[1] + MARGIN + CB_MAX(walk->right * least, walk->right * most));
     int32_t top = INT32_MAX;
     for (int32_t cell = first; cell <= last; cell++) {
         const height_run run = run_at(walk, cell, depth);
@@ -77,7 +162,7 @@ static void cross_plane(wedge_walk *walk, int32_t depth)
             return;
         top = CB_MIN(top, run.top);
     }
-    const double rise = top - face->eye_height[1];
+    const double rise = top - face->eye_height[1] - MARGIN;
     walk->slope = CB_MAX(walk->slope, CB_MIN(rise / least, rise / most));
 }
 
@@ -85,7 +170,7 @@ static void cross_plane(wedge_walk *walk, int32_t depth)
 static bool wedge_reaches(wedge_walk walk, int32_t layer, double from, double to, double top)
 {
     for (int32_t depth = 16 * layer; lowest_height(&walk, from, to) <= top; depth++) {
-        if (depth + CB_SKYLINE_MARGIN >= from)
+        if (depth + MARGIN >= from)
             return true;
         cross_plane(&walk, depth);
     }
@@ -98,12 +183,9 @@ static cb_beam_span wedges_over(const cb_skyline *skyline, const cb_skyline_face
 {
     const double near = CB_MAX(from - face->eye_depth[1], 1e-9);
     const double far = CB_MAX(to - face->eye_depth[0], 1e-9);
-    const double left = low - face->eye_cell[1], right = high - face->eye_cell[0];
-    const double first = fmin(fmax(CB_MIN(left / near, left / far), -2), 2);
-    const double last = fmin(fmax(CB_MAX(right / near, right / far), -2), 2);
-    const double resolution = skyline->preset.resolution;
-    return cb_beam_overlap(face->wedges, (cb_beam_span){(int32_t)floor((first + 1) * resolution),
-                                                        (int32_t)floor((last + 1) * resolution)});
+    const double left = low - face->eye_cell[1] - MARGIN, right = high - face->eye_cell[0] + MARGIN;
+    return wedges_between(skyline, face, fmin(left / near, left / far),
+                          fmax(right / near, right / far));
 }
 
 static bool face_sees_box(const cb_skyline *skyline, const cb_beam_pass *pass,
@@ -118,7 +200,8 @@ static bool face_sees_box(const cb_skyline *skyline, const cb_beam_pass *pass,
     const double low = box->min[face->across] - corner, high = box->max[face->across] - corner;
     /* No slope across is steeper than 1, so a box far to the side is met no sooner than that. */
     const double aside = fmax(fmax(low - face->eye_cell[1], face->eye_cell[0] - high), 0);
-    const double from = fmax(face->sign * (nearer[face->axis] - back), face->eye_depth[0] + aside);
+    const double from =
+        fmax(face->sign * (nearer[face->axis] - back), face->eye_depth[0] + aside - MARGIN);
     const double to = fmin(face->sign * (farther[face->axis] - back), 16.0 * camera->distance + 16);
     if (cb_beam_none(face->wedges) || from > to)
         return false;
