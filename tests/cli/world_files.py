@@ -407,3 +407,21 @@ def vox_shape(node, model):
 def vox(*chunks):
     body = b"".join(chunks)
     return b"VOX \x96\0\0\0MAIN" + struct.pack("<II", 0, len(body)) + body
+
+
+def grey_png(values, bits=16, void=None):
+    """A PNG with a pixel for each value. Those equal to `void` are transparent."""
+
+    def part(name, body):
+        return (
+            struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
+        )
+
+    rows = b"".join(b"\0" + row.astype(f">u{bits // 8}").tobytes() for row in values)
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + part(b"IHDR", struct.pack(">IIB4x", values.shape[1], values.shape[0], bits))
+        + (b"" if void is None else part(b"tRNS", struct.pack(">H", void)))
+        + part(b"IDAT", zlib.compress(rows))
+        + part(b"IEND", b"")
+    )

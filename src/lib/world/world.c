@@ -26,6 +26,7 @@ void cb_world_destroy(cb_world *world)
         cb_chunk_release(entry->value);
     cb_map_free(&world->chunks);
     cb_blocks_free(&world->blocks);
+    free(world->land);
     free(world);
 }
 

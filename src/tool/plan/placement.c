@@ -56,7 +56,7 @@ bool cb_placement_count(const cb_scenario *scene, const cb_lens *lens, cb_frame_
     if (!world)
         return cb_fail_memory(error);
     *placement = (cb_placement){0};
-    cb_range box = bounds_of(world);
+    cb_range box = bounds_of(scene->world);
     bool ok = true;
     for (size_t index = 0; ok && index < frames.end; index++) {
         const cb_frame *frame = &path->frames[index];

@@ -10,10 +10,12 @@
 #include "base/clock.h"
 #include "tool/paths/partial_load.h"
 #include "tool/plan/bundled.h"
+#include "tool/plan/range.h"
 #include "tool/plan/run_names.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/text/text.h"
+#include "tool/worlds/land/land.h"
 #include "tool/worlds/own/world_json.h"
 #include "tool/worlds/world.h"
 
@@ -157,6 +159,32 @@ static void override_columns(const loading *job)
     }
 }
 
+/* Makes the chunks of a land that a run can reach, and their neighbours. */
+static bool lay_reach(const cb_scenario *scene, const cb_settings *settings, cb_error *error)
+{
+    const cb_lens lens = cb_scenario_lens(scene, settings);
+    const size_t count = scene->path.frame_count, end = settings->frames.end;
+    cb_range last = {0};
+    for (size_t i = 0; i < (end == 0 ? count : CB_MIN(end, count)); i++) {
+        const cb_range range = cb_range_of_frame(&scene->path.frames[i], &lens);
+        const cb_chunk_pos min = {range.min.x - 1, 0, range.min.z - 1};
+        if (memcmp(&range, &last, sizeof range) != 0 &&
+            !cb_land_lay(scene->world, min, range.max, error))
+            return false;
+        last = range;
+    }
+    return true;
+}
+
+static bool lay_land(const loading *job)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && job->scene->world->land && i < CB_MAX(job->run_count, 1); i++)
+        ok =
+            lay_reach(job->scene, job->run_count ? job->runs[i] : &CB_DEFAULT_SETTINGS, job->error);
+    return ok;
+}
+
 /* Once the path is known: reads what is still needed of the world, and gives it to the scene. */
 static bool finish_world(const loading *job)
 {
@@ -165,7 +193,7 @@ static bool finish_world(const loading *job)
     override_columns(job);
     if (!load->import) {
         scene->world_hash = cb_world_hash(scene->world);
-        return true;
+        return lay_land(job);
     }
     if (load->in_part && !read_reach(job))
         return false;
@@ -177,7 +205,7 @@ static bool finish_world(const loading *job)
         scene->world_hash = cb_world_hash(cb_import_world(load->import));
     }
     scene->world = cb_import_finish(load->import, &scene->report, job->error);
-    return scene->world != NULL;
+    return scene->world && lay_land(job);
 }
 
 /* ---- The path ---- */

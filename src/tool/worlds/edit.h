@@ -6,11 +6,6 @@
 
 #define CB_MAX_BOX_CHUNKS 2500000 /* that one box may touch */
 
-/* Half-open, in blocks. */
-typedef struct cb_block_box {
-    int32_t min[3], max[3];
-} cb_block_box;
-
 /* If `affected` is not NULL, appends each chunk that changed, and each neighbour that exists and
  * touches the changed part of one; a position may repeat. The cost follows the box, not the world,
  * and chunks that come out alike share memory. */

@@ -14,6 +14,8 @@
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 #include "tool/worlds/find.h"
+#include "tool/worlds/land/height_map.h"
+#include "tool/worlds/land/land.h"
 #include "tool/worlds/luanti/luanti.h"
 #include "tool/worlds/minecraft/linear.h"
 #include "tool/worlds/minecraft/save.h"
@@ -30,6 +32,7 @@ typedef enum format {
     JSON,
     VOX,
     NPY,
+    HEIGHT_MAP,
     SCHEMATIC,
     REGION,
     ARCHIVE,
@@ -42,6 +45,7 @@ struct cb_import {
     const char *path;
     const char *folder; /* of the save that was found there */
     format kind;
+    const char *name;      /* of a height map's file, which may be in an archive */
     cb_bytes bytes;        /* of a file that is read whole */
     const uint8_t *mapped; /* an archive on disk */
     size_t mapped_size;
@@ -85,6 +89,9 @@ static format detect_bytes(const char *path, const cb_bytes *bytes)
         return CBW;
     if (cb_archive_detect(bytes->data, bytes->size))
         return ARCHIVE;
+    if (STARTS_WITH(bytes, CB_PNG_SIGNATURE) || cb_path_has_suffix(path, ".hgt") ||
+        strstr(cb_path_name(path), ".hgt.gz"))
+        return HEIGHT_MAP;
     if (STARTS_WITH(bytes, "VOX "))
         return VOX;
     if (STARTS_WITH(bytes, "\x93NUMPY"))
@@ -100,7 +107,9 @@ static format detect_bytes(const char *path, const cb_bytes *bytes)
     if (cb_path_has_suffix(path, ".mca") || cb_path_has_suffix(path, ".mcr") ||
         cb_path_has_suffix(path, ".linear"))
         return REGION;
-    return cb_path_has_suffix(path, ".json") ? JSON : NONE;
+    return cb_path_has_suffix(path, ".json") ? JSON
+           : cb_hgt_has_size(bytes->size)    ? HEIGHT_MAP
+                                             : NONE;
 }
 
 /* By the first bytes of an ordinary file, since a database may be far larger than memory. */
@@ -134,7 +143,7 @@ static bool detect_folder(cb_import *self, cb_error *error)
     if (game == CB_GAME_NONE && self->tree.archive)
         return cb_fail(error, CB_ERR_INPUT,
                        "%s: no Minecraft or Luanti save here in the zip archive; unpack a world of "
-                       "any other kind",
+                       "any other kind but a .hgt tile",
                        self->path);
     if (self->folder != self->path)
         cb_import_report_note(&self->loader.report, "read the save in %s", self->folder);
@@ -152,11 +161,43 @@ static const char *find_archive(cb_tree *tree, const char *path)
     return path && detect_head(path) == ARCHIVE ? path : NULL;
 }
 
+/* Finds the .hgt tile, if any, that the path names in the archive or that lies in that folder. */
+static bool find_tile(cb_import *self, const char **tile, cb_error *error)
+{
+    cb_tree *tree = &self->tree;
+    *tile = cb_path_has_suffix(self->path, ".hgt") && cb_tree_is_file(tree, self->path) ? self->path
+                                                                                        : NULL;
+    cb_listing listing = {0};
+    bool ok = *tile || cb_tree_list(tree, self->path, &listing, error);
+    for (size_t i = 0; ok && i < listing.count; i++) {
+        if (!cb_path_has_suffix(listing.names[i], ".hgt"))
+            continue;
+        ok = !*tile || cb_fail(error, CB_ERR_INPUT, "%s: holds several tiles; name one, as in %s",
+                               self->path, *tile);
+        *tile = cb_tree_join(tree, self->path, listing.names[i]);
+    }
+    cb_listing_free(&listing);
+    return ok;
+}
+
 static bool detect_archive(cb_import *self, const char *path, const uint8_t *data, size_t size,
                            cb_error *error)
 {
     cb_file_protect(path);
-    return cb_tree_open_archive(&self->tree, path, data, size, error) && detect_folder(self, error);
+    const char *tile;
+    if (!cb_tree_open_archive(&self->tree, path, data, size, error) ||
+        !find_tile(self, &tile, error))
+        return false;
+    if (!tile)
+        return detect_folder(self, error);
+    cb_bytes unpacked = {0};
+    if (!cb_tree_read(&self->tree, tile, CB_MAX_INFLATED_CHUNK, &unpacked, error))
+        return false;
+    cb_bytes_free(&self->bytes);
+    self->bytes = unpacked;
+    self->name = cb_path_name(tile);
+    self->kind = HEIGHT_MAP;
+    return true;
 }
 
 static bool detect(cb_import *self, cb_error *error)
@@ -190,7 +231,7 @@ static bool detect(cb_import *self, cb_error *error)
         return cb_fail_in(error, "%s", path);
     return cb_fail(error, CB_ERR_INPUT,
                    "%s: byte 0: not the start of a .cbw, JSON, .mca, map.sqlite, .zip, .schem, "
-                   ".litematic, .vox or .npy world",
+                   ".litematic, .vox, .npy, .hgt or .png world",
                    path);
 }
 
@@ -201,6 +242,8 @@ static bool check_options(const cb_import *self, const cb_import_options *option
         misfit = "--dimension is for a Minecraft save folder";
     else if ((options->origin || options->axes) && self->kind != NPY)
         misfit = "--origin and --axes are for .npy arrays";
+    else if ((options->block_metres || options->sample_metres) && self->kind != HEIGHT_MAP)
+        misfit = "--block-metres and --sample-metres are for a height map";
     return misfit ? cb_fail(error, CB_ERR_USAGE, "%s: %s, and this is not one", self->path, misfit)
                   : true;
 }
@@ -230,7 +273,7 @@ static bool read_own(cb_import *self, bool filtered, cb_error *error)
                                         : decode_json(&self->bytes, error);
     if (!world)
         return false;
-    if (!filtered) {
+    if (!filtered || world->land) {
         cb_world_destroy(loader->world);
         loader->world = world;
         return true;
@@ -322,10 +365,19 @@ static bool open_source(cb_import *self, const cb_import_options *options, cb_er
         loader->report.format = "npy";
         ok = cb_npy_read(loader, self->bytes.data, self->bytes.size, error);
         break;
+    case HEIGHT_MAP:
+        ok = cb_height_map_read(loader, options, self->name, self->bytes.data, self->bytes.size,
+                                error);
+        break;
     default:
         loader->report.format = self->kind == CBW ? "cbw" : "json";
         ok = read_own(self, options->crop || options->blocks, error);
     }
+    if (ok && loader->world->land)
+        ok = options->blocks
+                 ? cb_fail(error, CB_ERR_USAGE,
+                           "--blocks has no effect on land, which has one kind of block")
+                 : cb_land_crop(loader->world->land, &loader->crop, error);
     return ok || cb_fail_in(error, "%s", self->path);
 }
 
@@ -337,6 +389,7 @@ cb_import *cb_import_open(const char *path, const cb_import_options *options, cb
         return NULL;
     }
     self->path = path;
+    self->name = cb_path_name(path);
     if (!cb_loader_init(&self->loader, options, error) || !detect(self, error) ||
         !check_options(self, options, error) || !open_source(self, options, error)) {
         cb_import_close(self);
@@ -437,7 +490,7 @@ cb_world *cb_import_finish(cb_import *import, cb_import_report *report, cb_error
     return world;
 }
 
-cb_world *cb_world_load(const char *path, const cb_import_options *options,
+cb_world *cb_world_open(const char *path, const cb_import_options *options,
                         cb_import_report *report, cb_error *error)
 {
     const cb_import_options defaults = {0};
@@ -457,4 +510,17 @@ cb_world *cb_world_load(const char *path, const cb_import_options *options,
                           : NULL;
     cb_import_close(import);
     return world;
+}
+
+cb_world *cb_world_load(const char *path, const cb_import_options *options,
+                        cb_import_report *report, cb_error *error)
+{
+    cb_world *world = cb_world_open(path, options, report, error);
+    if (!world || cb_land_lay_all(world, error))
+        return world;
+    (void)cb_fail_in(error, "%s", path);
+    if (report)
+        cb_import_report_free(report);
+    cb_world_destroy(world);
+    return NULL;
 }

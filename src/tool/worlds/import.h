@@ -11,6 +11,9 @@
  * file's name. */
 cb_world *cb_world_load(const char *path, const cb_import_options *options,
                         cb_import_report *report, cb_error *error);
+/* The same, but a land stays as heights, and is not turned into chunks. */
+cb_world *cb_world_open(const char *path, const cb_import_options *options,
+                        cb_import_report *report, cb_error *error);
 
 /* Whether it is plainly a world: a folder, or a file that starts as one of the binary formats. */
 bool cb_world_sniff(const char *path);

@@ -11,6 +11,12 @@ const cb_import_option cb_import_option_list[CB_IMPORT_OPTION_COUNT] = {
      false},
     {"axes", "ORDER", ".npy: the world axis of each index in turn, as in xyz",
      offsetof(cb_import_options, axes), false},
+    {"block-metres", "M", "Height maps: the size of a block (default 1)",
+     offsetof(cb_import_options, block_metres), false},
+    {"sample-metres", "APART[,UP]",
+     "Height maps: from one sample to the next (in a PNG, a block by default), and the height of a "
+     "value of 1 (default 1)",
+     offsetof(cb_import_options, sample_metres), false},
     {"skip-damaged", NULL, "Leave out damaged chunks and go on",
      offsetof(cb_import_options, skip_damaged), false},
     {"keep-unfinished", NULL, "Also load chunks that the game has not finished generating",

@@ -12,7 +12,7 @@
 
 /* All zeroes is empty. */
 typedef struct cb_import_report {
-    const char *format; /* cbw, json, anvil, mcregion, luanti, schem, litematic, vox or npy */
+    const char *format; /* its short name, such as cbw, anvil or hgt */
     const char *unit;   /* what the next four count: "chunk columns", "map blocks", or NULL */
     uint64_t stored;    /* found in the part of the source that was read */
     uint64_t unfinished;

@@ -98,6 +98,13 @@ cb_block_class cb_world_class_at(const cb_world *world, int32_t x, int32_t y, in
 
 bool cb_world_chunk_bounds(const cb_world *world, cb_chunk_pos *min, cb_chunk_pos *max)
 {
+    if (world->land) {
+        const int32_t *first = world->land->bounds.min, *end = world->land->bounds.max;
+        *min = (cb_chunk_pos){cb_chunk_of(first[0]), cb_chunk_of(first[1]), cb_chunk_of(first[2])};
+        *max = (cb_chunk_pos){cb_chunk_of(end[0] - 1), cb_chunk_of(end[1] - 1),
+                              cb_chunk_of(end[2] - 1)};
+        return true;
+    }
     *min = (cb_chunk_pos){INT32_MAX, INT32_MAX, INT32_MAX};
     *max = (cb_chunk_pos){INT32_MIN, INT32_MIN, INT32_MIN};
     size_t cursor = 0;
@@ -137,6 +144,10 @@ uint64_t cb_chunk_hash(const cb_block_table *table, const cb_chunk *chunk)
  */
 uint64_t cb_world_part_hash(const cb_world *world, const cb_column_set *columns)
 {
+    const cb_land *land = world->land;
+    if (land)
+        return XXH3_64bits(land, offsetof(cb_land, heights) +
+                                     sizeof *land->heights * land->counts[0] * land->counts[1]);
     uint64_t count = 0, sum = 0;
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {

@@ -20,6 +20,20 @@ bool cb_blocks_find(const cb_block_table *table, const char *name, cb_block *blo
 
 /* ---- Contents ---- */
 
+/* Half-open, in blocks. */
+typedef struct cb_block_box {
+    int32_t min[3], max[3];
+} cb_block_box;
+
+/* Ground as heights: see land/land.h. It is one block of memory. Pairs are for x, then z. */
+typedef struct cb_land {
+    int32_t counts[2];
+    int32_t origin[2];   /* the block of the first sample */
+    int64_t spacing[2];  /* in 65536ths of a block, and at least a whole one */
+    cb_block_box bounds; /* the surface lies within these */
+    int32_t heights[];   /* in rows along x; the ground is bilinear between them */
+} cb_land;
+
 /* Shares the chunks, so it costs only the map. NULL when out of memory. */
 cb_world *cb_world_copy(const cb_world *world);
 /* Flags the chunk as holding an entity, creating it if need be. */

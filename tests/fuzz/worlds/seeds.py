@@ -103,11 +103,20 @@ def other():
         ),
     )
     yield 4, b"version https://git-lfs.github.com/spec/v1\n"
+    yield 4, files.zipped({"N42E001.hgt": bytes(8), "notes.txt": b""})
     yield 6, b"-16773121"
     yield 5, b"gameid = minetest\nbackend = sqlite3\n"
 
 
-for target in (own, minecraft, other):
+def heights():
+    slope = np.arange(48).reshape(6, 8)
+    yield 0, b"N42E001.hgt\n8\n\n" + np.array([900, 910, -32768, 905], ">i2").tobytes()
+    yield 0, b"tile\n\n30,0.5\n" + slope.astype(">i2").tobytes()
+    yield 1, b"a.png\n2\n\n" + files.grey_png(slope)
+    yield 1, b"a.png\n\n90,0.25\n" + files.grey_png(slope, void=9)
+
+
+for target in (own, minecraft, other, heights):
     corpus = Path(sys.argv[1]) / f"worlds-{target.__name__}"
     corpus.mkdir(parents=True, exist_ok=True)
     for number, (parser, seed) in enumerate(target()):

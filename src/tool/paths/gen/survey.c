@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/worlds/land/land.h"
 
 #define SMALL_WORLD 24 /* blocks of radius, within which a chunk is too coarse a measure */
 
@@ -66,6 +67,10 @@ static void measure_chunk(const cb_chunk *chunk, int32_t base, cb_heights height
 cb_heights cb_survey_heights(cb_survey *survey, int32_t x, int32_t z)
 {
     const cb_heights none = {CB_NO_HEIGHT, CB_NO_HEIGHT, CB_NO_HEIGHT};
+    const cb_land *land = survey->world->land;
+    cb_land_span ys;
+    if (land)
+        return cb_land_surface(land, x, z, 1, &ys) ? (cb_heights){ys.high, ys.high, ys.high} : none;
     const cb_chunk_pos column = {cb_chunk_of(x), 0, cb_chunk_of(z)};
     cb_heights *heights = cb_map_get(&survey->heights, column);
     if (!heights) {
@@ -103,6 +108,8 @@ int32_t cb_survey_top_near(cb_survey *survey, double x, double z, int reach)
 
 cb_block_class cb_survey_class(cb_survey *survey, int32_t x, int32_t y, int32_t z)
 {
+    if (survey->world->land)
+        return y <= cb_survey_heights(survey, x, z).top ? CB_OPAQUE : CB_AIR;
     const cb_chunk_pos pos = {cb_chunk_of(x), cb_chunk_of(y), cb_chunk_of(z)};
     if (!cb_pos_equal(pos, survey->last_pos)) {
         survey->last_pos = pos;
@@ -184,6 +191,13 @@ static void fit_small_world(cb_survey *survey)
 bool cb_survey_init(cb_survey *survey, const cb_world *world, cb_error *error)
 {
     *survey = (cb_survey){.world = world, .last_chunk = cb_world_chunk(world, (cb_chunk_pos){0})};
+    if (world->land) {
+        const int32_t *min = world->land->bounds.min, *max = world->land->bounds.max;
+        survey->middle[0] = (min[0] + max[0]) / 2.0;
+        survey->middle[1] = (min[2] + max[2]) / 2.0;
+        survey->radius = CB_MIN(max[0] - min[0], max[2] - min[2]) / 2.0;
+        return true;
+    }
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
         const cb_chunk *chunk = entry->value;

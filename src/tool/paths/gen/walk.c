@@ -81,7 +81,6 @@ static bool surface_at(cb_survey *survey, int32_t x, int32_t z, cb_cell *eye)
 static size_t find_starts(cb_journey *journey, cb_cell starts[STARTS])
 {
     cb_survey *survey = &journey->survey;
-    const cb_chunk_pos some = survey->chunks.items[survey->chunks.count / 2];
     size_t count = 0;
     for (int i = 0; i < TRIES && count < STARTS; i++) {
         const double spread = survey->radius * (0.15 + 0.85 * i / TRIES);
@@ -90,8 +89,10 @@ static size_t find_starts(cb_journey *journey, cb_cell starts[STARTS])
         count += surface_at(survey, (int32_t)floor(x), (int32_t)floor(z), &starts[count]) &&
                  (count == 0 || on_rock(survey, starts[count]));
     }
-    for (int i = 0; i < 256 && count == 0; i++)
+    for (int i = 0; i < 256 && count == 0 && survey->chunks.count > 0; i++) {
+        const cb_chunk_pos some = survey->chunks.items[survey->chunks.count / 2];
         count += surface_at(survey, some.x * 16 + i % 16, some.z * 16 + i / 16, starts);
+    }
     return count;
 }
 
@@ -102,14 +103,15 @@ bool cb_generate_walk(cb_journey *journey, cb_path *path, cb_error *error)
     const double *start = journey->start;
     cb_cell starts[STARTS];
     size_t count = 1;
-    if (!start && survey->chunks.count == 0)
+    if (!start && survey->chunks.count == 0 && !survey->world->land)
         return cb_generate_flight(journey, path, error);
     if (!start)
         count = find_starts(journey, starts);
     else if (!cb_explore_nearest(survey, &walking, start, starts))
         count = surface_at(survey, (int32_t)floor(start[0]), (int32_t)floor(start[2]), starts);
     if (count == 0)
-        return cb_fail(error, CB_ERR_INPUT, "there is no ground to walk on at the start");
+        return cb_fail(error, CB_ERR_INPUT,
+                       "there is no ground to walk on at the start; choose another with --start");
     cb_route route = {0};
     const bool ok = cb_explore(journey, &walking, starts, count, &route, error) &&
                     cb_route_follow(&route, journey, &gaze, path, error);

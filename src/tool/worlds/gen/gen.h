@@ -5,6 +5,7 @@
 #include "tool/worlds/world.h"
 
 #define CB_MAX_GENERATED_SIZE 512
+#define CB_MAX_GENERATED_LAND 16384 /* chunks along a side */
 
 typedef enum cb_world_kind {
     CB_WORLD_HILLS,
@@ -26,5 +27,7 @@ typedef struct cb_world_recipe {
 
 /* A larger world holds the smaller one of the same kind and seed. NULL on failure. */
 cb_world *cb_world_generate(const cb_world_recipe *recipe, cb_error *error);
+/* Gives the world a land of hills or mountains, which may be far wider. The size must be given. */
+bool cb_land_generate(cb_world *world, const cb_world_recipe *recipe, cb_error *error);
 
 #endif

@@ -3,7 +3,9 @@
 
 #include "base/array.h"
 #include "tool/worlds/gen/column.h"
+#include "tool/worlds/gen/gen.h"
 #include "tool/worlds/gen/noise.h"
+#include "tool/worlds/land/land.h"
 
 #define STEP 4
 #define POINTS (16 / STEP + 1)
@@ -13,6 +15,7 @@
 #define CAVE_CEILING 112
 #define TUNNEL_WIDTH 0.085
 #define CAVERN_LEVEL 0.55
+#define LAND_SCALE 8 /* Land has the same relief, this many times as wide and as high. */
 
 /* Offsets to the seed, one for each use. */
 enum { RELIEF = 0x100, RIDGES = 0x200, WOODS = 0x300, TREES = 0x400, CAVES = 0x500 };
@@ -202,4 +205,21 @@ void cb_draw_hills(cb_column *column)
 void cb_draw_mountains(cb_column *column)
 {
     draw_terrain(column, mountains);
+}
+
+bool cb_land_generate(cb_world *world, const cb_world_recipe *recipe, cb_error *error)
+{
+    relief *height_at = recipe->kind == CB_WORLD_HILLS ? hills : mountains;
+    const uint64_t seed = cb_mix64(recipe->seed + 1);
+    const int32_t apart = STEP * LAND_SCALE, half = (8 * recipe->size + apart - 1) / apart;
+    const int32_t side = 2 * half + 1;
+    if (!cb_land_start(world, (int32_t[]){side, side}, (double[]){apart, apart}, error))
+        return false;
+    int32_t *height = world->land->heights;
+    for (int32_t z = -half; z <= half; z++)
+        for (int32_t x = -half; x <= half; x++)
+            *height++ =
+                (int32_t)(height_at(seed, x * STEP, z * STEP) * LAND_SCALE * CB_LAND_HEIGHT_STEPS);
+    cb_land_finish(world->land);
+    return true;
 }

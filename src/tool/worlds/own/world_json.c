@@ -6,6 +6,7 @@
 
 #include "tool/text/json.h"
 #include "tool/text/text.h"
+#include "tool/worlds/gen/gen.h"
 
 /* Like cb_json_fail, for an error that is already set, and keeping its status. */
 static bool fail_at(const cJSON *node, cb_error *error)
@@ -250,8 +251,34 @@ static bool add_entities(cb_world *world, const cJSON *entities, cb_error *error
     return true;
 }
 
+/* {"generate": "mountains", "size": 2048, "seed": 1} */
+static cb_world *generate_land(const cJSON *node, cb_error *error)
+{
+    static const char *const keys[] = {"generate", "size", "seed", NULL};
+    const char *name = NULL;
+    int64_t size = 0, seed = 0;
+    size_t kind = 0;
+    if (!cb_json_check_keys(node, keys, error) ||
+        !cb_json_get_string(node, "generate", CB_JSON_REQUIRED, &name, error) ||
+        !cb_json_get_integer(node, "size", CB_JSON_REQUIRED, 1, CB_MAX_GENERATED_LAND, &size,
+                             error) ||
+        !cb_json_get_integer(node, "seed", CB_JSON_OPTIONAL, 0, UINT32_MAX, &seed, error) ||
+        !(cb_choose("kind of land", name, cb_world_kind_names, CB_WORLD_MOUNTAINS + 1, CB_ERR_INPUT,
+                    &kind, error) ||
+          fail_at(cb_json_member(node, "generate"), error)))
+        return NULL;
+    const cb_world_recipe recipe = {(cb_world_kind)kind, (uint64_t)seed, .size = (int32_t)size};
+    cb_world *world = cb_world_create();
+    if (world ? cb_land_generate(world, &recipe, error) : cb_fail_memory(error))
+        return world;
+    cb_world_destroy(world);
+    return NULL;
+}
+
 cb_world *cb_world_from_json(const cJSON *node, cb_error *error)
 {
+    if (cJSON_IsObject(node) && cb_json_member(node, "generate"))
+        return generate_land(node, error);
     static const char *const keys[] = {"blocks", "chunks", "boxes", "entities", NULL};
     const cJSON *blocks = NULL;
     const cJSON *chunks = NULL;
