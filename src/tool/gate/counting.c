@@ -84,8 +84,7 @@ bool cb_replay_for_counting(const char *file, void (*progress)(const char *, siz
 typedef struct dump {
     cb_function_count *functions; /* a name may come many times */
     size_t count, capacity;
-    const char *compilers[8]; /* of the libraries that ran */
-    size_t compiler_count;
+    cb_names compilers; /* of the libraries that ran */
     cb_pool pool;
 } dump;
 
@@ -108,11 +107,7 @@ static void note_compilers(dump *self, const char *library)
         version = version ? version + strlen(kinds[i].before_version) : "";
         const char *compiler = cb_pool_format(&self->pool, "%s %.*s", kinds[i].name,
                                               (int)strspn(version, "0123456789."), version);
-        size_t at = 0;
-        while (at < self->compiler_count && strcmp(self->compilers[at], compiler) != 0)
-            at++;
-        if (at == self->compiler_count && at < CB_COUNT_OF(self->compilers))
-            self->compilers[self->compiler_count++] = compiler;
+        cb_names_add(&self->compilers, compiler, &self->pool);
     }
     cb_file_unmap(bytes, size);
 }
@@ -194,10 +189,12 @@ static const char *toolchain_of(dump *self, const cb_run *run, cb_isa isa, cb_po
 #ifdef __GLIBC__
     text = cb_pool_format(pool, "%s, glibc %s", text, gnu_get_libc_version());
 #endif
-    qsort((void *)self->compilers, self->compiler_count, sizeof *self->compilers, by_text);
-    for (size_t i = 0; i < self->compiler_count; i++)
+    const cb_names compilers = self->compilers;
+    if (compilers.count > 0)
+        qsort((void *)compilers.items, compilers.count, sizeof *compilers.items, by_text);
+    for (size_t i = 0; i < compilers.count; i++)
         text = cb_pool_format(pool, "%s%s%s", text, i == 0 ? ", plug-in by " : " and ",
-                              self->compilers[i]);
+                              compilers.items[i]);
     return text;
 }
 

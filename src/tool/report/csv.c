@@ -2,60 +2,33 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "tool/text/csv.h"
 #include "tool/text/text.h"
 
-typedef struct name_list {
-    const char **names;
-    size_t count, capacity;
-} name_list;
-
 typedef struct layout {
     bool truth, drawn;
-    name_list own;   /* every run's own columns, by kind */
-    name_list swept; /* every run's swept keys */
+    cb_names own;   /* every run's own columns, by kind */
+    cb_names swept; /* every run's swept keys */
 } layout;
 
-static bool has_name(const name_list *list, const char *name)
+static layout lay_out(const cb_results *results, cb_pool *pool)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->names[i], name) == 0)
-            return true;
-    return false;
-}
-
-static bool add_name(name_list *list, const char *name)
-{
-    if (has_name(list, name))
-        return true;
-    if (!CB_RESERVE(list->names, list->capacity, list->count + 1))
-        return false;
-    list->names[list->count++] = name;
-    return true;
-}
-
-static bool lay_out(layout *columns, const cb_results *results)
-{
-    for (int kind = 0; kind < CB_COLUMN_KINDS; kind++) {
+    layout columns = {0};
+    for (cb_column_kind kind = 0; kind < CB_COLUMN_KINDS; kind++) {
         for (size_t index = 0; index < results->count; index++) {
             const cb_run *run = &results->runs[index];
-            columns->truth |= run->settings.truth;
-            columns->drawn |= run->renderer != NULL;
+            columns.truth |= run->settings.truth;
+            columns.drawn |= run->renderer != NULL;
             for (size_t i = 0; i < run->column_count; i++)
-                if (run->columns[i].kind == (cb_column_kind)kind &&
-                    !add_name(&columns->own, run->columns[i].name))
-                    return false;
+                if (run->columns[i].kind == kind)
+                    cb_names_add(&columns.own, run->columns[i].name, pool);
+            for (size_t i = 0; i < run->sweep.count; i++)
+                cb_names_add(&columns.swept, run->sweep.keys[i], pool);
         }
     }
-    for (size_t index = 0; index < results->count; index++)
-        for (size_t i = 0; i < results->runs[index].sweep.count; i++)
-            if (!add_name(&columns->swept, results->runs[index].sweep.keys[i]))
-                return false;
-    return true;
+    return columns;
 }
 
 static bool has_field(const layout *columns, const cb_frame_field *field)
@@ -75,7 +48,7 @@ static const char *swept_column(const layout *columns, const char *key, cb_pool 
 {
     const char *suffix = strrchr(key, '_');
     const bool taken = cb_is_field(key) || strcmp(key, "lossy") == 0 ||
-                       has_name(&columns->own, key) || strcmp(key, "renderer") == 0 ||
+                       cb_names_have(&columns->own, key) || strcmp(key, "renderer") == 0 ||
                        (suffix && strcmp(suffix, "_ms") == 0);
     return taken ? cb_pool_format(pool, "%s_swept", key) : key;
 }
@@ -86,13 +59,13 @@ static void put_header(FILE *stream, const layout *columns, cb_pool *pool)
     put_names(stream, columns, cb_leading_fields);
     for (size_t i = 0; i < columns->own.count; i++) {
         fputc(',', stream);
-        cb_csv_put_text(stream, columns->own.names[i]);
+        cb_csv_put_text(stream, columns->own.items[i]);
     }
     put_names(stream, columns, cb_trailing_fields);
     fputs(columns->drawn ? ",renderer,lossy" : ",lossy", stream);
     for (size_t i = 0; i < columns->swept.count; i++) {
         fputc(',', stream);
-        cb_csv_put_text(stream, swept_column(columns, columns->swept.names[i], pool));
+        cb_csv_put_text(stream, swept_column(columns, columns->swept.items[i], pool));
     }
     fputc('\n', stream);
 }
@@ -148,32 +121,26 @@ static void put_row(FILE *stream, const layout *columns, const cb_run *run,
     }
     fprintf(stream, ",%d", run->lossy);
     for (size_t i = 0; i < columns->swept.count; i++)
-        put_swept(stream, &run->sweep, columns->swept.names[i]);
+        put_swept(stream, &run->sweep, columns->swept.items[i]);
     fputc('\n', stream);
 }
 
 bool cb_results_write_csv(const cb_results *results, FILE *stream, cb_error *error)
 {
-    layout columns = {0};
-    const cb_column **own = NULL;
-    if (lay_out(&columns, results))
-        own = (const cb_column **)calloc(columns.own.count + 1, sizeof *own);
     cb_pool pool = {0};
-    bool ok = own != NULL;
-    if (ok)
-        put_header(stream, &columns, &pool);
-    for (size_t index = 0; ok && index < results->count; index++) {
+    const layout columns = lay_out(results, &pool);
+    const cb_column **own =
+        (const cb_column **)cb_pool_array(&pool, columns.own.count, sizeof *own);
+    put_header(stream, &columns, &pool);
+    for (size_t index = 0; own && index < results->count; index++) {
         const cb_run *run = &results->runs[index];
         for (size_t i = 0; i < columns.own.count; i++)
-            own[i] = cb_run_column(run, columns.own.names[i]);
+            own[i] = cb_run_column(run, columns.own.items[i]);
         const char *renderer = cb_renderer_text(run, &pool);
         for (size_t frame = 0; frame < run->frame_count; frame++)
             put_row(stream, &columns, run, own, renderer, frame);
     }
-    ok = ok && !pool.failed;
+    const bool ok = cb_pool_check(&pool, error);
     cb_pool_free(&pool);
-    free((void *)own);
-    free((void *)columns.own.names);
-    free((void *)columns.swept.names);
-    return ok || cb_fail_memory(error);
+    return ok;
 }

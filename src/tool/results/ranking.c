@@ -117,34 +117,25 @@ static void mark_trade_offs(cb_ranking *ranking)
     }
 }
 
-static void add_name(const char **names, size_t *count, const char *name)
-{
-    for (size_t i = 0; i < *count; i++)
-        if (strcmp(names[i], name) == 0)
-            return;
-    names[(*count)++] = name;
-}
-
 cb_ranking cb_ranking_of(const cb_results *results, cb_pool *pool)
 {
     cb_ranking ranking = {.cold = true, .scored = true, .budget_ms = results->budget_ms};
-    const char **scenes = (const char **)cb_pool_array(pool, results->count + 1, sizeof *scenes);
-    const char **configs = (const char **)cb_pool_array(pool, results->count + 1, sizeof *configs);
-    ranking.standings = cb_pool_array(pool, results->count + 1, sizeof *ranking.standings);
-    if (!scenes || !configs || !ranking.standings)
+    ranking.standings = cb_pool_array(pool, results->count, sizeof *ranking.standings);
+    if (!ranking.standings)
         return ranking;
-    size_t config_count = 0;
+    cb_names scenes = {0}, configs = {0};
     for (const cb_run *run = results->runs; run && run < results->runs + results->count; run++) {
-        add_name(scenes, &ranking.scene_count, run->scene);
-        add_name(configs, &config_count, run->config);
+        cb_names_add(&scenes, run->scene, pool);
+        cb_names_add(&configs, run->config, pool);
         ranking.cold &= !isnan(cb_run_summary(run).ms_cold_p95);
         ranking.doubted = !ranking.doubted && cb_run_doubt(run) ? run : ranking.doubted;
         ranking.scored &= run->has_hidden_quads;
     }
-    for (size_t i = 0; i < config_count; i++)
-        ranking.count +=
-            find_standing(&ranking, results, scenes, configs[i], &ranking.standings[ranking.count]);
-    ranking.left_out = config_count - ranking.count;
+    ranking.scene_count = scenes.count;
+    for (size_t i = 0; i < configs.count; i++)
+        ranking.count += find_standing(&ranking, results, scenes.items, configs.items[i],
+                                       &ranking.standings[ranking.count]);
+    ranking.left_out = configs.count - ranking.count;
     if (ranking.count < 2 && ranking.budget_ms == 0)
         ranking.count = 0;
     qsort(ranking.standings, ranking.count, sizeof *ranking.standings, compare_standings);

@@ -51,3 +51,27 @@ void cb_pool_free(cb_pool *pool)
     free((void *)pool->blocks);
     *pool = (cb_pool){0};
 }
+
+bool cb_names_have(const cb_names *names, const char *name)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return true;
+    return false;
+}
+
+void cb_names_add(cb_names *names, const char *name, cb_pool *pool)
+{
+    if (cb_names_have(names, name))
+        return;
+    if (names->count == names->capacity) {
+        const char **items =
+            (const char **)cb_pool_array(pool, 2 * names->count + 8, sizeof *items);
+        if (!items)
+            return;
+        for (size_t i = 0; i < names->count; i++)
+            items[i] = names->items[i];
+        *names = (cb_names){items, names->count, 2 * names->count + 8};
+    }
+    names->items[names->count++] = name;
+}

@@ -22,4 +22,14 @@ const char *cb_pool_format(cb_pool *pool, const char *format, ...) CB_PRINTF(2, 
 bool cb_pool_check(const cb_pool *pool, cb_error *error);
 void cb_pool_free(cb_pool *pool);
 
+/* Distinct strings, in the order in which they were added. All zeroes is empty. */
+typedef struct cb_names {
+    const char **items;
+    size_t count, capacity;
+} cb_names;
+
+bool cb_names_have(const cb_names *names, const char *name);
+/* The list grows in the pool, and the string is not copied. */
+void cb_names_add(cb_names *names, const char *name, cb_pool *pool);
+
 #endif

@@ -1,7 +1,6 @@
 #include "tool/tune/tune.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -24,7 +23,6 @@
 
 /* The search's times are rough, so the finalists are its best for each of these budgets. */
 static const double finalist_shares[] = {1.06, AIM, 0.89, 0.8, 0.6};
-#define MAX_FINALISTS (1 + CB_COUNT_OF(finalist_shares))
 
 typedef struct tuner {
     const cb_tuning *tuning;
@@ -34,8 +32,7 @@ typedef struct tuner {
     cb_search *search;
     uint64_t start_ns, own_start_ns;
     double cold_factor; /* a cold p95 over a trial's time, for the best setting when last timed */
-    const char *finalists[MAX_FINALISTS];
-    size_t finalist_count;
+    cb_names finalists;
     cb_pool pool;
 } tuner;
 
@@ -104,21 +101,13 @@ static bool search(tuner *self, cb_tuning_account *account, cb_error *error)
 
 /* ---- The check ---- */
 
-static void add_finalist(tuner *self, const char *spec)
-{
-    for (size_t i = 0; i < self->finalist_count; i++)
-        if (strcmp(self->finalists[i], spec) == 0)
-            return;
-    self->finalists[self->finalist_count++] = spec;
-}
-
 /* The closest spacing of frames that leaves the check within the time limit, on a machine that is
  * as busy as it has been. */
 static size_t choose_spacing(const tuner *self)
 {
     const double busy = 1e9 * elapsed_s(self) / (double)(cb_own_ns() - self->own_start_ns);
     const double left_ms = 1e3 * (self->tuning->limit_s - elapsed_s(self)) / busy;
-    const double finalists = (double)self->finalist_count;
+    const double finalists = (double)self->finalists.count;
     const double frame_ms = best_for(self, 1)->trial.ms * (CHECK_PASSES + 3) * finalists;
     size_t spacing = 1;
     for (; spacing < MAX_SPACING; spacing *= 2) {
@@ -136,15 +125,16 @@ static size_t choose_spacing(const tuner *self)
 
 static bool plan_check(tuner *self, cb_plan *plan, cb_tuning_account *account, cb_error *error)
 {
-    add_finalist(self, self->settings.culler);
-    for (size_t i = 0; i < CB_COUNT_OF(finalist_shares); i++)
-        add_finalist(self, cb_knobs_spec(&self->knobs, &best_for(self, finalist_shares[i])->values,
-                                         &self->pool));
+    cb_names_add(&self->finalists, self->settings.culler, &self->pool);
+    for (size_t i = 0; i < CB_COUNT_OF(finalist_shares); i++) {
+        const cb_knob_values *best = &best_for(self, finalist_shares[i])->values;
+        cb_names_add(&self->finalists, cb_knobs_spec(&self->knobs, best, &self->pool), &self->pool);
+    }
     const cb_request request = {.settings = self->settings,
                                 .sources = self->tuning->sources,
                                 .source_count = self->tuning->source_count,
-                                .cullers = self->finalists,
-                                .culler_count = self->finalist_count};
+                                .cullers = self->finalists.items,
+                                .culler_count = self->finalists.count};
     if (!cb_pool_check(&self->pool, error) || !cb_plan_make(plan, &request, error))
         return false;
     const size_t spacing = choose_spacing(self);
@@ -153,8 +143,8 @@ static bool plan_check(tuner *self, cb_plan *plan, cb_tuning_account *account, c
         const cb_frame_range frames = cb_course_check_frames(self->course, scene, spacing, &unseen);
         account->checked_frames += cb_frame_count(frames);
         account->unseen_frames += unseen;
-        for (size_t i = 0; i < self->finalist_count; i++)
-            plan->jobs[scene * self->finalist_count + i].settings.frames = frames;
+        for (size_t i = 0; i < self->finalists.count; i++)
+            plan->jobs[scene * self->finalists.count + i].settings.frames = frames;
     }
     return true;
 }
@@ -172,16 +162,12 @@ static bool keep_reliable(tuner *self, cb_results *all, cb_results *kept, cb_err
     if (doubtful == ranking.count || !ranking.standings[doubtful].fits ||
         ranking.standings[doubtful].safety != ranking.standings[0].safety)
         doubtful = 0;
-    const char *dropped[MAX_FINALISTS];
+    cb_names dropped = {0};
     for (size_t i = 0; i < doubtful; i++)
-        dropped[i] = cb_pool_format(&self->pool, "%s", ranking.standings[i].run->config);
-    for (size_t at = 0; at < all->count; at++) {
-        size_t i = 0;
-        while (i < doubtful && strcmp(dropped[i], all->runs[at].config) != 0)
-            i++;
-        if (i == doubtful && !cb_results_add(kept, &all->runs[at], error))
+        cb_names_add(&dropped, ranking.standings[i].run->config, &self->pool);
+    for (cb_run *run = all->runs; run < all->runs + all->count; run++)
+        if (!cb_names_have(&dropped, run->config) && !cb_results_add(kept, run, error))
             return false;
-    }
     return cb_pool_check(&self->pool, error);
 }
 
