@@ -224,8 +224,6 @@ static int report_verdicts(options *o, const cb_results *fresh, const cb_check *
     const cb_run_check *run = NULL;
     const cb_finding *obstacle = o->setup.updating ? find_obstacle(check, &run) : NULL;
     o->sinks.check = check;
-    o->sinks.extra = cb_check_put_json;
-    o->sinks.extra_context = check;
     cb_error error;
     if (!cb_stdout_flush(&error) ||
         (o->setup.updating && !obstacle && !write_baseline(o, fresh, &error)) ||

@@ -1,21 +1,11 @@
 #include "tool/cli/sinks.h"
 
-#include <string.h>
-
 #include "base/array.h"
-#include "tool/report/csv.h"
+#include "tool/report/export/findings.h"
+#include "tool/system/file_name.h"
 #include "tool/system/program.h"
-#include "tool/text/text.h"
 
-#define NAME_AT(sink) (offsetof(cb_sinks, names) + (sink) * sizeof(const char *))
-
-static const char **export_name(cb_sinks *sinks, const char *flag)
-{
-    size_t index = 0;
-    while (strcmp(cb_export_formats[index].flag, flag) != 0)
-        index++;
-    return &sinks->names[CB_SINK_EXPORTS + index];
-}
+enum { CSV, JSON, MARKDOWN, JUNIT, BMF, GITHUB, GOOGLE, TRACE };
 
 static bool parse_output(const char *file, void *field, cb_error *error)
 {
@@ -24,13 +14,12 @@ static bool parse_output(const char *file, void *field, cb_error *error)
         const char *extension;
         const char **name;
     } kinds[] = {
-        {".csv", &sinks->names[CB_SINK_CSV]},    {".json", &sinks->names[CB_SINK_JSON]},
-        {".md", export_name(sinks, "markdown")}, {".xml", export_name(sinks, "junit")},
+        {".csv", &sinks->names[CSV]},     {".json", &sinks->names[JSON]},
+        {".md", &sinks->names[MARKDOWN]}, {".xml", &sinks->names[JUNIT]},
         {".jsonl", sinks->visible_name},
     };
-    const char *dot = strrchr(file, '.');
-    for (size_t i = 0; dot && i < CB_COUNT_OF(kinds); i++) {
-        if (kinds[i].name && cb_text_same(dot, kinds[i].extension)) {
+    for (size_t i = 0; i < CB_COUNT_OF(kinds); i++) {
+        if (kinds[i].name && cb_path_has_suffix(file, kinds[i].extension)) {
             *kinds[i].name = file;
             return true;
         }
@@ -41,22 +30,27 @@ static bool parse_output(const char *file, void *field, cb_error *error)
         file, sinks->visible_name ? ", .xml or .jsonl" : " or .xml");
 }
 
+#define NAMES(sink) CB_ARG_TEXT, .offset = offsetof(cb_sinks, names[sink])
+
 cb_arg_group cb_sinks_group(cb_sinks *sinks)
 {
-    static cb_arg args[1 + CB_SINKS + 1] = {
+    static const cb_arg args[] = {
         {"output", "FILE",
          "As --csv, --json, --markdown (.md), --junit (.xml) or --visible (.jsonl), by FILE's "
          "extension",
          CB_ARG_CUSTOM, 'o', .parse = parse_output},
-        {"csv", "FILE", "A row for each scene, config and frame", CB_ARG_TEXT,
-         .offset = NAME_AT(CB_SINK_CSV)},
+        {"csv", "FILE", "A row for each scene, config and frame", NAMES(CSV)},
         {"json", "FILE", "All the results and settings; a baseline for cullbench check",
-         CB_ARG_TEXT, .offset = NAME_AT(CB_SINK_JSON)},
+         NAMES(JSON)},
+        {"markdown", "FILE", "Write a Markdown summary for a pull request", NAMES(MARKDOWN)},
+        {"junit", "FILE", "Write JUnit XML", NAMES(JUNIT)},
+        {"bmf", "FILE", "Write Bencher Metric Format", NAMES(BMF)},
+        {"github-benchmark", "FILE",
+         "Write JSON for github-action-benchmark's customSmallerIsBetter", NAMES(GITHUB)},
+        {"google-benchmark", "FILE", "Write Google Benchmark's JSON", NAMES(GOOGLE)},
+        {"trace", "FILE", "Write a Chrome trace of the stages, for Perfetto", NAMES(TRACE)},
+        {0},
     };
-    for (size_t i = 0; i < CB_EXPORT_COUNT; i++)
-        args[1 + CB_SINK_EXPORTS + i] =
-            (cb_arg){cb_export_formats[i].flag, "FILE", cb_export_formats[i].help, CB_ARG_TEXT,
-                     .offset = NAME_AT(CB_SINK_EXPORTS + i)};
     return (cb_arg_group){"Outputs (- is standard output)", args, sinks};
 }
 
@@ -76,26 +70,29 @@ FILE *cb_sinks_summary_stream(const cb_sinks *sinks)
     return cb_stream_is_terminal(stderr) ? stderr : NULL;
 }
 
-static bool write_sink(const cb_sinks *sinks, size_t index, const cb_results *results,
-                       cb_error *error)
-{
-    FILE *stream = sinks->streams[index];
-    if (index == CB_SINK_CSV)
-        return cb_results_write_csv(results, stream, error);
-    if (index != CB_SINK_JSON)
-        return cb_export_formats[index - CB_SINK_EXPORTS].write(stream, results, sinks->check,
-                                                                error);
-    /* Where a pipe or a device leads is unknown, so its JSON names inputs from the current folder.
-     */
-    const char *name = sinks->names[index];
-    return cb_results_write_json(results, stream, cb_path_is_stream(name) ? "-" : name,
-                                 sinks->extra, sinks->extra_context, error);
-}
-
 bool cb_sinks_commit(cb_sinks *sinks, const cb_results *results, cb_error *error)
 {
+    static cb_exporter *const exporters[CB_SINKS] = {[CSV] = cb_export_csv,
+                                                     [BMF] = cb_export_bmf,
+                                                     [GITHUB] = cb_export_github_benchmark,
+                                                     [GOOGLE] = cb_export_google_benchmark,
+                                                     [TRACE] = cb_export_trace};
+    FILE *const *streams = sinks->streams;
+    cb_pool pool = {0};
     for (size_t i = 0; i < CB_SINKS; i++)
-        if (sinks->streams[i] && !write_sink(sinks, i, results, error))
-            return false;
-    return cb_outputs_commit(&sinks->outputs, error);
+        if (streams[i] && exporters[i])
+            exporters[i](streams[i], results, &pool);
+    if (streams[MARKDOWN])
+        cb_export_markdown(streams[MARKDOWN], results, sinks->check);
+    if (streams[JUNIT])
+        cb_export_junit(streams[JUNIT], results, sinks->check);
+    bool ok = cb_pool_check(&pool, error);
+    cb_pool_free(&pool);
+    if (ok && streams[JSON]) {
+        /* Where a pipe leads is unknown, so its JSON names inputs from the current folder. */
+        const char *name = cb_path_is_stream(sinks->names[JSON]) ? "-" : sinks->names[JSON];
+        ok = cb_results_write_json(results, streams[JSON], name,
+                                   sinks->check ? cb_check_put_json : NULL, sinks->check, error);
+    }
+    return ok && cb_outputs_commit(&sinks->outputs, error);
 }

@@ -11,19 +11,15 @@
 #include "tool/results/results_write.h"
 #include "tool/system/file.h"
 
-enum { CB_SINK_CSV, CB_SINK_JSON, CB_SINK_EXPORTS, CB_SINKS = CB_SINK_EXPORTS + CB_EXPORT_COUNT };
+#define CB_SINKS 8
 
 /* All zeroes is none. */
 typedef struct cb_sinks {
     const char *names[CB_SINKS]; /* NULL where there is none */
-    const char *
-        *visible_name; /* where -o puts a .jsonl file; NULL if the command has no --visible */
+    const char **visible_name;   /* where -o puts a .jsonl file; NULL without --visible */
     FILE *streams[CB_SINKS];
-    cb_outputs outputs; /* a command may open more of its own in it */
-    /* All optional: the gate's verdicts for the exports, and more members for the JSON. */
-    const cb_check *check;
-    cb_json_extra *extra;
-    const void *extra_context;
+    cb_outputs outputs;    /* a command may open more of its own in it */
+    const cb_check *check; /* NULL, or the gate's verdicts, for the formats that carry them */
 } cb_sinks;
 
 /* -o, --csv, --json and the exports. */

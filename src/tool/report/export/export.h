@@ -7,22 +7,14 @@
 #include "tool/gate/verdict.h"
 #include "tool/results/results.h"
 
-/* `check` is NULL unless the results went through the gate. Fails only when out of memory; a failed
- * write shows in ferror(file). */
-typedef bool cb_exporter(FILE *file, const cb_results *results, const cb_check *check,
-                         cb_error *error);
+/* Check the pool afterwards. A failed write shows in ferror(file). */
+typedef void cb_exporter(FILE *file, const cb_results *results, cb_pool *pool);
+cb_exporter cb_export_csv, cb_export_bmf, cb_export_github_benchmark, cb_export_google_benchmark,
+    cb_export_trace;
 
-typedef struct cb_export_format {
-    const char *flag; /* without the dashes; takes a file name */
-    const char *help;
-    cb_exporter *write;
-} cb_export_format;
-
-#define CB_EXPORT_COUNT 6
-extern const cb_export_format cb_export_formats[CB_EXPORT_COUNT];
-
-cb_exporter cb_export_markdown, cb_export_junit, cb_export_bmf, cb_export_github_benchmark,
-    cb_export_google_benchmark, cb_export_trace;
+/* These two give the verdicts in place of the results, unless `check` is NULL. */
+void cb_export_markdown(FILE *file, const cb_results *results, const cb_check *check);
+void cb_export_junit(FILE *file, const cb_results *results, const cb_check *check);
 
 /* What the other tools call a run. */
 static inline const char *cb_export_name(const cb_run *run, cb_pool *pool)

@@ -135,14 +135,12 @@ static void put_checked_run(FILE *file, const cb_run_check *run, const cb_check 
     fputs("  </testsuite>\n", file);
 }
 
-bool cb_export_junit(FILE *file, const cb_results *results, const cb_check *check, cb_error *error)
+void cb_export_junit(FILE *file, const cb_results *results, const cb_check *check)
 {
-    (void)error;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cullbench\">\n", file);
     for (size_t i = 0; check && i < check->count; i++)
         put_checked_run(file, &check->runs[i], check);
     for (size_t i = 0; !check && i < results->count; i++)
         put_run(file, &results->runs[i]);
     fputs("</testsuites>\n", file);
-    return true;
 }

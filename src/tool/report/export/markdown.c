@@ -193,13 +193,10 @@ static void put_check(FILE *file, const cb_check *check)
     put_gravest_details(file, check);
 }
 
-bool cb_export_markdown(FILE *file, const cb_results *results, const cb_check *check,
-                        cb_error *error)
+void cb_export_markdown(FILE *file, const cb_results *results, const cb_check *check)
 {
-    (void)error;
     if (check)
         put_check(file, check);
     else
         put_results(file, results);
-    return true;
 }

@@ -1,3 +1,3 @@
 tool_sources += files(
-  'escape.c', 'export.c', 'findings.c', 'junit.c', 'markdown.c', 'trace.c', 'trackers.c',
+  'csv.c', 'escape.c', 'findings.c', 'junit.c', 'markdown.c', 'trace.c', 'trackers.c',
 )

@@ -110,19 +110,14 @@ static void put_run(cb_json_writer *json, const cb_run *run, size_t process, cb_
     }
 }
 
-bool cb_export_trace(FILE *file, const cb_results *results, const cb_check *check, cb_error *error)
+void cb_export_trace(FILE *file, const cb_results *results, cb_pool *pool)
 {
-    (void)check;
-    cb_pool pool = {0};
     cb_json_writer json = {.file = file};
     cb_json_begin_object(&json, NULL, CB_JSON_INDENTED);
     cb_json_put_string(&json, "displayTimeUnit", "ms");
     cb_json_begin_array(&json, "traceEvents", CB_JSON_INDENTED);
     for (size_t i = 0; i < results->count; i++)
-        put_run(&json, &results->runs[i], i + 1, &pool);
+        put_run(&json, &results->runs[i], i + 1, pool);
     cb_json_end_array(&json);
     cb_json_end_object(&json);
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }

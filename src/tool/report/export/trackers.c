@@ -44,10 +44,8 @@ static void put_latency(cb_json_writer *json, const cb_run *run, double cull_ms)
     cb_json_end_object(json);
 }
 
-bool cb_export_bmf(FILE *file, const cb_results *results, const cb_check *check, cb_error *error)
+void cb_export_bmf(FILE *file, const cb_results *results, cb_pool *pool)
 {
-    (void)check;
-    cb_pool pool = {0};
     cb_json_writer json = {.file = file};
     cb_json_begin_object(&json, NULL, CB_JSON_INDENTED);
     for (size_t i = 0; i < results->count; i++) {
@@ -55,7 +53,7 @@ bool cb_export_bmf(FILE *file, const cb_results *results, const cb_check *check,
         if (run->frame_count == 0)
             continue;
         const cb_summary summary = cb_run_summary(run);
-        cb_json_begin_object(&json, cb_export_name(run, &pool), CB_JSON_INDENTED);
+        cb_json_begin_object(&json, cb_export_name(run, pool), CB_JSON_INDENTED);
         put_latency(&json, run, summary.ms_p50);
         put_measure(&json, "latency-p95", round(summary.ms_p95 * 1e6));
         put_measure(&json, "latency-mean", round(summary.ms_mean * 1e6));
@@ -70,9 +68,6 @@ bool cb_export_bmf(FILE *file, const cb_results *results, const cb_check *check,
         cb_json_end_object(&json);
     }
     cb_json_end_object(&json);
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }
 
 /* ---- github-action-benchmark ---- */
@@ -107,21 +102,15 @@ static void put_github_entries(cb_json_writer *json, const cb_run *run, cb_pool 
     }
 }
 
-bool cb_export_github_benchmark(FILE *file, const cb_results *results, const cb_check *check,
-                                cb_error *error)
+void cb_export_github_benchmark(FILE *file, const cb_results *results, cb_pool *pool)
 {
-    (void)check;
-    cb_pool pool = {0};
     cb_json_writer json = {.file = file};
     cb_json_begin_array(&json, NULL, CB_JSON_INDENTED);
     for (size_t i = 0; i < results->count; i++) {
         if (results->runs[i].frame_count > 0)
-            put_github_entries(&json, &results->runs[i], &pool);
+            put_github_entries(&json, &results->runs[i], pool);
     }
     cb_json_end_array(&json);
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }
 
 /* ---- Google Benchmark ---- */
@@ -235,11 +224,8 @@ static void put_google_family(cb_json_writer *json, const cb_run *run, size_t in
         put_google_aggregates(json, &family, ns, pool);
 }
 
-bool cb_export_google_benchmark(FILE *file, const cb_results *results, const cb_check *check,
-                                cb_error *error)
+void cb_export_google_benchmark(FILE *file, const cb_results *results, cb_pool *pool)
 {
-    (void)check;
-    cb_pool pool = {0};
     cb_json_writer json = {.file = file};
     cb_json_begin_object(&json, NULL, CB_JSON_INDENTED);
     put_google_context(&json, results);
@@ -247,11 +233,8 @@ bool cb_export_google_benchmark(FILE *file, const cb_results *results, const cb_
     for (size_t i = 0; i < results->count; i++) {
         const cb_run *run = &results->runs[i];
         if (run->frame_count > 0)
-            put_google_family(&json, run, i, &pool);
+            put_google_family(&json, run, i, pool);
     }
     cb_json_end_array(&json);
     cb_json_end_object(&json);
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }

@@ -1,9 +1,10 @@
-#include "tool/report/csv.h"
-
+/* Results as CSV: one header, and one row for each scene, config and frame. A run leaves empty the
+ * columns that only other runs have. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "tool/report/export/export.h"
 #include "tool/text/csv.h"
 #include "tool/text/text.h"
 
@@ -36,11 +37,11 @@ static bool has_field(const layout *columns, const cb_frame_field *field)
     return columns->truth || field->needs == CB_FIELD_ALWAYS;
 }
 
-static void put_names(FILE *stream, const layout *columns, const cb_frame_field *field)
+static void put_names(FILE *file, const layout *columns, const cb_frame_field *field)
 {
     for (; field->name; field++)
         if (has_field(columns, field))
-            fprintf(stream, ",%s", field->name);
+            fprintf(file, ",%s", field->name);
 }
 
 /* A key is its column's name, unless it could be taken for a figure. */
@@ -53,94 +54,89 @@ static const char *swept_column(const layout *columns, const char *key, cb_pool 
     return taken ? cb_pool_format(pool, "%s_swept", key) : key;
 }
 
-static void put_header(FILE *stream, const layout *columns, cb_pool *pool)
+static void put_header(FILE *file, const layout *columns, cb_pool *pool)
 {
-    fputs("scene,config,frame", stream);
-    put_names(stream, columns, cb_leading_fields);
+    fputs("scene,config,frame", file);
+    put_names(file, columns, cb_leading_fields);
     for (size_t i = 0; i < columns->own.count; i++) {
-        fputc(',', stream);
-        cb_csv_put_text(stream, columns->own.items[i]);
+        fputc(',', file);
+        cb_csv_put_text(file, columns->own.items[i]);
     }
-    put_names(stream, columns, cb_trailing_fields);
-    fputs(columns->drawn ? ",renderer,lossy" : ",lossy", stream);
+    put_names(file, columns, cb_trailing_fields);
+    fputs(columns->drawn ? ",renderer,lossy" : ",lossy", file);
     for (size_t i = 0; i < columns->swept.count; i++) {
-        fputc(',', stream);
-        cb_csv_put_text(stream, swept_column(columns, columns->swept.items[i], pool));
+        fputc(',', file);
+        cb_csv_put_text(file, swept_column(columns, columns->swept.items[i], pool));
     }
-    fputc('\n', stream);
+    fputc('\n', file);
 }
 
 /* The same digits as the JSON has, or nothing for NaN. */
-static void put_real(FILE *stream, double value)
+static void put_real(FILE *file, double value)
 {
     char text[CB_REAL_TEXT_SIZE];
-    fputc(',', stream);
+    fputc(',', file);
     if (!isnan(value))
-        fputs(cb_format_real(value, text), stream);
+        fputs(cb_format_real(value, text), file);
 }
 
-static void put_fields(FILE *stream, const layout *columns, const cb_run *run,
+static void put_fields(FILE *file, const layout *columns, const cb_run *run,
                        const cb_frame_record *frame, const cb_frame_field *field)
 {
     for (; field->name; field++) {
         if (field->type == CB_FIELD_HASH)
-            fprintf(stream, ",%016" PRIx64, frame->visible_hash);
+            fprintf(file, ",%016" PRIx64, frame->visible_hash);
         else if (has_field(columns, field))
-            put_real(stream, cb_run_has_field(run, field) ? cb_field_value(field, frame) : NAN);
+            put_real(file, cb_run_has_field(run, field) ? cb_field_value(field, frame) : NAN);
     }
 }
 
 /* A negative number is not a formula, and stays a number. */
-static void put_swept(FILE *stream, const cb_sweep_point *sweep, const char *key)
+static void put_swept(FILE *file, const cb_sweep_point *sweep, const char *key)
 {
     const char *value = "";
     for (size_t i = 0; i < sweep->count; i++)
         value = strcmp(sweep->keys[i], key) == 0 ? sweep->values[i] : value;
-    fputc(',', stream);
+    fputc(',', file);
     if (cb_parse_real(value, &(double){0}))
-        fputs(value, stream);
+        fputs(value, file);
     else
-        cb_csv_put_text(stream, value);
+        cb_csv_put_text(file, value);
 }
 
-static void put_row(FILE *stream, const layout *columns, const cb_run *run,
+static void put_row(FILE *file, const layout *columns, const cb_run *run,
                     const cb_column *const *own, const char *renderer, size_t index)
 {
     const cb_frame_record *frame = &run->frames[index];
-    cb_csv_put_text(stream, run->scene);
-    fputc(',', stream);
-    cb_csv_put_text(stream, run->config);
-    fprintf(stream, ",%zu", frame->frame);
-    put_fields(stream, columns, run, frame, cb_leading_fields);
+    cb_csv_put_text(file, run->scene);
+    fputc(',', file);
+    cb_csv_put_text(file, run->config);
+    fprintf(file, ",%zu", frame->frame);
+    put_fields(file, columns, run, frame, cb_leading_fields);
     for (size_t i = 0; i < columns->own.count; i++)
-        put_real(stream, own[i] ? own[i]->values[index] : NAN);
-    put_fields(stream, columns, run, frame, cb_trailing_fields);
+        put_real(file, own[i] ? own[i]->values[index] : NAN);
+    put_fields(file, columns, run, frame, cb_trailing_fields);
     if (columns->drawn) {
-        fputc(',', stream);
-        cb_csv_put_text(stream, renderer ? renderer : "");
+        fputc(',', file);
+        cb_csv_put_text(file, renderer ? renderer : "");
     }
-    fprintf(stream, ",%d", run->lossy);
+    fprintf(file, ",%d", run->lossy);
     for (size_t i = 0; i < columns->swept.count; i++)
-        put_swept(stream, &run->sweep, columns->swept.items[i]);
-    fputc('\n', stream);
+        put_swept(file, &run->sweep, columns->swept.items[i]);
+    fputc('\n', file);
 }
 
-bool cb_results_write_csv(const cb_results *results, FILE *stream, cb_error *error)
+void cb_export_csv(FILE *file, const cb_results *results, cb_pool *pool)
 {
-    cb_pool pool = {0};
-    const layout columns = lay_out(results, &pool);
-    const cb_column **own =
-        (const cb_column **)cb_pool_array(&pool, columns.own.count, sizeof *own);
-    put_header(stream, &columns, &pool);
+    const layout columns = lay_out(results, pool);
+    const cb_column **own = (const cb_column **)cb_pool_array(pool, columns.own.count, sizeof *own);
+    put_header(file, &columns, pool);
     for (size_t index = 0; own && index < results->count; index++) {
         const cb_run *run = &results->runs[index];
         for (size_t i = 0; i < columns.own.count; i++)
             own[i] = cb_run_column(run, columns.own.items[i]);
-        const char *renderer = cb_renderer_text(run, &pool);
+        const char *renderer = cb_renderer_text(run, pool);
         for (size_t frame = 0; frame < run->frame_count; frame++)
-            put_row(stream, &columns, run, own, renderer, frame);
+            put_row(file, &columns, run, own, renderer, frame);
     }
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }
