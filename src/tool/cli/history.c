@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/words.h"
+#include "base/array.h"
 #include "tool/cli/args.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
@@ -22,21 +22,15 @@ typedef struct command {
     cb_commit_history history;
 } command;
 
-static bool has_extension(const char *file, const char *extension)
-{
-    const char *dot = strrchr(file, '.');
-    return dot && cb_text_same(dot, extension);
-}
-
 static bool parse_output(const char *file, void *field, cb_error *error)
 {
     command *self = field;
-    if (has_extension(file, ".json")) {
+    if (cb_path_has_suffix(file, ".json")) {
         self->json = file;
         return true;
     }
-    if (!has_extension(file, ".png") && !has_extension(file, ".svg") &&
-        !has_extension(file, ".html"))
+    if (!cb_path_has_suffix(file, ".png") && !cb_path_has_suffix(file, ".svg") &&
+        !cb_path_has_suffix(file, ".html"))
         return cb_fail(error, CB_ERR_USAGE,
                        "cannot tell the format of \"%s\"; end it in .png, .svg, .html or .json",
                        file);
@@ -93,7 +87,7 @@ static bool read_folder(command *self, const char *folder, int depth, cb_error *
             ok = cb_fail_memory(error);
         else if (cb_path_is_folder(name))
             ok = depth == MAX_DEPTH || read_folder(self, name, depth + 1, error);
-        else if (has_extension(name, ".json"))
+        else if (cb_path_has_suffix(name, ".json"))
             ok = read_file(self, name, true, error);
         free(name);
     }
@@ -127,16 +121,16 @@ static bool show(command *self, const cb_words *inputs, cb_outputs *outputs, cb_
 static int draw(const char *file, const cb_words *inputs)
 {
     const char *const front[] = {"", "--history", "-o", file, "--"};
-    const size_t count = sizeof front / sizeof *front + inputs->count;
+    const size_t count = CB_COUNT_OF(front) + inputs->count;
     char **words = (char **)calloc(count + 1, sizeof *words);
     cb_error error;
     if (!words && !cb_fail_memory(&error))
         return cb_report_error(&error);
     memcpy((void *)words, (const void *)front, sizeof front);
-    memcpy((void *)(words + count - inputs->count), (void *)inputs->items,
+    memcpy((void *)(words + CB_COUNT_OF(front)), (void *)inputs->items,
            inputs->count * sizeof *words);
-    const int code =
-        (has_extension(file, ".html") ? cb_command_report : cb_command_plot)((int)count, words);
+    const int code = (cb_path_has_suffix(file, ".html") ? cb_command_report
+                                                        : cb_command_plot)((int)count, words);
     free((void *)words);
     return code;
 }

@@ -48,6 +48,18 @@ bool cb_parse_screen(const char *text, void *field, cb_error *error)
     return true;
 }
 
+bool cb_parse_chunk(const char *text, void *field, cb_error *error)
+{
+    static cb_chunk_pos chunk;
+    const int32_t most = CB_MAX_COORDINATE / CB_CHUNK_SIZE;
+    int32_t at[3];
+    if (!cb_args_integers(text, ',', 3, -most, most, at, error))
+        return false;
+    chunk = (cb_chunk_pos){at[0], at[1], at[2]};
+    *(const cb_chunk_pos **)field = &chunk;
+    return true;
+}
+
 /* A:B or A:B:STEP, in which A or B may be left out; or a count from the start. */
 static bool parse_frames(const char *text, void *field, cb_error *error)
 {
@@ -258,8 +270,9 @@ static bool names_a_world(const char *operand)
     return !bundled && cb_world_sniff(operand);
 }
 
-bool cb_scenario_args_source(const cb_scenario_args *args, const char *operand, cb_source *source,
-                             cb_error *error)
+/* The operand is a scene, a world or NULL. */
+static bool find_source(const cb_scenario_args *args, const char *operand, cb_source *source,
+                        cb_error *error)
 {
     const bool is_world = operand && names_a_world(operand);
     if (is_world && args->world)
@@ -271,6 +284,16 @@ bool cb_scenario_args_source(const cb_scenario_args *args, const char *operand, 
     return true;
 }
 
+const cb_source *cb_scenario_args_sources(const cb_scenario_args *args, const cb_words *operands,
+                                          cb_pool *pool, cb_error *error)
+{
+    cb_source *sources = cb_pool_array(pool, operands->count, sizeof *sources);
+    bool ok = sources || cb_fail_memory(error);
+    for (size_t i = 0; ok && i < CB_MAX(operands->count, 1); i++)
+        ok = find_source(args, operands->count ? operands->items[i] : NULL, &sources[i], error);
+    return ok ? sources : NULL;
+}
+
 bool cb_scenario_args_finish(cb_scenario_args *args, const cb_words *operands, bool several_cullers,
                              cb_error *error)
 {
@@ -278,8 +301,7 @@ bool cb_scenario_args_finish(cb_scenario_args *args, const cb_words *operands, b
     if (operands->count == 0 && !args->world)
         return cb_fail(error, CB_ERR_USAGE,
                        "give a scene, or a world with --world; --help lists the bundled scenes");
-    if (!cb_scenario_args_source(args, operands->count ? operands->items[0] : NULL,
-                                 &settings->source, error))
+    if (!find_source(args, operands->count ? operands->items[0] : NULL, &settings->source, error))
         return false;
 
     cb_path_options checked = {0};

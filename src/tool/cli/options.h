@@ -13,6 +13,8 @@ cb_arg_group cb_path_group(cb_path_texts *texts);
 
 /* For CB_ARG_CUSTOM: WxH into a cb_lens. */
 bool cb_parse_screen(const char *text, void *field, cb_error *error);
+/* Likewise X,Y,Z into a `const cb_chunk_pos *`, whose chunk lasts as long as the process. */
+bool cb_parse_chunk(const char *text, void *field, cb_error *error);
 
 /* What `run`, `compare` and `render` share. Start with cb_scenario_args_init. */
 typedef struct cb_scenario_args {
@@ -39,9 +41,10 @@ cb_arg_group cb_measuring_group(cb_scenario_args *args);
 bool cb_scenario_args_finish(cb_scenario_args *args, const cb_words *operands, bool several_cullers,
                              cb_error *error);
 
-/* The options' source for one operand, which is a scene, a world or NULL. */
-bool cb_scenario_args_source(const cb_scenario_args *args, const char *operand, cb_source *source,
-                             cb_error *error);
+/* The options' source for each operand, or the one of --world if there is none. They are the
+ * pool's. NULL on failure. */
+const cb_source *cb_scenario_args_sources(const cb_scenario_args *args, const cb_words *operands,
+                                          cb_pool *pool, cb_error *error);
 
 /* For cb_usage.more_help: every culler with its keys, and the bundled scenes. */
 void cb_help_cullers(FILE *out);

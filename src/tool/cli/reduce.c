@@ -8,25 +8,13 @@
 #include "tool/reduce/reduce.h"
 #include "tool/system/file.h"
 
-#define MAX_CHUNK_COORDINATE (CB_MAX_COORDINATE / CB_CHUNK_SIZE)
-
 typedef struct reduce_args {
     cb_scenario_args scene;
     const char *output;
     int32_t frame, from; /* each -1 if not given */
+    const cb_chunk_pos *chunk;
     cb_reduce_options options;
 } reduce_args;
-
-static bool parse_chunk(const char *text, void *field, cb_error *error)
-{
-    cb_reduce_options *options = field;
-    int32_t at[3];
-    if (!cb_args_integers(text, ',', 3, -MAX_CHUNK_COORDINATE, MAX_CHUNK_COORDINATE, at, error))
-        return false;
-    options->has_chunk = true;
-    options->chunk = (cb_chunk_pos){at[0], at[1], at[2]};
-    return true;
-}
 
 static const cb_arg own_args[] = {
     {"output", "CASE.json", "Where to write the scene", CB_ARG_TEXT,
@@ -36,7 +24,7 @@ static const cb_arg own_args[] = {
     {"from", "N", "With --frame, the first frame to play (default 0)", CB_ARG_INTEGER,
      .offset = offsetof(reduce_args, from), .max = INT32_MAX},
     {"chunk", "X,Y,Z", "The chunk that is missing: a block's coordinates over 16 (default: any)",
-     CB_ARG_CUSTOM, .offset = offsetof(reduce_args, options), .parse = parse_chunk},
+     CB_ARG_CUSTOM, .offset = offsetof(reduce_args, chunk), .parse = cb_parse_chunk},
     {"time-limit", "SECONDS",
      "Stop shrinking after this long, and write what there is (default 40)", CB_ARG_REAL,
      .offset = offsetof(reduce_args, options.seconds), .max = 1e6},
@@ -46,6 +34,9 @@ static const cb_arg own_args[] = {
 static bool check_args(reduce_args *args, cb_error *error)
 {
     cb_frame_range *frames = &args->scene.settings.frames;
+    args->options.has_chunk = args->chunk != NULL;
+    if (args->chunk)
+        args->options.chunk = *args->chunk;
     if (!args->output)
         return cb_fail(error, CB_ERR_USAGE, "name the scene to write with -o CASE.json");
     if (args->from >= 0 && (args->frame < 0 || frames->first > 0 || frames->end > 0))

@@ -17,7 +17,6 @@
 #include "tool/system/file_name.h"
 #include "tool/text/pool.h"
 
-#define MAX_CHUNK_COORDINATE (CB_MAX_COORDINATE / CB_CHUNK_SIZE)
 #define TIMED_PASSES 5 /* to find the worst frame; as many as `run` makes by default */
 
 typedef struct render_args {
@@ -26,9 +25,8 @@ typedef struct render_args {
     bool worst;
     const char *output;
     cb_picture_options picture;
-    bool has_chunk;
-    cb_chunk_pos chunk;
-    bool numbered; /* a range of frames is drawn, so each file's name holds its frame */
+    const cb_chunk_pos *chunk; /* to explain, or NULL */
+    bool numbered;             /* a range of frames is drawn, so each file's name holds its frame */
 } render_args;
 
 static bool parse_frame(const char *text, void *field, cb_error *error)
@@ -39,17 +37,6 @@ static bool parse_frame(const char *text, void *field, cb_error *error)
     return args->worst || cb_args_integers(text, ',', 1, 0, INT32_MAX, &args->frame, error) ||
            cb_fail(error, CB_ERR_USAGE,
                    "expected a frame's number, from 0, or \"worst\", not \"%s\"", text);
-}
-
-static bool parse_chunk(const char *text, void *field, cb_error *error)
-{
-    render_args *args = field;
-    int32_t at[3];
-    if (!cb_args_integers(text, ',', 3, -MAX_CHUNK_COORDINATE, MAX_CHUNK_COORDINATE, at, error))
-        return false;
-    args->has_chunk = true;
-    args->chunk = (cb_chunk_pos){at[0], at[1], at[2]};
-    return true;
 }
 
 static bool parse_pixel(const char *text, void *field, cb_error *error)
@@ -95,7 +82,7 @@ static const cb_arg picture_args[] = {
      CB_ARG_INTEGER, .offset = offsetof(render_args, step), .min = 1, .max = INT32_MAX},
     {"chunk", "X,Y,Z",
      "Say why this chunk (a block's coordinates over 16) was kept or dropped, and outline it",
-     CB_ARG_CUSTOM, .parse = parse_chunk},
+     CB_ARG_CUSTOM, .offset = offsetof(render_args, chunk), .parse = cb_parse_chunk},
     {"view", CB_VIEW_NAMES, "What to draw (default scene)", CB_ARG_CHOICE,
      .offset = offsetof(render_args, picture.view)},
     {"level", "N,...", "Only occluders of these levels, which the legend lists", CB_ARG_CUSTOM,
@@ -154,7 +141,7 @@ static bool check_args(render_args *args, cb_error *error)
         return false;
     if (args->picture.view == CB_VIEW_SHADOWS && !args->scene.settings.sun.on)
         return cb_fail(error, CB_ERR_USAGE, "--view shadows needs a sun, such as --sun 30,-50");
-    if (!args->output && (args->has_chunk || args->worst))
+    if (!args->output && (args->chunk || args->worst))
         return true;
     if (!args->output)
         return cb_fail(error, CB_ERR_USAGE, "name the picture with -o FILE.png");
@@ -291,7 +278,7 @@ static bool open_players(renderer *self, const cb_scenario *scene, cb_error *err
         settings.frames.first = from;
         self->player = cb_player_open(scene, &settings, error);
     }
-    return self->player && (!args->has_chunk || open_shorter_chains(self, scene, settings, error));
+    return self->player && (!args->chunk || open_shorter_chains(self, scene, settings, error));
 }
 
 static bool play_frame(renderer *self, cb_error *error)
@@ -312,7 +299,7 @@ static bool play_frame(renderer *self, cb_error *error)
 static bool draw_frame(renderer *self, cb_error *error)
 {
     const render_args *args = self->args;
-    cb_chunk_mark mark = {.chunk = args->chunk};
+    cb_chunk_mark mark = {.chunk = args->chunk ? *args->chunk : (cb_chunk_pos){0}};
     const cb_picture picture = {
         .options = args->picture,
         .culler_name = args->scene.settings.culler,
@@ -321,9 +308,9 @@ static bool draw_frame(renderer *self, cb_error *error)
         .tally = &self->tally,
         .streamed = args->scene.settings.stream,
         .truth = self->truth,
-        .mark = args->has_chunk ? &mark : NULL,
+        .mark = args->chunk ? &mark : NULL,
     };
-    if (args->has_chunk) {
+    if (args->chunk) {
         cb_progress_clear();
         if (!cb_chunk_explain(&picture, self->prefixes, &mark, text_stream(args), error))
             return false;
@@ -379,7 +366,7 @@ static bool render(render_args *args, cb_error *error)
         cb_scenario_warn(&scene, settings);
     if (ok && args->worst)
         ok = find_worst(args, &scene, error);
-    if (ok && (args->output || args->has_chunk))
+    if (ok && (args->output || args->chunk))
         ok = open_players(&self, &scene, error) && draw_frames(&self, error);
     close_renderer(&self);
     cb_scenario_free(&scene);

@@ -180,12 +180,8 @@ static void protect_inputs(const cb_scenario_args *args, const cb_words *scenes)
 
 static bool make_plan(command *self, const cb_words *scenes, cb_error *error)
 {
-    cb_source *sources = cb_pool_array(&self->plan.pool, scenes->count, sizeof *sources);
-    if (!sources)
-        return cb_fail_memory(error);
-    for (size_t i = 0; i < scenes->count; i++)
-        if (!cb_scenario_args_source(&self->scene, scenes->items[i], &sources[i], error))
-            return false;
+    const cb_source *sources =
+        cb_scenario_args_sources(&self->scene, scenes, &self->plan.pool, error);
     const cb_request request = {
         .settings = self->scene.settings,
         .sources = sources,
@@ -199,7 +195,7 @@ static bool make_plan(command *self, const cb_words *scenes, cb_error *error)
         .all_opts = self->all_opts,
         .shard = self->shard,
     };
-    return cb_plan_make(&self->plan, &request, error);
+    return sources && cb_plan_make(&self->plan, &request, error);
 }
 
 static void warn_of_results(const command *self)

@@ -33,18 +33,10 @@ static bool read_request(command *self, const cb_words *scenes, cb_error *error)
         return cb_fail(error, CB_ERR_USAGE, "give the time that a frame may take, as --budget MS");
     if (self->scene.settings.draw)
         return cb_fail(error, CB_ERR_USAGE, "--draw: tune times culling on the CPU alone");
-    const size_t count = scenes->count ? scenes->count : 1;
-    cb_source *sources = cb_pool_array(&self->pool, count, sizeof *sources);
-    if (!sources)
-        return cb_fail_memory(error);
-    for (size_t i = 0; i < count; i++)
-        if (!cb_scenario_args_source(&self->scene, scenes->count ? scenes->items[i] : NULL,
-                                     &sources[i], error))
-            return false;
     self->tuning.settings = self->scene.settings;
-    self->tuning.sources = sources;
-    self->tuning.source_count = count;
-    return true;
+    self->tuning.sources = cb_scenario_args_sources(&self->scene, scenes, &self->pool, error);
+    self->tuning.source_count = scenes->count ? scenes->count : 1;
+    return self->tuning.sources != NULL;
 }
 
 static const char *plural(size_t count)
