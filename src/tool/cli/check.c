@@ -8,7 +8,6 @@
 #include "tool/cli/console.h"
 #include "tool/cli/sinks.h"
 #include "tool/gate/counting.h"
-#include "tool/gate/gate.h"
 #include "tool/gate/worker.h"
 #include "tool/report/export/findings.h"
 #include "tool/system/program.h"
@@ -145,50 +144,41 @@ static bool parse_options(int argc, char **argv, options *o, int *code)
 
 /* ---- The verdict ---- */
 
-/* The gravest finding that --update cannot accept, or NULL. Sets *run to its run. */
-static const cb_finding *find_obstacle(const cb_check *check, const cb_run_check **run)
+/* The first of the gravest findings, of all or only of those that --update cannot accept. NULL if
+ * there is none. Sets *run to its run. */
+static const cb_finding *find_gravest(const cb_check *check, bool obstacles,
+                                      const cb_run_check **run)
 {
-    const cb_finding *obstacle = NULL;
+    const cb_finding *gravest = NULL;
     for (size_t i = 0; i < check->count; i++) {
         for (size_t j = 0; j < check->runs[i].count; j++) {
             const cb_finding *finding = &check->runs[i].findings[j];
-            if (finding->forbids_update && (!obstacle || finding->verdict > obstacle->verdict)) {
-                obstacle = finding;
+            if ((finding->forbids_update || !obstacles) &&
+                (!gravest || finding->verdict > gravest->verdict)) {
+                gravest = finding;
                 *run = &check->runs[i];
             }
         }
     }
-    return obstacle;
+    return gravest;
 }
 
-static int refuse_update(const cb_check *check, const cb_run_check *run, const cb_finding *obstacle)
+/* Exit code 1 always comes with an error, and so does an update that is refused. */
+static int refuse(const cb_check *check, bool updating)
 {
+    const cb_run_check *run = check->runs;
+    const cb_finding *cause = find_gravest(check, updating, &run);
     cb_error error;
-    if (strcmp(obstacle->metric, "run") == 0)
+    if (updating && strcmp(cause->metric, "run") == 0)
         cb_error_set(&error, CB_ERR_INPUT,
                      "%s: not updated, as it would lose a run; to drop one, write the baseline "
                      "anew with `run` or `compare`",
                      check->baseline_name);
     else
-        cb_error_set(&error, CB_ERR_INPUT, "%s: not updated: %s / %s: %s", check->baseline_name,
-                     run->scene, run->config, obstacle->message);
+        cb_error_set(&error, CB_ERR_INPUT, "%s: %s%s / %s: %s", check->baseline_name,
+                     updating ? "not updated: " : "", run->scene, run->config, cause->message);
     const int code = cb_report_error(&error);
-    return obstacle->verdict == CB_VERDICT_WORSE ? CB_EXIT_REGRESSION : code;
-}
-
-/* Exit code 1 always comes with an error, which gives the first cause. */
-static int report_incomparable(const cb_check *check)
-{
-    cb_error error = {0};
-    for (size_t i = 0; error.status == CB_OK && i < check->count; i++) {
-        const cb_run_check *run = &check->runs[i];
-        for (size_t j = 0; error.status == CB_OK && j < run->count; j++) {
-            if (run->findings[j].verdict == CB_VERDICT_INCOMPARABLE)
-                cb_error_set(&error, CB_ERR_INPUT, "%s: %s / %s: %s", check->baseline_name,
-                             run->scene, run->config, run->findings[j].message);
-        }
-    }
-    return cb_report_error(&error);
+    return cause->verdict == CB_VERDICT_WORSE ? CB_EXIT_REGRESSION : code;
 }
 
 static int exit_code(const cb_check *check)
@@ -197,7 +187,7 @@ static int exit_code(const cb_check *check)
     case CB_VERDICT_WORSE:
         return CB_EXIT_REGRESSION;
     case CB_VERDICT_INCOMPARABLE:
-        return report_incomparable(check);
+        return refuse(check, false);
     case CB_VERDICT_NOISY:
         return check->strict ? CB_EXIT_NOISY : CB_EXIT_OK;
     default:
@@ -221,8 +211,8 @@ static int report_verdicts(options *o, const cb_results *fresh, const cb_check *
     cb_progress_clear();
     cb_check_print(log, check, cb_colour_wanted(log));
 
-    const cb_run_check *run = NULL;
-    const cb_finding *obstacle = o->setup.updating ? find_obstacle(check, &run) : NULL;
+    const bool obstacle =
+        o->setup.updating && find_gravest(check, true, &(const cb_run_check *){0});
     o->sinks.check = check;
     cb_error error;
     if (!cb_stdout_flush(&error) ||
@@ -232,7 +222,7 @@ static int report_verdicts(options *o, const cb_results *fresh, const cb_check *
     if (!o->setup.updating)
         return exit_code(check);
     if (obstacle)
-        return refuse_update(check, run, obstacle);
+        return refuse(check, true);
     fprintf(log, "Updated %s\n", o->setup.baseline_file);
     return CB_EXIT_OK;
 }

@@ -24,7 +24,7 @@
 #include "base/clock.h"
 #include "tool/gate/times.h"
 #include "tool/gate/worker.h"
-#include "tool/results/stats.h"
+#include "tool/replay/percentile.h"
 #include "tool/system/machine.h"
 
 enum {
@@ -370,7 +370,7 @@ static bool play_until_clear(comparison *c, cb_error *error)
 
 /* ---- The findings ---- */
 
-/* Sorts the means. */
+/* Overwrites the other build's means. */
 static void mean_times(comparison *c, size_t series, double *before_ms, double *after_ms)
 {
     double growths[MAX_BATCHES];

@@ -20,28 +20,16 @@ static bool frame_changed(const cb_run *before, const cb_run *after, size_t inde
 
 static uint64_t false_culls_of(const cb_run *run)
 {
-    uint64_t count = 0;
-    for (size_t i = 0; i < run->frame_count; i++)
-        count += run->frames[i].false_culls;
-    return count;
+    return cb_run_summary(run).total.false_culls;
 }
 
 /* ---- The chunks ---- */
-
-static int compare_chunks(cb_chunk_pos a, cb_chunk_pos b)
-{
-    if (a.x != b.x)
-        return a.x < b.x ? -1 : 1;
-    if (a.y != b.y)
-        return a.y < b.y ? -1 : 1;
-    return (a.z > b.z) - (a.z < b.z);
-}
 
 static int by_chunk_then_frame(const void *first, const void *second)
 {
     const cb_false_cull *a = first;
     const cb_false_cull *b = second;
-    const int order = compare_chunks(a->chunk, b->chunk);
+    const int order = cb_pos_compare(&a->chunk, &b->chunk);
     return order ? order : (a->frame > b->frame) - (a->frame < b->frame);
 }
 
@@ -69,7 +57,7 @@ static void list_chunks(const cb_run *run, const cb_run *known, cb_finding *find
         const cb_false_cull *cull = &list[i];
         if (bsearch(cull, old, known_count, sizeof *old, by_chunk_then_frame))
             continue;
-        if (lost.frames > 0 && compare_chunks(lost.first.chunk, cull->chunk) != 0) {
+        if (lost.frames > 0 && !cb_pos_equal(lost.first.chunk, cull->chunk)) {
             cb_finding_offer_chunk(finding, &lost);
             lost.frames = 0;
         }
@@ -123,7 +111,7 @@ static bool check_error_columns(const cb_run *run, cb_run_check *check)
     return sound;
 }
 
-static bool keeps_promise(const cb_run *before, const cb_run *run, cb_run_check *check)
+bool cb_check_conservative(const cb_run *before, const cb_run *run, cb_run_check *check)
 {
     if (run->lossy)
         return true;
@@ -131,11 +119,6 @@ static bool keeps_promise(const cb_run *before, const cb_run *run, cb_run_check 
     if (!sound)
         report_broken_promise(before, run, check);
     return check_error_columns(run, check) && sound;
-}
-
-bool cb_check_conservative(const cb_run *run, cb_run_check *check)
-{
-    return keeps_promise(NULL, run, check);
 }
 
 /* A baseline with a conservative culler's false culls also has a cull rate that means nothing. */
@@ -296,8 +279,8 @@ static void check_something_is_seen(const cb_pair *pair)
 void cb_check_correctness(const cb_pair *pair, bool comparable)
 {
     const cb_run *before = pair->before;
-    if (!keeps_promise(comparable ? before : NULL, pair->scored ? pair->scored : pair->after,
-                       pair->check))
+    if (!cb_check_conservative(comparable ? before : NULL,
+                               pair->scored ? pair->scored : pair->after, pair->check))
         return;
     if (!before->lossy && false_culls_of(before) > 0) {
         report_unsound_baseline(pair, comparable);

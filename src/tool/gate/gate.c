@@ -1,5 +1,4 @@
-#include "tool/gate/gate.h"
-
+/* The order of a check's steps, for two files and for a baseline that is repeated. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -217,7 +216,7 @@ static void check_extra_run(const cb_rules *rules, const cb_run *run, cb_run_che
                    "this run is not in the baseline; --update adds it");
     if (cb_check_has_work(run, check) && !isnan(rules->max_ms))
         cb_check_budget(rules, run, check);
-    cb_check_conservative(run, check);
+    cb_check_conservative(NULL, run, check);
     add_commands(run, check);
 }
 

@@ -3,25 +3,35 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "tool/results/stats.h"
+#include "tool/replay/percentile.h"
 
-static double clamp(double value, double low, double high)
+/* P(|T| < t), where t = sqrt(freedom) tan(angle): the finite series of Abramowitz and Stegun,
+ * 26.7.3 and 26.7.4. */
+static double student_within(double angle, size_t freedom)
 {
-    return fmin(fmax(value, low), high);
+    const bool odd = freedom % 2 == 1;
+    const double cosine = cos(angle);
+    double term = odd ? cosine : 1;
+    double sum = 0;
+    for (size_t power = odd ? 1 : 0; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
+    }
+    return odd ? M_2_PI * (angle + sin(angle) * sum) : sin(angle) * sum;
 }
 
-/* With each value first moved into [low, high]. */
-static double clamped_sum_of_squares(const double *values, size_t count, double low, double high)
+double cb_student_t(double risk, size_t freedom)
 {
-    double mean = 0;
-    for (size_t i = 0; i < count; i++)
-        mean += clamp(values[i], low, high) / (double)count;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double distance = clamp(values[i], low, high) - mean;
-        sum += distance * distance;
+    double low = 0;
+    double high = M_PI_2;
+    for (int step = 0; step < 60; step++) {
+        const double middle = (low + high) / 2;
+        if (student_within(middle, freedom) < 1 - risk)
+            low = middle;
+        else
+            high = middle;
     }
-    return sum;
+    return sqrt((double)freedom) * tan(high);
 }
 
 cb_estimate cb_trimmed_mean(double *values, size_t count)
@@ -32,12 +42,17 @@ cb_estimate cb_trimmed_mean(double *values, size_t count)
     cb_estimate estimate = {.freedom = kept - 1};
     for (size_t i = cut; i < count - cut; i++)
         estimate.centre += values[i] / (double)kept;
-    if (kept > 1) {
-        /* Yuen's scaling (1974), which unlike the original is not too small for few values. */
-        const double squares =
-            clamped_sum_of_squares(values, count, values[cut], values[count - cut - 1]);
-        estimate.standard_error = sqrt(squares / (double)(kept * (kept - 1)));
+    /* Winsorising moves each value that was cut to the nearest that was kept. */
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = values[CB_MIN(CB_MAX(i, cut), count - cut - 1)];
+        mean += values[i] / (double)count;
     }
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    /* Yuen's scaling (1974), which unlike the original is not too small for few values. */
+    if (kept > 1)
+        estimate.standard_error = sqrt(squares / (double)(kept * (kept - 1)));
     return estimate;
 }
 

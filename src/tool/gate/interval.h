@@ -14,8 +14,11 @@ typedef struct cb_interval {
     double low, centre, high;
 } cb_interval;
 
+/* The t for which Student's distribution has the probability `risk` outside [-t, t]. */
+double cb_student_t(double risk, size_t freedom);
+
 /* The mean without the lowest and the highest fifth, and its error from the winsorised variance
- * (Tukey and McLaughlin, 1963). Sorts the values, of which there must be one at least. */
+ * (Tukey and McLaughlin, 1963). Overwrites the values, of which there must be one at least. */
 cb_estimate cb_trimmed_mean(double *values, size_t count);
 
 /* The second trimmed mean less the first, with their variances pooled (Yuen and Dixon, 1973).

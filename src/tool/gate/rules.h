@@ -1,5 +1,9 @@
-/* What a run is held to, the pair of runs that each gate compares, and those comparisons. Each adds
- * findings to the pair's check. */
+/* The gate: compares each run of a baseline with a new one. Here are what a run is held to, the
+ * pair of runs that is compared, and the comparisons, each of which adds findings to the pair's
+ * check.
+ *
+ * Its rule is that a check which checked nothing, or which saw a conservative culler drop a visible
+ * chunk, never passes. */
 #ifndef CB_GATE_RULES_H
 #define CB_GATE_RULES_H
 
@@ -38,6 +42,16 @@ typedef struct cb_pair {
     cb_run_check *check;
 } cb_pair;
 
+/* ---- gate.c ---- */
+
+/* Both fill in an empty check, which the caller frees either way, and which borrows names from the
+ * results. Runs that cannot be compared are findings rather than failures. */
+bool cb_gate_compare(const cb_gate_setup *setup, const cb_results *fresh, cb_check *check,
+                     cb_error *error);
+/* Makes the new runs itself, and adds them to `fresh`. */
+bool cb_gate_repeat(const cb_gate_setup *setup, cb_results *fresh, cb_check *check,
+                    cb_error *error);
+
 /* ---- inputs.c ---- */
 
 /* False, with a finding, if the run has no frames or no candidates and so shows nothing. */
@@ -58,8 +72,9 @@ void cb_find_unused_tolerances(const cJSON *tolerances, const cb_results *baseli
 
 /* ---- correctness.c ---- */
 
-/* False, with a finding, if a conservative culler dropped a visible chunk in this run. */
-bool cb_check_conservative(const cb_run *run, cb_run_check *check);
+/* False, with a finding, if a conservative culler dropped a visible chunk in this run.
+ * `before` is NULL, or a comparable run. */
+bool cb_check_conservative(const cb_run *before, const cb_run *run, cb_run_check *check);
 
 /* Whether only the truth can tell that `after` has no new false cull. */
 bool cb_needs_truth(const cb_run *before, const cb_run *after);

@@ -183,45 +183,49 @@ static void compare_metric(const cb_pair *pair, const cb_time_metric *metric, do
                                frame_ms(after, is, i), false);
 }
 
-static bool differ(const cb_pair *pair, const char *what, const char *before, const char *after)
-{
-    if (strcmp(before, after) == 0)
-        return false;
-    cb_finding_add(pair->check, CB_GATE_TIME, what, CB_VERDICT_INCOMPARABLE,
-                   "the baseline's times are from another %s (%s, now %s), so they cannot be "
-                   "compared; renew it with --update, use --against, or leave time out of --gates",
-                   what, before, after);
-    return true;
-}
+typedef struct difference {
+    const char *what, *before, *after;
+} difference;
 
-/* The calibration scales times from one processor to another, and allows for nothing else. */
-static bool times_are_comparable(const cb_pair *pair)
+/* What makes two runs' times incomparable, or all zeroes. The calibration scales times from one
+ * processor to another, and allows for nothing else. */
+static difference find_difference(const cb_pair *pair)
 {
     cb_pool *pool = &pair->check->pool;
     const cb_run *runs[2] = {pair->before, pair->after};
-    const char *calibration[2], *system[2], *renderer[2];
-    for (size_t i = 0; i < 2; i++) {
-        const int32_t version = calibration_version(runs[i]);
-        calibration[i] =
-            version ? cb_pool_format(pool, "calibrated by version %d", version) : "not calibrated";
-        system[i] = cb_pool_format(pool, "%s on %s", runs[i]->origin.os, runs[i]->origin.arch);
-        renderer[i] = runs[i]->renderer ? runs[i]->renderer : "none";
-    }
     /* On like processors, other kernels are the culler's own doing, and so are to be timed. */
     const bool isa_matters = strcmp(runs[0]->origin.isa, runs[1]->origin.isa) != 0;
-    return !differ(pair, "calibration", calibration[0], calibration[1]) &&
-           !differ(pair, "system", system[0], system[1]) &&
-           !differ(pair, "renderer", renderer[0], renderer[1]) &&
-           !(isa_matters && differ(pair, "instruction set", cb_isa_name(runs[0]->isa_used),
-                                   cb_isa_name(runs[1]->isa_used))) &&
-           !(calibration_version(runs[0]) == 0 &&
-             differ(pair, "processor", runs[0]->origin.cpu, runs[1]->origin.cpu));
+    enum { CALIBRATION, SYSTEM, RENDERER, ISA, PROCESSOR, FACTS };
+    static const char *const names[FACTS] = {"calibration", "system", "renderer", "instruction set",
+                                             "processor"};
+    const char *facts[2][FACTS];
+    for (size_t i = 0; i < 2; i++) {
+        const cb_run *run = runs[i];
+        const int32_t version = calibration_version(run);
+        facts[i][CALIBRATION] =
+            version ? cb_pool_format(pool, "calibrated by version %d", version) : "not calibrated";
+        facts[i][SYSTEM] = cb_pool_format(pool, "%s on %s", run->origin.os, run->origin.arch);
+        facts[i][RENDERER] = run->renderer ? run->renderer : "none";
+        facts[i][ISA] = isa_matters ? cb_isa_name(run->isa_used) : "";
+        facts[i][PROCESSOR] = version ? "" : run->origin.cpu;
+    }
+    for (size_t i = 0; i < FACTS; i++)
+        if (strcmp(facts[0][i], facts[1][i]) != 0)
+            return (difference){names[i], facts[0][i], facts[1][i]};
+    return (difference){0};
 }
 
 void cb_check_stored_times(const cb_pair *pair, size_t attempt)
 {
-    if (!times_are_comparable(pair))
+    const difference other = find_difference(pair);
+    if (other.what) {
+        cb_finding_add(
+            pair->check, CB_GATE_TIME, other.what, CB_VERDICT_INCOMPARABLE,
+            "the baseline's times are from another %s (%s, now %s), so they cannot be "
+            "compared; renew it with --update, use --against, or leave time out of --gates",
+            other.what, other.before, other.after);
         return;
+    }
     for (size_t i = 0; i < CB_TIME_METRICS; i++)
         compare_metric(pair, &cb_time_metrics[i], cb_risk_of_test(CB_TIME_RISK, attempt));
     if (strcmp(pair->before->origin.cpu, pair->after->origin.cpu) != 0)
@@ -233,11 +237,7 @@ void cb_check_stored_times(const cb_pair *pair, size_t attempt)
 
 void cb_check_stored_prepare(const cb_pair *pair)
 {
-    cb_run_check unwanted = {0};
-    const bool comparable = times_are_comparable(
-        &(cb_pair){.before = pair->before, .after = pair->after, .check = &unwanted});
-    cb_run_check_clear(&unwanted);
-    if (!comparable)
+    if (find_difference(pair).what)
         cb_finding_add(pair->check, CB_GATE_TIME, "prepare_ms", CB_VERDICT_SKIPPED,
                        "prepare_ms: the other build does not report it, and the baseline's is from "
                        "another kind of machine");

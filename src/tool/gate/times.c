@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "tool/results/stats.h"
+#include "tool/replay/percentile.h"
 
 const cb_time_metric cb_time_metrics[CB_TIME_METRICS] = {
     [CB_METRIC_P50] = {"ms_p50", .percentile = 50},

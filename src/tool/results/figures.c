@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tool/replay/percentile.h"
 #include "tool/results/results.h"
-#include "tool/results/stats.h"
 
 /* ---- Frames and summaries ---- */
 

@@ -5,7 +5,6 @@
 
 #include "base/array.h"
 #include "tool/gate/interval.h"
-#include "tool/results/stats.h"
 #include "tool/system/random.h"
 
 static void assert_near(double value, double expected)

@@ -10,7 +10,7 @@
 #include "tool/plan/range.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"
-#include "tool/results/stats.h"
+#include "tool/replay/percentile.h"
 #include "tool/score/tally.h"
 #include "tool/system/random.h"
 

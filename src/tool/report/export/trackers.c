@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "tool/replay/percentile.h"
 #include "tool/report/export/export.h"
-#include "tool/results/stats.h"
 #include "tool/text/json.h"
 
 /* A drawn run is ranked by its whole frame: the cull alone would favour the culler that does least,
