@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "lib/view/camera.h"
+#include "base/camera.h"
 #include "tool/paths/log.h"
 #include "tool/paths/readers.h"
 #include "tool/text/csv.h"
@@ -218,7 +218,7 @@ static bool read_row(table *self, const cb_csv *csv, cb_error *error)
 bool cb_path_read_csv(cb_path *path, const char *text, const cb_path_options *options,
                       cb_error *error)
 {
-    table self = {.log = {path, *options}};
+    table self = {.log = {.path = path, .options = *options}};
     cb_csv *csv = cb_csv_open(text, columns, COLUMNS, error);
     bool ok = csv != NULL;
     for (bool found = true; ok && found;)
@@ -342,7 +342,7 @@ static bool finish_objects(table *self, cb_error *error)
 bool cb_path_read_json_lines(cb_path *path, char *text, const cb_path_options *options,
                              cb_error *error)
 {
-    table self = {.log = {path, *options}};
+    table self = {.log = {.path = path, .options = *options}};
     for (int number = 1; text; number++) {
         const char *line = cb_text_trim(strsep(&text, "\n"));
         if (!*line || strchr("#/`", *line))
@@ -360,7 +360,7 @@ bool cb_path_read_json_lines(cb_path *path, char *text, const cb_path_options *o
 bool cb_path_read_json_log(cb_path *path, const cJSON *array, const cb_path_options *options,
                            cb_error *error)
 {
-    table self = {.log = {path, *options}};
+    table self = {.log = {.path = path, .options = *options}};
     for (const cJSON *object = array->child; object; object = object->next)
         if (!read_object(&self, object, error))
             return cb_fail_in(error, "line %d", object->valueint);
