@@ -42,6 +42,14 @@ def build(drop_in, root, tmp_path):
     return program
 
 
+def test_it_warns_unless_it_is_optimised(drop_in):
+    def says(*flags):
+        return run("cc", *STRICT, "-fsyntax-only", *flags, "cullbench.c", cwd=drop_in)
+
+    assert "unoptimised, cullbench.c culls" in says()
+    assert says("-O2") == says("-DCULLBENCH_SLOW_OK") == ""
+
+
 def test_it_uses_no_threads_and_no_library_but_c(drop_in):
     needed = run("nm", "--undefined-only", drop_in / "cullbench.o")
     assert "malloc" in needed
