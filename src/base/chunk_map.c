@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* Linear probing in a power-of-two table that is at most half full. */
+/* Linear probing in a power-of-two table that is at most half full. Nothing here writes a
+ * map's heap, which threads that prepare chunks read while another changes the map. */
 
 static size_t home_of(const cb_map *map, cb_chunk_pos pos)
 {
@@ -41,7 +42,8 @@ bool cb_map_reserve(cb_map *map, size_t count)
         if (map->slots[i].value)
             *probe(&grown, map->slots[i].pos) = map->slots[i];
     cb_free(map->heap, map->slots);
-    *map = grown;
+    map->slots = grown.slots;
+    map->capacity = grown.capacity;
     return true;
 }
 
@@ -103,5 +105,6 @@ bool cb_map_copy(cb_map *copy, const cb_map *map)
 void cb_map_free(cb_map *map)
 {
     cb_free(map->heap, map->slots);
-    *map = (cb_map){.heap = map->heap};
+    map->slots = NULL;
+    map->capacity = map->count = 0;
 }
