@@ -179,7 +179,7 @@ typedef void cb_release_function(void *user, void *block, size_t size);
 
 typedef struct cb_scene_setup {
     uint32_t size;
-    int32_t max_distance; /* cameras may have any distance up to this */
+    int32_t max_distance; /* cameras may have any distance up to this; see cb_scene_set_distance */
     const char *spec;     /* as for --culler: "beam:quality=best", "graph+raster". NULL is "beam" */
     /* Both or neither. They serve the scene, its views and its prepared chunks. */
     cb_allocate_function *allocate;
@@ -189,6 +189,10 @@ typedef struct cb_scene_setup {
      * may do other work meanwhile. With NULL, the job runs where it is made. */
     void (*run_job)(void *user, cb_job *job);
     const cb_chunk_pos *bounds; /* NULL, or the world's least chunk and its greatest */
+    /* Promises that a chunk is committed or invalidated in the same frame as any change to its
+     * borders. Otherwise nothing is hidden behind a side whose neighbour lacks the blocks that the
+     * border had, since rays get into the rock there without meeting a face. */
+    bool trusts_borders;
 
     /* The rest are for measuring. With links, the spec is unused. */
     const struct cb_link *links;
@@ -199,6 +203,10 @@ typedef struct cb_scene_setup {
 CB_API cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error);
 /* Also destroys the views that are left. Commit or discard every prepared chunk first. */
 CB_API void cb_scene_destroy(cb_scene *scene);
+/* Changes max_distance, and with it the memory of views and shadows, which forget earlier frames.
+ * Run every job that was taken, and let it end, first. If memory runs out, frames fail too
+ * until a later call succeeds. Fails with CB_ERR_UNSUPPORTED if a plug-in has no set_distance. */
+CB_API bool cb_scene_set_distance(cb_scene *scene, int32_t max_distance, cb_error *error);
 
 /* A chunk as bits. Row y * 16 + z holds block x in bit x. A NULL array is all zeroes. */
 typedef struct cb_chunk_rows {
@@ -217,6 +225,7 @@ typedef struct cb_chunk_rows {
      * a face on that side. Without it, they have one toward every block that is not opaque. */
     const uint16_t *clear_faces;
     const cb_box *models; /* NULL, or in place of `overhang`, the bounds of what sticks out */
+    uint64_t handle;      /* the engine's own, for cb_view_handles: a pointer or an index, say */
 } cb_chunk_rows;
 
 /* A chunk as the engine's own array of block ids. */
@@ -233,6 +242,10 @@ typedef struct cb_chunk_blocks {
     uint32_t id_bytes;  /* 1, 2 or 4: ids are unsigned */
     int32_t strides[3]; /* in ids, from a block to the next along x, y and z */
     bool has_entity;
+    /* NULL, or for each id, 1 if two such blocks have no faces between them, as water has none.
+     * Other clear blocks have a face toward every block that is not opaque, as leaves have. */
+    const uint8_t *seamless;
+    uint64_t handle; /* as in cb_chunk_rows */
 } cb_chunk_blocks;
 
 /* One chunk's culling data, for the scene that prepared it. */
@@ -251,7 +264,8 @@ CB_API void cb_scene_discard(const cb_scene *scene, cb_prepared *prepared);
 CB_API bool cb_scene_commit(cb_scene *scene, cb_prepared *prepared, cb_error *error);
 /* For a mesh that changes before its chunk is prepared. Until its next commit the chunk is kept
  * whenever its box can be seen. It hides nothing, unless every such call since the last commit had
- * `still_hides`, which says that no opaque block was taken away. */
+ * `still_hides`, which says that the mesh still hides all that it did: no opaque block was taken
+ * away, and no face left out for a neighbour that is not drawn yet. */
 CB_API bool cb_scene_invalidate(cb_scene *scene, cb_chunk_pos pos, bool still_hides,
                                 cb_error *error);
 /* The chunk, or every chunk, is air now. */
@@ -285,6 +299,10 @@ CB_API bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_
 /* For each chunk of the last cb_view_cull, a height from 0 to 15: no face of a block under it can
  * be seen. NULL if the culler gave none. The array lasts as long as that of the chunks. */
 CB_API const uint8_t *cb_view_floors(const cb_view *view);
+
+/* For each chunk of the view's last list, from a frame or a region query, the handle of its last
+ * commit, or 0 if it has had none. The array lasts as long as that list. */
+CB_API const uint64_t *cb_view_handles(const cb_view *view);
 
 /* Writes 1 to visible[i] unless boxes[i] is certainly hidden from the last camera culled, or is
  * outside its frustum or range. Once a chunk changes, every box is visible until the next frame.
@@ -368,6 +386,9 @@ CB_API void cb_shadow_destroy(cb_shadow *shadow);
 CB_API bool cb_shadow_cull(cb_shadow *shadow, const cb_sun *sun, const cb_chunk_pos **chunks,
                            size_t *count, cb_error *error);
 
+/* As cb_view_handles, for the last list of casters. */
+CB_API const uint64_t *cb_shadow_handles(const cb_shadow *shadow);
+
 /* Writes 1 to casts[i] unless boxes[i] certainly shades no receiver of the last cb_shadow_cull, or
  * is itself in shadow. Once a chunk changes, every box casts until the next one. Allocates nothing.
  * Threads may share a shadow for this call. */
@@ -410,6 +431,10 @@ CB_API bool cb_world_add_block(cb_world *world, const char *name, cb_block_class
 /* Says how far the block's model sticks out of it, in blocks, from 0 to CB_MAX_OVERHANG. A culler
  * learns of it when it next reads a chunk. */
 CB_API bool cb_world_set_overhang(cb_world *world, cb_block block, float overhang, cb_error *error);
+
+/* Says that two such clear blocks have no faces between them, as water has none, so that a culler
+ * need not keep the inside of a lake. The meshers never make such faces. */
+CB_API bool cb_world_set_seamless(cb_world *world, cb_block block, bool seamless, cb_error *error);
 
 /* Copies in a chunk, indexed (y * 16 + z) * 16 + x. NULL for `blocks` means all air. A chunk with
  * an entity is drawn whenever any part of its box can be seen. */
@@ -539,6 +564,9 @@ typedef struct cb_culler_traits {
      * cameras this one, cut to their distance, unless --range says otherwise. */
     cb_range_shape range;
     double range_blocks;
+    /* No occluder reaches into a snapshot's border. Where one does, it must be from a block of the
+     * chunk's own, and the scene tests more boxes while a neighbour is missing. */
+    bool ignores_borders;
 } cb_culler_traits;
 
 typedef struct cb_cull_request {
@@ -676,6 +704,9 @@ typedef struct cb_culler_table {
     const char *(*failure)(const void *self);
     bool (*loaded)(void *self);         /* see cb_scene_loaded */
     size_t (*memory)(const void *self); /* the bytes that it holds, for cb_scene_memory */
+    /* Changes the max_distance of the views and shadows to come; it has none at the time. Those of
+     * such a culler are not made until the scene has a chunk. */
+    void (*set_distance)(void *self, int32_t max_distance);
 } cb_culler_table;
 
 /* A plug-in is a shared library that defines this function. */

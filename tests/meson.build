@@ -2,8 +2,8 @@
 unit_tests = {}
 test_include = include_directories('.')
 foreach folder : [
-  'system', 'text', 'world', 'formats', 'camera', 'paths', 'mesh', 'cull', 'raster', 'graph',
-  'beam', 'truth', 'property', 'parallel', 'reuse', 'stream', 'replay', 'gate', 'tune', 'draw',
+  'system', 'text', 'world', 'formats', 'camera', 'paths', 'mesh', 'truth', 'cull', 'raster',
+  'graph', 'beam', 'property', 'parallel', 'reuse', 'stream', 'replay', 'gate', 'tune', 'draw',
 ]
   subdir('unit' / folder)
 endforeach

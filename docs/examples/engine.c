@@ -16,6 +16,7 @@ enum { MESHERS = 2, VIEWS = 2, DISTANCE = 12 };
 
 static const uint8_t classes[KINDS] = {CB_AIR, CB_OPAQUE, CB_CLEAR, CB_CLEAR};
 static const float overhangs[KINDS] = {[BANNER] = 1}; /* its model is two blocks tall */
+static const uint8_t seamless[KINDS] = {[WATER] = 1}; /* a pond has no faces inside it */
 static uint8_t world[HEIGHT][WIDTH][WIDTH];
 
 static uint8_t *block_at(int x, int y, int z)
@@ -59,6 +60,7 @@ static cb_chunk_blocks describe_chunk(int index)
         .id_count = KINDS,
         .id_bytes = 1,
         .strides = {1, WIDTH * WIDTH, WIDTH},
+        .seamless = seamless,
     };
 }
 

@@ -1,12 +1,17 @@
 #include "base/regions.h"
 
+cb_region_walk cb_regions_between(const cb_map *regions, cb_chunk_pos min, cb_chunk_pos max)
+{
+    const cb_chunk_pos first = cb_region_of(min);
+    return (cb_region_walk){regions, first, cb_region_of(max), first, first};
+}
+
 cb_region_walk cb_regions_in_range(const cb_map *regions, const cb_camera *camera)
 {
     const cb_chunk_pos c = camera->chunk;
     const int32_t d = camera->distance;
-    const cb_chunk_pos min = cb_region_of((cb_chunk_pos){c.x - d, c.y - d, c.z - d});
-    return (cb_region_walk){regions, min, cb_region_of((cb_chunk_pos){c.x + d, c.y + d, c.z + d}),
-                            min, min};
+    return cb_regions_between(regions, (cb_chunk_pos){c.x - d, c.y - d, c.z - d},
+                              (cb_chunk_pos){c.x + d, c.y + d, c.z + d});
 }
 
 const void *cb_region_walk_next(cb_region_walk *walk)

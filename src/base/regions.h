@@ -36,6 +36,8 @@ typedef struct cb_region_walk {
     cb_chunk_pos corner; /* the lowest chunk of the last region given */
 } cb_region_walk;
 
+/* Those that hold any chunk from min to max, both included. */
+cb_region_walk cb_regions_between(const cb_map *regions, cb_chunk_pos min, cb_chunk_pos max);
 cb_region_walk cb_regions_in_range(const cb_map *regions, const cb_camera *camera);
 /* NULL at the end. */
 const void *cb_region_walk_next(cb_region_walk *walk);

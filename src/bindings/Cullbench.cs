@@ -78,7 +78,11 @@ namespace Cullbench
     {
         public uint Size;
         public int MaxDistance;
-        public IntPtr Spec, Allocate, Release, User;
+        public IntPtr Spec, Allocate, Release, User, RunJob, Bounds;
+        public byte TrustsBorders;
+        public IntPtr Links;
+        public UIntPtr LinkCount;
+        public IntPtr NowNs;
     }
 
     public struct ChunkRows
@@ -89,6 +93,8 @@ namespace Cullbench
         public IntPtr6 Borders;
         public float Overhang;
         public byte HasEntity;
+        public IntPtr ClearFaces, Models;
+        public ulong Handle;
     }
 
     public struct ChunkBlocks
@@ -101,6 +107,8 @@ namespace Cullbench
         public uint IdCount, IdBytes;
         public Int3 Strides;
         public byte HasEntity;
+        public IntPtr Seamless;
+        public ulong Handle;
     }
 
     /// <summary>Set Toward, and optionally the three numbers after it. Shadow.Cull sets the rest.</summary>
@@ -185,11 +193,11 @@ namespace Cullbench
         static readonly uint RowsSize = (uint)Marshal.SizeOf<ChunkRows>();
         static readonly uint BlocksSize = (uint)Marshal.SizeOf<ChunkBlocks>();
 
-        public Scene(string spec, int maxDistance) : base(null)
+        public Scene(string spec, int maxDistance, bool trustsBorders = false) : base(null)
         {
             using (var text = new Pin(Encoding.UTF8.GetBytes(spec + "\0")))
             {
-                var setup = new SceneSetup { Size = (uint)Marshal.SizeOf<SceneSetup>(), MaxDistance = maxDistance, Spec = text.At(0) };
+                var setup = new SceneSetup { Size = (uint)Marshal.SizeOf<SceneSetup>(), MaxDistance = maxDistance, Spec = text.At(0), TrustsBorders = trustsBorders ? (byte)1 : (byte)0 };
                 Adopt(Native.cb_scene_create(ref setup, out var error), ref error);
             }
         }
@@ -199,7 +207,7 @@ namespace Cullbench
 
         /// <summary>For any thread. There are 256 rows each of opaque and drawn blocks, and 16 for
         /// each of the six borders in turn. A null array is all zeroes.</summary>
-        public Prepared PrepareRows(ChunkPos pos, ushort[] opaque, ushort[] drawn, ushort[] borders, float overhang = 0, bool hasEntity = false)
+        public Prepared PrepareRows(ChunkPos pos, ushort[] opaque, ushort[] drawn, ushort[] borders, float overhang = 0, bool hasEntity = false, ulong handle = 0)
         {
             if (opaque != null) Native.Require(opaque, 256, nameof(opaque));
             if (drawn != null) Native.Require(drawn, 256, nameof(drawn));
@@ -210,22 +218,23 @@ namespace Cullbench
                 {
                     Size = RowsSize, Pos = pos, Opaque = o.At(0), Drawn = d.At(0),
                     Borders = { NegX = b.At(0), PosX = b.At(32), NegY = b.At(64), PosY = b.At(96), NegZ = b.At(128), PosZ = b.At(160) },
-                    Overhang = overhang, HasEntity = hasEntity ? (byte)1 : (byte)0,
+                    Overhang = overhang, HasEntity = hasEntity ? (byte)1 : (byte)0, Handle = handle,
                 };
                 return new Prepared(this, Native.cb_scene_prepare_rows(Handle, ref chunk, out var error), ref error);
             }
         }
 
         /// <summary>For any thread. Block x, y, z, each from -1 to 16, is at
-        /// ids[((y + 1) * 18 + z + 1) * 18 + x + 1]. The tables have a BlockClass, and optionally an
-        /// overhang, for each id.</summary>
-        public Prepared PrepareBlocks(ChunkPos pos, ushort[] ids, byte[] classes, float[] overhangs = null, bool hasEntity = false)
+        /// ids[((y + 1) * 18 + z + 1) * 18 + x + 1]. For each id, the tables have a BlockClass, and
+        /// optionally an overhang, and 1 if it has no faces toward its own kind.</summary>
+        public Prepared PrepareBlocks(ChunkPos pos, ushort[] ids, byte[] classes, float[] overhangs = null, bool hasEntity = false, byte[] seamless = null, ulong handle = 0)
         {
             const int X = 2, Z = 18 * X, Y = 18 * Z, First = X + Y + Z; // in bytes
             Native.Require(ids, PaddedBlocks, nameof(ids));
             Native.Require(classes, 1, nameof(classes));
             if (overhangs != null) Native.Require(overhangs, classes.Length, nameof(overhangs));
-            using (Pin b = new Pin(ids), c = new Pin(classes), o = new Pin(overhangs))
+            if (seamless != null) Native.Require(seamless, classes.Length, nameof(seamless));
+            using (Pin b = new Pin(ids), c = new Pin(classes), o = new Pin(overhangs), s = new Pin(seamless))
             {
                 var chunk = new ChunkBlocks
                 {
@@ -237,6 +246,7 @@ namespace Cullbench
                     },
                     Classes = c.At(0), Overhangs = o.At(0), IdCount = (uint)classes.Length, IdBytes = 2,
                     Strides = { X = 1, Y = 18 * 18, Z = 18 }, HasEntity = hasEntity ? (byte)1 : (byte)0,
+                    Seamless = s.At(0), Handle = handle,
                 };
                 return new Prepared(this, Native.cb_scene_prepare_blocks(Handle, ref chunk, out var error), ref error);
             }
@@ -248,6 +258,11 @@ namespace Cullbench
             Native.Check(Native.cb_scene_invalidate(Handle, pos, stillHides ? (byte)1 : (byte)0, out var error), ref error);
         public void Remove(ChunkPos pos) => Native.cb_scene_remove(Handle, pos);
         public void Reset() => Native.cb_scene_reset(Handle);
+
+        /// <summary>Run every job that was taken, and let it end, first.</summary>
+        public void SetDistance(int maxDistance) =>
+            Native.Check(Native.cb_scene_set_distance(Handle, maxDistance, out var error), ref error);
+
         internal override void Destroy() => Native.cb_scene_destroy(Handle);
 
         IntPtr Taken(Prepared chunk) => (chunk ?? throw new ArgumentNullException(nameof(chunk))).Take(this);
@@ -257,15 +272,17 @@ namespace Cullbench
     public struct ChunkList
     {
         readonly NativeObject owner;
-        readonly IntPtr chunks;
+        readonly IntPtr chunks, handles, floors;
         readonly int serial;
         public int Count { get; }
 
-        internal ChunkList(NativeObject owner, IntPtr chunks, UIntPtr count)
+        internal ChunkList(NativeObject owner, IntPtr chunks, IntPtr handles, UIntPtr count, IntPtr floors = default(IntPtr))
         {
             this.owner = owner;
             serial = owner.Culls;
             this.chunks = chunks;
+            this.handles = handles;
+            this.floors = floors;
             Count = (int)count;
         }
 
@@ -273,10 +290,29 @@ namespace Cullbench
         {
             get
             {
-                if ((uint)i >= (uint)Count) throw new IndexOutOfRangeException();
-                if (!owner.IsLive || owner.Culls != serial) throw new InvalidOperationException("this list is gone");
+                Check(i);
                 return new ChunkPos { X = Marshal.ReadInt32(chunks, 12 * i), Y = Marshal.ReadInt32(chunks, 12 * i + 4), Z = Marshal.ReadInt32(chunks, 12 * i + 8) };
             }
+        }
+
+        /// <summary>The handle that chunk i was prepared with.</summary>
+        public ulong Handle(int i)
+        {
+            Check(i);
+            return unchecked((ulong)Marshal.ReadInt64(handles, 8 * i));
+        }
+
+        /// <summary>No face of a block under this height in chunk i can be seen.</summary>
+        public int Floor(int i)
+        {
+            Check(i);
+            return floors == IntPtr.Zero ? 0 : Marshal.ReadByte(floors, i);
+        }
+
+        void Check(int i)
+        {
+            if ((uint)i >= (uint)Count) throw new IndexOutOfRangeException();
+            if (!owner.IsLive || owner.Culls != serial) throw new InvalidOperationException("this list is gone");
         }
     }
 
@@ -309,7 +345,7 @@ namespace Cullbench
         {
             Culls++;
             Native.Check(Native.cb_view_cull(Handle, ref camera, out var chunks, out var count, out var error), ref error);
-            return new ChunkList(this, chunks, count);
+            return new ChunkList(this, chunks, Native.cb_view_handles(Handle), count, Native.cb_view_floors(Handle));
         }
 
         /// <summary>Sets visible[i] to 0 or 1 for each of the first `count` boxes.</summary>
@@ -344,7 +380,7 @@ namespace Cullbench
                 var query = new RegionQuery { Size = QuerySize, Distance = distance, Eyes = eyes, Boxes = b.At(0), BoxCount = (UIntPtr)boxCount, Visible = v.At(0) };
                 Culls++;
                 Native.Check(Native.cb_view_cull_region(Handle, ref query, out var chunks, out var count, out var error), ref error);
-                return new ChunkList(this, chunks, count);
+                return new ChunkList(this, chunks, Native.cb_view_handles(Handle), count);
             }
         }
 
@@ -369,7 +405,7 @@ namespace Cullbench
                 sun.ReceiverCount = (UIntPtr)receiverCount;
                 Culls++;
                 Native.Check(Native.cb_shadow_cull(Handle, ref sun, out var chunks, out var count, out var error), ref error);
-                return new ChunkList(this, chunks, count);
+                return new ChunkList(this, chunks, Native.cb_shadow_handles(Handle), count);
             }
         }
 
@@ -421,7 +457,7 @@ namespace Cullbench
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_pose(out CullCamera camera, ref CullPose pose, ref Lens lens, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_orthographic(out CullCamera camera, ref CullPose pose, ref Lens lens, double height, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_set_near_plane(ref CullCamera camera, ref Double3 normal, ref Double3 point, out NativeError error);
-        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_set_range(ref Camera camera, RangeShape shape, double blocks, out Error error);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_set_range(ref CullCamera camera, RangeShape shape, double blocks, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_camera_from_matrices(out CullCamera camera, double[] view, double[] projection, ClipDepth clipDepth, ref Lens lens, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_scene_create(ref SceneSetup setup, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_destroy(IntPtr scene);
@@ -432,11 +468,14 @@ namespace Cullbench
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_scene_invalidate(IntPtr scene, ChunkPos pos, byte stillHides, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_remove(IntPtr scene, ChunkPos pos);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_scene_reset(IntPtr scene);
+        [DllImport(Library, CallingConvention = C)] public static extern byte cb_scene_set_distance(IntPtr scene, int maxDistance, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern ulong cb_scene_revision(IntPtr scene);
         [DllImport(Library, CallingConvention = C)] public static extern UIntPtr cb_scene_memory(IntPtr scene);
         [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_view_create(IntPtr scene, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_view_destroy(IntPtr view);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_view_cull(IntPtr view, ref CullCamera camera, out IntPtr chunks, out UIntPtr count, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_view_handles(IntPtr view);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_view_floors(IntPtr view);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_view_test_boxes(IntPtr view, ref Box boxes, UIntPtr count, ref byte visible);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_view_reset(IntPtr view);
         [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_view_take_job(IntPtr view);
@@ -445,6 +484,7 @@ namespace Cullbench
         [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_shadow_create(IntPtr view, out NativeError error);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_shadow_destroy(IntPtr shadow);
         [DllImport(Library, CallingConvention = C)] public static extern byte cb_shadow_cull(IntPtr shadow, ref Sun sun, out IntPtr chunks, out UIntPtr count, out NativeError error);
+        [DllImport(Library, CallingConvention = C)] public static extern IntPtr cb_shadow_handles(IntPtr shadow);
         [DllImport(Library, CallingConvention = C)] public static extern void cb_shadow_test_boxes(IntPtr shadow, ref Box boxes, UIntPtr count, ref byte casts);
 
         internal static void Require(Array array, int length, string name)

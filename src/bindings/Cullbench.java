@@ -146,12 +146,15 @@ public final class Cullbench {
     public static final class Scene extends NativeObject {
         private final MemorySegment pos = Arena.ofAuto().allocate(CHUNK_POS);
 
-        public Scene(String spec, int maxDistance) {
+        public Scene(String spec, int maxDistance) { this(spec, maxDistance, false); }
+
+        public Scene(String spec, int maxDistance, boolean trustsBorders) {
             super(null);
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment setup = sized(arena, SCENE_SETUP);
                 setup.set(I32, at(SCENE_SETUP, "max_distance"), maxDistance);
                 setup.set(PTR, at(SCENE_SETUP, "spec"), arena.allocateFrom(spec).address());
+                setup.set(BOOL, at(SCENE_SETUP, "trusts_borders"), trustsBorders);
                 adopt((long) cb_scene_create.invokeExact(setup.address(), error.address()));
             } catch (Throwable thrown) { throw unchecked(thrown); }
         }
@@ -161,6 +164,11 @@ public final class Cullbench {
          * six borders in turn. A null array is all zeroes.
          */
         public Prepared prepareRows(int x, int y, int z, short[] opaque, short[] drawn, short[] borders, float overhang, boolean hasEntity) {
+            return prepareRows(x, y, z, opaque, drawn, borders, overhang, hasEntity, 0);
+        }
+
+        /** With a number of your own, which lists give back. */
+        public Prepared prepareRows(int x, int y, int z, short[] opaque, short[] drawn, short[] borders, float overhang, boolean hasEntity, long handle) {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment chunk = sized(arena, CHUNK_ROWS), failure = arena.allocate(ERROR);
                 setInts(chunk, at(CHUNK_ROWS, "pos"), x, y, z);
@@ -171,6 +179,7 @@ public final class Cullbench {
                     chunk.set(PTR, at(CHUNK_ROWS, "borders") + 8 * side, rows + 32 * side);
                 chunk.set(F32, at(CHUNK_ROWS, "overhang"), overhang);
                 chunk.set(BOOL, at(CHUNK_ROWS, "has_entity"), hasEntity);
+                chunk.set(I64, at(CHUNK_ROWS, "handle"), handle);
                 return new Prepared(this, (long) cb_scene_prepare_rows.invokeExact(handle(), chunk.address(), failure.address()), failure);
             } catch (Throwable thrown) { throw unchecked(thrown); }
         }
@@ -181,6 +190,11 @@ public final class Cullbench {
          * {@code overhangs} may be null.
          */
         public Prepared prepareBlocks(int x, int y, int z, short[] ids, byte[] classes, float[] overhangs, boolean hasEntity) {
+            return prepareBlocks(x, y, z, ids, classes, overhangs, hasEntity, null, 0);
+        }
+
+        /** {@code seamless} is null, or 1 for each id that has no faces toward its own kind. Lists give {@code handle} back. */
+        public Prepared prepareBlocks(int x, int y, int z, short[] ids, byte[] classes, float[] overhangs, boolean hasEntity, byte[] seamless, long handle) {
             final int[] strides = {1, 18 * 18, 18};
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment chunk = sized(arena, CHUNK_BLOCKS), failure = arena.allocate(ERROR);
@@ -194,6 +208,11 @@ public final class Cullbench {
                     Objects.checkFromIndexSize(0, classes.length, overhangs.length);
                     chunk.set(PTR, at(CHUNK_BLOCKS, "overhangs"), arena.allocateFrom(F32, overhangs).address());
                 }
+                if (seamless != null) {
+                    Objects.checkFromIndexSize(0, classes.length, seamless.length);
+                    chunk.set(PTR, at(CHUNK_BLOCKS, "seamless"), arena.allocateFrom(U8, seamless).address());
+                }
+                chunk.set(I64, at(CHUNK_BLOCKS, "handle"), handle);
                 chunk.set(I32, at(CHUNK_BLOCKS, "id_count"), classes.length);
                 chunk.set(I32, at(CHUNK_BLOCKS, "id_bytes"), 2);
                 setInts(chunk, at(CHUNK_BLOCKS, "strides"), strides[0], strides[1], strides[2]);
@@ -228,6 +247,13 @@ public final class Cullbench {
             try { cb_scene_reset.invokeExact(handle()); } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
+        /** Run every job that was taken, and let it end, first. */
+        public void setDistance(int maxDistance) {
+            try {
+                check((boolean) cb_scene_set_distance.invokeExact(handle(), maxDistance, error.address()), error);
+            } catch (Throwable thrown) { throw unchecked(thrown); }
+        }
+
         public long revision() {
             try { return (long) cb_scene_revision.invokeExact(handle()); } catch (Throwable thrown) { throw unchecked(thrown); }
         }
@@ -244,6 +270,7 @@ public final class Cullbench {
     public static final class ChunkList {
         private final NativeObject owner;
         private final MemorySegment result = Arena.ofAuto().allocate(PTR, 2); // the address and the count
+        private long handles, floors;
 
         private ChunkList(NativeObject owner) { this.owner = owner; }
 
@@ -251,6 +278,19 @@ public final class Cullbench {
         public int x(int i) { return coordinate(i, 0); }
         public int y(int i) { return coordinate(i, 1); }
         public int z(int i) { return coordinate(i, 2); }
+
+        /** The handle that chunk i was prepared with. */
+        public long handle(int i) {
+            owner.handle();
+            return ALL_MEMORY.get(I64, handles + 8L * Objects.checkIndex(i, size()));
+        }
+
+        /** No face of a block under this height in chunk i can be seen. */
+        public int floor(int i) {
+            owner.handle();
+            Objects.checkIndex(i, size());
+            return floors == 0 ? 0 : ALL_MEMORY.get(U8, floors + i);
+        }
 
         private int coordinate(int i, int axis) {
             owner.handle();
@@ -290,6 +330,8 @@ public final class Cullbench {
             long result = chunks.result.fill((byte) 0).address();
             try {
                 check((boolean) cb_view_cull.invokeExact(handle(), camera.camera.address(), result, result + 8, error.address()), error);
+                chunks.handles = (long) cb_view_handles.invokeExact(handle());
+                chunks.floors = (long) cb_view_floors.invokeExact(handle());
             } catch (Throwable thrown) { throw unchecked(thrown); }
             Reference.reachabilityFence(camera); // its memory goes when it does
             return chunks;
@@ -322,6 +364,8 @@ public final class Cullbench {
                 query.set(SIZE, at(REGION_QUERY, "box_count"), count);
                 query.set(PTR, at(REGION_QUERY, "visible"), answers.address());
                 check((boolean) cb_view_cull_region.invokeExact(handle(), query.address(), result, result + 8, error.address()), error);
+                chunks.handles = (long) cb_view_handles.invokeExact(handle());
+                chunks.floors = 0;
                 if (count > 0) MemorySegment.copy(answers, U8, 0, visible, 0, count);
             } catch (Throwable thrown) { throw unchecked(thrown); }
             return chunks;
@@ -367,6 +411,7 @@ public final class Cullbench {
             long result = chunks.result.fill((byte) 0).address();
             try {
                 check((boolean) cb_shadow_cull.invokeExact(handle(), sun.address(), result, result + 8, error.address()), error);
+                chunks.handles = (long) cb_shadow_handles.invokeExact(handle());
             } catch (Throwable thrown) { throw unchecked(thrown); }
             return chunks;
         }
@@ -402,12 +447,14 @@ public final class Cullbench {
             field(F64, "near_normal", 3), field(I32, "kind"), field(I32, "range"), field(F64, "range_blocks"),
             field(F64, "depth_axis", 3), field(F64, "eye_depth")),
         SCENE_SETUP = struct(field(I32, "size"), field(I32, "max_distance"), field(PTR, "spec"),
-            field(PTR, "allocate"), field(PTR, "release"), field(PTR, "user")),
+            field(PTR, "allocate"), field(PTR, "release"), field(PTR, "user"), field(PTR, "run_job"), field(PTR, "bounds"),
+            field(BOOL, "trusts_borders"), field(PTR, "links"), field(SIZE, "link_count"), field(PTR, "now_ns")),
         CHUNK_ROWS = struct(field(I32, "size"), field(CHUNK_POS, "pos"), field(PTR, "opaque"), field(PTR, "drawn"),
-            field(PTR, "borders", 6), field(F32, "overhang"), field(BOOL, "has_entity")),
+            field(PTR, "borders", 6), field(F32, "overhang"), field(BOOL, "has_entity"), field(PTR, "clear_faces"),
+            field(PTR, "models"), field(I64, "handle")),
         CHUNK_BLOCKS = struct(field(I32, "size"), field(CHUNK_POS, "pos"), field(PTR, "blocks"), field(PTR, "borders", 6),
             field(PTR, "classes"), field(PTR, "overhangs"), field(I32, "id_count"), field(I32, "id_bytes"),
-            field(I32, "strides", 3), field(BOOL, "has_entity")),
+            field(I32, "strides", 3), field(BOOL, "has_entity"), field(PTR, "seamless"), field(I64, "handle")),
         REGION_QUERY = struct(field(I32, "size"), field(I32, "distance"), field(BOX, "eyes"), field(PTR, "boxes"),
             field(SIZE, "box_count"), field(PTR, "visible")),
         SUN = struct(field(I32, "size"), field(F64, "toward", 3), field(F64, "filter_radius"), field(F64, "from_depth"),
@@ -428,11 +475,14 @@ public final class Cullbench {
         cb_scene_invalidate = function(BOOL, "cb_scene_invalidate", PTR, CHUNK_POS, BOOL, PTR),
         cb_scene_remove = function(VOID, "cb_scene_remove", PTR, CHUNK_POS),
         cb_scene_reset = function(VOID, "cb_scene_reset", PTR),
+        cb_scene_set_distance = function(BOOL, "cb_scene_set_distance", PTR, I32, PTR),
         cb_scene_revision = function(I64, "cb_scene_revision", PTR),
         cb_scene_memory = function(SIZE, "cb_scene_memory", PTR),
         cb_view_create = function(PTR, "cb_view_create", PTR, PTR),
         cb_view_destroy = function(VOID, "cb_view_destroy", PTR),
         cb_view_cull = function(BOOL, "cb_view_cull", PTR, PTR, PTR, PTR, PTR),
+        cb_view_handles = function(PTR, "cb_view_handles", PTR),
+        cb_view_floors = function(PTR, "cb_view_floors", PTR),
         cb_view_test_boxes = function(VOID, "cb_view_test_boxes", PTR, PTR, SIZE, PTR),
         cb_view_reset = function(VOID, "cb_view_reset", PTR),
         cb_view_take_job = function(PTR, "cb_view_take_job", PTR),
@@ -441,6 +491,7 @@ public final class Cullbench {
         cb_shadow_create = function(PTR, "cb_shadow_create", PTR, PTR),
         cb_shadow_destroy = function(VOID, "cb_shadow_destroy", PTR),
         cb_shadow_cull = function(BOOL, "cb_shadow_cull", PTR, PTR, PTR, PTR, PTR),
+        cb_shadow_handles = function(PTR, "cb_shadow_handles", PTR),
         cb_shadow_test_boxes = function(VOID, "cb_shadow_test_boxes", PTR, PTR, SIZE, PTR);
 
     private static SymbolLookup findLibrary() {

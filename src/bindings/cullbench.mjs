@@ -31,9 +31,9 @@ const STRUCTS = {
   pose: "f64 x, f64 y, f64 z, f64 yaw, f64 pitch, f64 roll",
   lens: "f64 fov, i32 width_px, i32 height_px, i32 distance",
   camera: "f64 eye 3, f64 right 3, f64 up 3, f64 forward 3, f64 tan_half_x, f64 tan_half_y, f64 near_plane, i32 width_px, i32 height_px, i32 distance, chunk_pos chunk, f64 near_normal 3, i32 kind, i32 range, f64 range_blocks, f64 depth_axis 3, f64 eye_depth",
-  scene_setup: "i32 size, i32 max_distance, ptr spec, ptr allocate, ptr release, ptr user",
-  chunk_rows: "i32 size, chunk_pos pos, ptr opaque, ptr drawn, ptr borders 6, f32 overhang, bool has_entity",
-  chunk_blocks: "i32 size, chunk_pos pos, ptr blocks, ptr borders 6, ptr classes, ptr overhangs, i32 id_count, i32 id_bytes, i32 strides 3, bool has_entity",
+  scene_setup: "i32 size, i32 max_distance, ptr spec, ptr allocate, ptr release, ptr user, ptr run_job, ptr bounds, bool trusts_borders, ptr links, size link_count, ptr now_ns",
+  chunk_rows: "i32 size, chunk_pos pos, ptr opaque, ptr drawn, ptr borders 6, f32 overhang, bool has_entity, ptr clear_faces, ptr models, i64 handle",
+  chunk_blocks: "i32 size, chunk_pos pos, ptr blocks, ptr borders 6, ptr classes, ptr overhangs, i32 id_count, i32 id_bytes, i32 strides 3, bool has_entity, ptr seamless, i64 handle",
   region_query: "i32 size, i32 distance, box eyes, ptr boxes, size box_count, ptr visible",
   sun: "i32 size, f64 toward 3, f64 filter_radius, f64 from_depth, f64 to_depth, ptr receivers, size receiver_count",
 };
@@ -54,11 +54,14 @@ const FUNCTIONS = {
   cb_scene_invalidate: "bool ptr chunk_pos bool ptr",
   cb_scene_remove: "void ptr chunk_pos",
   cb_scene_reset: "void ptr",
+  cb_scene_set_distance: "bool ptr i32 ptr",
   cb_scene_revision: "i64 ptr",
   cb_scene_memory: "size ptr",
   cb_view_create: "ptr ptr ptr",
   cb_view_destroy: "void ptr",
   cb_view_cull: "bool ptr ptr ptr ptr ptr",
+  cb_view_handles: "ptr ptr",
+  cb_view_floors: "ptr ptr",
   cb_view_test_boxes: "void ptr ptr size ptr",
   cb_view_reset: "void ptr",
   cb_view_take_job: "ptr ptr",
@@ -67,6 +70,7 @@ const FUNCTIONS = {
   cb_shadow_create: "ptr ptr ptr",
   cb_shadow_destroy: "void ptr",
   cb_shadow_cull: "bool ptr ptr ptr ptr ptr",
+  cb_shadow_handles: "ptr ptr",
   cb_shadow_test_boxes: "void ptr ptr size ptr",
 };
 
@@ -87,6 +91,12 @@ for (const [name, members] of Object.entries(STRUCTS)) {
 
 function requireLength(array, length, name) {
   if (!(array?.length >= length)) throw new RangeError(`${name} needs ${length} elements`);
+}
+
+/** A handle's two 32-bit halves. */
+function halves(handle) {
+  if (!Number.isSafeInteger(handle) || handle < 0) throw new RangeError("a handle is a whole number from 0 to 2^53 - 1");
+  return [handle % 2 ** 32, Math.floor(handle / 2 ** 32)];
 }
 
 function live(handle, what) {
@@ -125,7 +135,7 @@ export async function load(wasm) {
 
   const BATCH = 256; // boxes
   const error = allocate(layout.error.bytes);
-  const struct = allocate(Math.max(layout.chunk_blocks.bytes, layout.region_query.bytes));
+  const struct = allocate(Math.max(...Object.values(layout).map((type) => ("size" in type ? type.bytes : 0))));
   const result = allocate(8); // the address of a list of chunks, and its length
   const scratch = allocate(Math.max(2 * PADDED_BLOCKS, BATCH * (layout.box.bytes + 1)));
 
@@ -222,11 +232,11 @@ export async function load(wasm) {
   class Scene {
     handle = 0;
 
-    constructor(spec, maxDistance) {
+    constructor(spec, maxDistance, trustsBorders = false) {
       const bytes = new TextEncoder().encode(spec);
       const text = allocate(bytes.length + 1);
       u8.set(bytes, text);
-      this.handle = c.cb_scene_create(sized(layout.scene_setup, { max_distance: maxDistance, spec: text }), error);
+      this.handle = c.cb_scene_create(sized(layout.scene_setup, { max_distance: maxDistance, spec: text, trusts_borders: trustsBorders ? 1 : 0 }), error);
       c.free(text);
       check(this.handle);
     }
@@ -237,15 +247,16 @@ export async function load(wasm) {
 
     /**
      * There are 256 rows each of opaque and drawn blocks, and 16 for each of the six borders in turn.
-     * A null array is all zeroes. Commit or discard the result, once.
+     * A null array is all zeroes. Lists give `handle` back. Commit or discard the result, once.
      */
-    prepareRows(x, y, z, opaque, drawn, borders, overhang = 0, hasEntity = false) {
+    prepareRows(x, y, z, opaque, drawn, borders, overhang = 0, hasEntity = false, handle = 0) {
       const rows = copyShorts(scratch + 1024, borders, 96, "borders");
       sized(layout.chunk_rows, {
         pos: [x, y, z],
         opaque: copyShorts(scratch, opaque, 256, "opaque"),
         drawn: copyShorts(scratch + 512, drawn, 256, "drawn"),
         borders: [0, 1, 2, 3, 4, 5].map((side) => rows && rows + 32 * side),
+        handle: halves(handle),
       });
       f32[(struct + layout.chunk_rows.overhang) >> 2] = overhang;
       u8[struct + layout.chunk_rows.has_entity] = hasEntity ? 1 : 0;
@@ -253,18 +264,22 @@ export async function load(wasm) {
     }
 
     /**
-     * Block x, y, z, each from -1 to 16, is at ids[((y + 1) * 18 + z + 1) * 18 + x + 1]. The tables
-     * have a BlockClass, and optionally an overhang, for each id.
+     * Block x, y, z, each from -1 to 16, is at ids[((y + 1) * 18 + z + 1) * 18 + x + 1]. For each
+     * id, the tables have a BlockClass, and optionally an overhang, and 1 if it has no faces toward its
+     * own kind.
      */
-    prepareBlocks(x, y, z, ids, classes, overhangs = null, hasEntity = false) {
+    prepareBlocks(x, y, z, ids, classes, overhangs = null, hasEntity = false, seamless = null, handle = 0) {
       const scene = this.#scene;
       const count = classes.length;
       const strides = [1, 18 * 18, 18];
       requireLength(ids, PADDED_BLOCKS, "ids");
       if (overhangs) requireLength(overhangs, count, "overhangs");
-      const tables = allocate(5 * count + 1);
+      if (seamless) requireLength(seamless, count, "seamless");
+      const handleHalves = halves(handle);
+      const tables = allocate(6 * count + 1);
       if (overhangs) f32.set(overhangs.slice(0, count), tables >> 2);
       u8.set(classes, tables + 4 * count);
+      if (seamless) u8.set(seamless.slice(0, count), tables + 5 * count);
       const first = copyShorts(scratch, ids, PADDED_BLOCKS, "ids") + 2 * (1 + 18 + 18 * 18);
       sized(layout.chunk_blocks, {
         pos: [x, y, z],
@@ -275,11 +290,13 @@ export async function load(wasm) {
         id_count: count,
         id_bytes: 2,
         strides,
+        seamless: seamless ? tables + 5 * count : 0,
+        handle: handleHalves,
       });
       u8[struct + layout.chunk_blocks.has_entity] = hasEntity ? 1 : 0;
-      const handle = c.cb_scene_prepare_blocks(scene, struct, error);
+      const prepared = c.cb_scene_prepare_blocks(scene, struct, error);
       c.free(tables);
-      return { scene: this, handle: check(handle) };
+      return { scene: this, handle: check(prepared) };
     }
 
     commit(prepared) {
@@ -304,6 +321,10 @@ export async function load(wasm) {
       refresh();
     }
 
+    setDistance(maxDistance) {
+      check(c.cb_scene_set_distance(this.#scene, maxDistance, error));
+    }
+
     /** A BigInt. */
     get revision() {
       return c.cb_scene_revision(this.#scene);
@@ -324,25 +345,47 @@ export async function load(wasm) {
   class ChunkList {
     length = 0;
     #first = 0;
+    #handles = 0;
+    #floors = 0;
     #owner;
+    #findHandles;
 
-    constructor(owner) {
+    constructor(owner, findHandles) {
       this.#owner = owner;
+      this.#findHandles = findHandles;
     }
 
     /** Takes the list that a call has left in `result`. */
-    fill(succeeded) {
+    fill(succeeded, floors = 0) {
       this.length = 0;
       check(succeeded);
       this.#first = i32[result >> 2] >> 2;
+      this.#handles = this.#findHandles(this.#owner.handle) >> 2;
+      this.#floors = floors;
       this.length = i32[(result >> 2) + 1];
       return this;
     }
 
-    #coordinate(i, axis) {
+    #checked(i) {
       live(this.#owner.handle, "list");
       if (!(i >= 0 && i < this.length)) throw new RangeError(`no chunk ${i}`);
-      return i32[this.#first + 3 * i + axis];
+      return i;
+    }
+
+    #coordinate(i, axis) {
+      return i32[this.#first + 3 * this.#checked(i) + axis];
+    }
+
+    /** The handle that chunk i was prepared with. */
+    handle(i) {
+      const at = this.#handles + 2 * this.#checked(i);
+      return (i32[at] >>> 0) + i32[at + 1] * 2 ** 32;
+    }
+
+    /** No face of a block under this height in chunk i can be seen. */
+    floor(i) {
+      this.#checked(i);
+      return this.#floors && u8[this.#floors + i];
     }
 
     x(i) { return this.#coordinate(i, 0); }
@@ -355,9 +398,9 @@ export async function load(wasm) {
     #parent;
     #handle;
     #test;
-    chunks = new ChunkList(this);
 
-    constructor(parent, handle, test) {
+    constructor(parent, handle, test, findHandles) {
+      this.chunks = new ChunkList(this, findHandles);
       this.#parent = parent;
       this.#handle = check(handle);
       this.#test = test;
@@ -385,12 +428,12 @@ export async function load(wasm) {
 
   class View extends Pass {
     constructor(scene) {
-      super(scene, c.cb_view_create(live(scene.handle, "scene"), error), c.cb_view_test_boxes);
+      super(scene, c.cb_view_create(live(scene.handle, "scene"), error), c.cb_view_test_boxes, c.cb_view_handles);
     }
 
     /** The chunks to draw, from front to back. */
     cull(camera) {
-      return this.chunks.fill(c.cb_view_cull(live(this.handle, "view"), live(camera.handle, "camera"), result, result + 4, error));
+      return this.chunks.fill(c.cb_view_cull(live(this.handle, "view"), live(camera.handle, "camera"), result, result + 4, error), c.cb_view_floors(this.handle));
     }
 
     /** For reuse=ahead. There is no other thread, so call it when the page is idle. */
@@ -433,7 +476,7 @@ export async function load(wasm) {
 
   class Shadow extends Pass {
     constructor(view) {
-      super(view, c.cb_shadow_create(live(view.handle, "view"), error), c.cb_shadow_test_boxes);
+      super(view, c.cb_shadow_create(live(view.handle, "view"), error), c.cb_shadow_test_boxes, c.cb_shadow_handles);
     }
 
     /**

@@ -8,10 +8,10 @@ import pytest
 
 SOURCE = Path(__file__).resolve().parents[2] / "src"
 
-# Every other public call must be bound: these serve C's own conveniences, files and plug-ins.
-UNBOUND = re.compile(r"cb_(world|culler|mesh|dump)_|cullbench_plugin")
-# A struct that only cullers look into.
-OPAQUE = re.compile(r"\w*job")
+# Every other call for engines must be bound. These serve files, and cullers from outside.
+UNBOUND = re.compile(r"cb_dump_|cb_scene_loaded")
+# Structs that only cullers look into.
+OPAQUE = re.compile(r"job")
 # Enumerations that appear only as bytes in an array.
 EXTRA_ENUMS = {"block_class"}
 SCALARS = {
@@ -42,6 +42,8 @@ def read(name):
 
 def read_header(text):
     """The bound functions, and the types that they reach."""
+    text = text[: text.index("typedef uint16_t cb_block;")]  # the part for engines
+    text = re.sub(r"\w+ \(\*(\w+)\)\(.*?\);", r"void *\1;", text)  # pointers to functions
     numbers = dict(re.findall(r"#define (\w+) (\d+)", text))
     enums = dict(re.findall(r"typedef enum cb_(\w+) \{(.*?)\}", text, re.DOTALL))
     structs = dict(re.findall(r"typedef struct cb_(\w+) \{(.*?)\}", text, re.DOTALL))

@@ -83,7 +83,7 @@ def test_a_dump_of_rows_keeps_blocks_entities_and_angles(build, cullbench, tmp_p
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("twice", "-1,2,3 was given twice"), ("blind", "no camera"), ("backwards", "never fall")],
+    [("blind", "no camera"), ("backwards", "never fall")],
 )
 def test_a_failed_dump_says_why_and_leaves_the_old_file(build, tmp_path, fault, cause):
     (tmp_path / "kept.json").write_text("old")

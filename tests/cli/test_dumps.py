@@ -38,6 +38,8 @@ def game(root, binary, tmp_path_factory):
 def test_a_replay_gives_the_games_lists_for_every_camera_and_edit(cullbench, game):
     dump, lists = game
     assert visible_sets(cullbench, dump, "--culler", "beam") == lists
+    assert any([2, 4, 7] in chunks for chunks in lists), "the inside of the leaves"
+    assert not any([6, 4, 7] in chunks for chunks in lists), "the inside of the water"
     # Each camera and each edit of the game makes a difference.
     assert all(before != after for before, after in zip(lists, lists[1:], strict=False))
     assert visible_sets(cullbench, dump, "--culler", "beam", "--frames", "18:") == lists[18:]

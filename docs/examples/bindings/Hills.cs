@@ -9,6 +9,7 @@ static class Hills
     const int Air = 0, Stone = 1, Glass = 2, Side = 8, Layers = 3, Frames = 24, Mobs = 300;
     static readonly byte[] Classes = { (byte)BlockClass.Air, (byte)BlockClass.Opaque, (byte)BlockClass.Clear };
     static readonly float[] Overhangs = { 0, 0, 6 };
+    static readonly byte[] Seamless = { 0, 0, 1 };
     static readonly Lens Lens = new Lens { Fov = 70, WidthPx = 1280, HeightPx = 720, Distance = 8 };
     static readonly double[] Matrix = { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -49.5, -9.5, -120, 1 };
     static readonly double[] Projection = { 1, 0, 0, 0, 0, 1.75, 0, 0, 0, 0, 0, -1, 0, 0, 0.125, 0 };
@@ -31,11 +32,12 @@ static class Hills
     static Prepared Prepare(Scene scene, ChunkPos pos)
     {
         int x0 = pos.X * 16, y0 = pos.Y * 16, z0 = pos.Z * 16;
+        ulong handle = (ulong)((pos.Y * Side + pos.Z) * Side + pos.X + 1);
         if ((pos.X + pos.Z) % 2 == 1)
         {
             var ids = new ushort[Scene.PaddedBlocks];
             for (int i = 0; i < ids.Length; i++) ids[i] = BlockAt(x0 + i % 18 - 1, y0 + i / 324 - 1, z0 + i / 18 % 18 - 1);
-            return scene.PrepareBlocks(pos, ids, Classes, Overhangs, pos.X == 3);
+            return scene.PrepareBlocks(pos, ids, Classes, Overhangs, pos.X == 3, Seamless, handle);
         }
         ushort[] opaque = new ushort[256], drawn = new ushort[256], borders = new ushort[96];
         for (int row = 0; row < 256; row++)
@@ -53,7 +55,7 @@ static class Hills
                 borders[16 * high + 64 + a] |= Bit(x0 + b, y0 + a, z0 + beyond, Stone, b);
             }
         }
-        return scene.PrepareRows(pos, opaque, drawn, borders, 0.5f, pos.Y == 2);
+        return scene.PrepareRows(pos, opaque, drawn, borders, 0.5f, pos.Y == 2, handle);
     }
 
     static CullCamera Walk(int frame) =>
@@ -65,7 +67,9 @@ static class Hills
         for (int i = 0; i < chunks.Count; i++)
         {
             ChunkPos pos = chunks[i];
-            if (printing) Console.Write($" {pos.X},{pos.Y},{pos.Z}");
+            ulong handle = chunks.Handle(i);
+            int floor = chunks.Floor(i);
+            if (printing) Console.Write($" {pos.X},{pos.Y},{pos.Z}#{handle}^{floor}");
         }
         if (printing) Console.WriteLine();
     }
@@ -118,6 +122,7 @@ static class Hills
     static int Play(Scene scene, View view, Shadow shadow)
     {
         Load(scene);
+        scene.SetDistance(8); // the player has turned it up
         for (int frame = 0; frame < Frames; frame++) Draw(view, shadow, Walk(frame));
 
         // Not every culler can do these: a region, a map, and a map with the near ground cut away.
@@ -160,7 +165,7 @@ static class Hills
         int code = 1;
         Report(() =>
         {
-            using (var scene = new Scene(args.Length > 0 ? args[0] : "beam", 8))
+            using (var scene = new Scene(args.Length > 0 ? args[0] : "beam", 4))
             using (var view = new View(scene))
             using (var shadow = new Shadow(view))
                 code = Play(scene, view, shadow);

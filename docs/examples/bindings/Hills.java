@@ -9,6 +9,7 @@ public final class Hills {
     static final int AIR = 0, STONE = 1, GLASS = 2, SIDE = 8, LAYERS = 3, FRAMES = 24, MOBS = 300;
     static final byte[] CLASSES = {(byte) BlockClass.AIR.ordinal(), (byte) BlockClass.OPAQUE.ordinal(), (byte) BlockClass.CLEAR.ordinal()};
     static final float[] OVERHANGS = {0, 0, 6};
+    static final byte[] SEAMLESS = {0, 0, 1};
     static final double[] MATRIX = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -49.5, -9.5, -120, 1};
     static final double[] PROJECTION = {1, 0, 0, 0, 0, 1.75, 0, 0, 0, 0, 0, -1, 0, 0, 0.125, 0};
     static final double[] boxes = new double[6 * MOBS];
@@ -31,10 +32,11 @@ public final class Hills {
     // An engine would use one of the two forms.
     static Prepared prepare(Scene scene, int cx, int cy, int cz) {
         int x0 = cx * 16, y0 = cy * 16, z0 = cz * 16;
+        long handle = (cy * SIDE + cz) * SIDE + cx + 1;
         if ((cx + cz) % 2 == 1) {
             short[] ids = new short[Cullbench.PADDED_BLOCKS];
             for (int i = 0; i < ids.length; i++) ids[i] = (short) blockAt(x0 + i % 18 - 1, y0 + i / 324 - 1, z0 + i / 18 % 18 - 1);
-            return scene.prepareBlocks(cx, cy, cz, ids, CLASSES, OVERHANGS, cx == 3);
+            return scene.prepareBlocks(cx, cy, cz, ids, CLASSES, OVERHANGS, cx == 3, SEAMLESS, handle);
         }
         short[] opaque = new short[256], drawn = new short[256], borders = new short[96];
         for (int row = 0; row < 256; row++) {
@@ -49,7 +51,7 @@ public final class Hills {
                 borders[16 * high + 64 + a] |= bit(x0 + b, y0 + a, z0 + beyond, STONE, b);
             }
         }
-        return scene.prepareRows(cx, cy, cz, opaque, drawn, borders, 0.5f, cy == 2);
+        return scene.prepareRows(cx, cy, cz, opaque, drawn, borders, 0.5f, cy == 2, handle);
     }
 
     static void walk(int frame) {
@@ -59,8 +61,9 @@ public final class Hills {
     static void print(String title, ChunkList chunks, boolean printing) {
         if (printing) System.out.print(title + ":");
         for (int i = 0; i < chunks.size(); i++) {
-            int x = chunks.x(i), y = chunks.y(i), z = chunks.z(i);
-            if (printing) System.out.print(" " + x + "," + y + "," + z);
+            int x = chunks.x(i), y = chunks.y(i), z = chunks.z(i), floor = chunks.floor(i);
+            long handle = chunks.handle(i);
+            if (printing) System.out.print(" " + x + "," + y + "," + z + "#" + handle + "^" + floor);
         }
         if (printing) System.out.println();
     }
@@ -113,6 +116,7 @@ public final class Hills {
 
     static int play(Scene scene, View view, Shadow shadow) {
         load(scene);
+        scene.setDistance(8); // the player has turned it up
         camera.setLens(70, 1280, 720, 8);
         for (int frame = 0; frame < FRAMES; frame++) {
             walk(frame);
@@ -156,7 +160,7 @@ public final class Hills {
         }
         int[] code = {1};
         report(() -> {
-            try (Scene scene = new Scene(args.length > 0 ? args[0] : "beam", 8); View view = new View(scene); Shadow shadow = new Shadow(view)) {
+            try (Scene scene = new Scene(args.length > 0 ? args[0] : "beam", 4); View view = new View(scene); Shadow shadow = new Shadow(view)) {
                 code[0] = play(scene, view, shadow);
             }
         });

@@ -35,12 +35,19 @@ static uint16_t block_at(int x, int y, int z)
     return y == height && x % 5 == 0 ? GLASS : STONE;
 }
 
+/* An engine would give a pointer to its chunk, or an index. */
+static uint64_t handle_of(cb_chunk_pos pos)
+{
+    return (uint64_t)(pos.y * SIDE + pos.z) * SIDE + pos.x + 1;
+}
+
 static cb_prepared *prepare_rows(const cb_scene *scene, cb_chunk_pos pos)
 {
     const int x0 = pos.x * 16, y0 = pos.y * 16, z0 = pos.z * 16;
     uint16_t opaque[256] = {0}, drawn[256] = {0}, borders[6][16] = {{0}};
     cb_chunk_rows chunk = {sizeof chunk, pos, opaque, drawn, .overhang = 0.5F};
     chunk.has_entity = pos.y == 2;
+    chunk.handle = handle_of(pos);
     for (int a = 0; a < 16; a++) {
         for (int b = 0; b < 16; b++) {
             for (int x = 0; x < 16; x++) {
@@ -64,6 +71,7 @@ static cb_prepared *prepare_blocks(const cb_scene *scene, cb_chunk_pos pos)
 {
     static const uint8_t classes[] = {CB_AIR, CB_OPAQUE, CB_CLEAR};
     static const float overhangs[] = {0, 0, 6};
+    static const uint8_t seamless[] = {0, 0, 1};
     uint16_t ids[18 * 18 * 18];
     for (int i = 0; i < 18 * 18 * 18; i++)
         ids[i] = block_at(pos.x * 16 + i % 18 - 1, pos.y * 16 + i / 324 - 1,
@@ -80,6 +88,8 @@ static cb_prepared *prepare_blocks(const cb_scene *scene, cb_chunk_pos pos)
         .id_bytes = 2,
         .strides = {1, 324, 18},
         .has_entity = pos.x == 3,
+        .seamless = seamless,
+        .handle = handle_of(pos),
     };
     return cb_scene_prepare_blocks(scene, &chunk, &error);
 }
@@ -93,11 +103,13 @@ static cb_prepared *prepare(const cb_scene *scene, cb_chunk_pos pos)
     return chunk;
 }
 
-static void print_chunks(const char *title, const cb_chunk_pos *chunks, size_t count)
+static void print_chunks(const char *title, const cb_chunk_pos *chunks, const uint64_t *handles,
+                         const uint8_t *floors, size_t count)
 {
     printf("%s:", title);
     for (size_t i = 0; i < count; i++)
-        printf(" %d,%d,%d", (int)chunks[i].x, (int)chunks[i].y, (int)chunks[i].z);
+        printf(" %d,%d,%d#%d^%d", (int)chunks[i].x, (int)chunks[i].y, (int)chunks[i].z,
+               (int)handles[i], floors ? floors[i] : 0);
     printf("\n");
 }
 
@@ -115,13 +127,13 @@ static void draw(cb_view *view, cb_shadow *shadow, const cb_camera *camera)
     size_t count = 0;
     if (!report(cb_view_cull(view, camera, &chunks, &count, &error)))
         return;
-    print_chunks("chunks", chunks, count);
+    print_chunks("chunks", chunks, cb_view_handles(view), cb_view_floors(view), count);
     cb_view_test_boxes(view, mobs, MOBS, visible);
     print_answers("mobs", visible);
 
     const cb_sun sun = {sizeof sun, {3, 4, 1}, 2, 1, 40, mobs, 2};
     check(cb_shadow_cull(shadow, &sun, &chunks, &count, &error));
-    print_chunks("casters", chunks, count);
+    print_chunks("casters", chunks, cb_shadow_handles(shadow), NULL, count);
     cb_shadow_test_boxes(shadow, mobs, MOBS, visible);
     print_answers("mobs that cast", visible);
 
@@ -138,13 +150,13 @@ static void query_region(cb_view *view)
     size_t count = 0;
     if (!report(cb_view_cull_region(view, &query, &chunks, &count, &error)))
         return;
-    print_chunks("region", chunks, count);
+    print_chunks("region", chunks, cb_view_handles(view), NULL, count);
     print_answers("mobs", visible);
 }
 
 int main(int argc, char **argv)
 {
-    const cb_scene_setup setup = {sizeof setup, 8, .spec = argc > 1 ? argv[1] : "beam"};
+    const cb_scene_setup setup = {sizeof setup, 4, .spec = argc > 1 ? argv[1] : "beam"};
     cb_scene *scene = cb_scene_create(&setup, &error);
     check(scene);
     cb_view *view = cb_view_create(scene, &error);
@@ -161,6 +173,7 @@ int main(int argc, char **argv)
         mobs[i] = (cb_box){{x, y, z}, {x + 1, y + 2, z + 1}};
     }
 
+    check(cb_scene_set_distance(scene, 8, &error)); /* the player has turned it up */
     const cb_lens lens = {.fov = 70, .width_px = 1280, .height_px = 720, .distance = 8};
     cb_camera camera;
     for (int frame = 0; frame < FRAMES; frame++) {

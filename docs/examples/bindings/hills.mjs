@@ -10,6 +10,7 @@ const { Scene, View, Shadow, Camera } = await load(readFileSync(process.argv[2])
 const [AIR, STONE, GLASS, SIDE, LAYERS, FRAMES, MOBS] = [0, 1, 2, 8, 3, 24, 300];
 const CLASSES = Uint8Array.of(BlockClass.AIR, BlockClass.OPAQUE, BlockClass.CLEAR);
 const OVERHANGS = Float32Array.of(0, 0, 6);
+const SEAMLESS = Uint8Array.of(0, 0, 1);
 const MATRIX = Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -49.5, -9.5, -120, 1);
 const PROJECTION = Float64Array.of(1, 0, 0, 0, 0, 1.75, 0, 0, 0, 0, 0, -1, 0, 0, 0.125, 0);
 const SUN = Float64Array.of(3, 4, 1, 2, 1, 40);
@@ -28,9 +29,10 @@ function blockAt(x, y, z) {
 // An engine would use one of the two forms.
 function prepare(scene, cx, cy, cz) {
   const [x0, y0, z0] = [cx * 16, cy * 16, cz * 16];
+  const handle = (cy * SIDE + cz) * SIDE + cx + 1;
   if ((cx + cz) % 2) {
     const ids = new Uint16Array(PADDED_BLOCKS).map((_, i) => blockAt(x0 + (i % 18) - 1, y0 + Math.floor(i / 324) - 1, z0 + (Math.floor(i / 18) % 18) - 1));
-    return scene.prepareBlocks(cx, cy, cz, ids, CLASSES, OVERHANGS, cx === 3);
+    return scene.prepareBlocks(cx, cy, cz, ids, CLASSES, OVERHANGS, cx === 3, SEAMLESS, handle);
   }
   const [opaque, drawn, borders] = [256, 256, 96].map((length) => new Uint16Array(length));
   for (let row = 0; row < 256; row++) {
@@ -45,14 +47,14 @@ function prepare(scene, cx, cy, cz) {
       borders[16 * high + 64 + a] |= (blockAt(x0 + b, y0 + a, z0 + beyond) === STONE) << b;
     }
   }
-  return scene.prepareRows(cx, cy, cz, opaque, drawn, borders, 0.5, cy === 2);
+  return scene.prepareRows(cx, cy, cz, opaque, drawn, borders, 0.5, cy === 2, handle);
 }
 
 function print(title, chunks, printing) {
   let text = "";
   for (let i = 0; i < chunks.length; i++) {
-    const x = chunks.x(i), y = chunks.y(i), z = chunks.z(i);
-    if (printing) text += ` ${x},${y},${z}`;
+    const x = chunks.x(i), y = chunks.y(i), z = chunks.z(i), handle = chunks.handle(i), floor = chunks.floor(i);
+    if (printing) text += ` ${x},${y},${z}#${handle}^${floor}`;
   }
   if (printing) console.log(`${title}:${text}`);
 }
@@ -101,6 +103,7 @@ function loadChunks(scene) {
 
 function play(scene, view, shadow) {
   loadChunks(scene);
+  scene.setDistance(8); // the player has turned it up
   camera.setLens(70, 1280, 720, 8);
   for (const pose of POSES) {
     camera.setPose(pose);
@@ -145,7 +148,7 @@ for (let i = 0; i < MOBS; i++) {
 }
 process.exitCode = 1;
 report(() => {
-  const scene = new Scene(process.argv[3] ?? "beam", 8);
+  const scene = new Scene(process.argv[3] ?? "beam", 4);
   const view = new View(scene);
   const shadow = new Shadow(view);
   process.exitCode = play(scene, view, shadow);

@@ -12,6 +12,7 @@ typedef struct cb_block_kind {
     char *name;
     cb_block_class block_class;
     float overhang; /* how far its model sticks out, in blocks */
+    bool seamless;  /* see cb_world_set_seamless; the tool takes every clear block to be */
 } cb_block_kind;
 
 typedef struct cb_block_table {

@@ -83,7 +83,8 @@ static bool add_link(cb_scene *scene, const cb_scene_setup *setup, cb_link given
     if (!state->self)
         return cb_fail(error, cause.status, "culler %s: %s", table->name, cause.message);
 
-    link->traits = (cb_culler_traits){.isa = CB_ISA_SCALAR};
+    link->traits =
+        (cb_culler_traits){.isa = CB_ISA_SCALAR, .ignores_borders = is_built_in(given.table)};
     if (table->describe)
         table->describe(state->self, &link->traits);
     info->lossy |= link->traits.lossy;
@@ -133,9 +134,9 @@ static bool add_spec(cb_scene *scene, const cb_scene_setup *setup, cb_error *err
 
 static bool start(cb_scene *scene, const cb_scene_setup *setup, cb_error *error)
 {
-    if (setup->max_distance < 0 || setup->max_distance > CB_MAX_DISTANCE)
-        return cb_fail(error, CB_ERR_LIMIT, "the distance is %d chunks; expected 0 to %d",
-                       (int)setup->max_distance, CB_MAX_DISTANCE);
+    if (!cb_distance_check(setup->max_distance, error))
+        return false;
+    scene->trusts_borders = setup->trusts_borders;
     scene->max_distance = setup->max_distance;
     scene->now_ns = setup->now_ns ? setup->now_ns : no_clock;
     scene->info.stages = scene->stages;
@@ -167,7 +168,7 @@ cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error)
         return NULL;
     }
     memcpy(&scene->own_heap, &heap, sizeof heap);
-    scene->heap = scene->held.heap = &scene->own_heap;
+    scene->heap = scene->held.regions.heap = &scene->own_heap;
     scene->overhangs.boxes.heap = scene->overhangs.cluster_at.heap = scene->heap;
     if (start(scene, &own, error))
         return scene;
@@ -186,7 +187,8 @@ void cb_scene_destroy(cb_scene *scene)
             scene->states[i].table.destroy(scene->states[i].self);
         cb_free(scene->heap, scene->states[i].values);
     }
-    cb_scene_forget_chunks(scene);
+    cb_held_reset(&scene->held);
+    cb_overhangs_free(&scene->overhangs);
     cb_heap heap;
     memcpy(&heap, scene->heap, sizeof heap);
     cb_free(&heap, scene);

@@ -25,6 +25,7 @@ typedef struct cb_store_history cb_store_history;
 typedef struct cb_store {
     cb_map regions; /* by corner / 8 */
     size_t count;
+    int32_t max_distance; /* that new views must serve */
     /* Frees a chunk's data, which is not NULL. By default, cb_free does. */
     void (*free_data)(cb_heap *heap, void *data);
     cb_store_history *history; /* NULL unless views carry answers from frame to frame */
@@ -33,7 +34,7 @@ typedef struct cb_store {
 /* A built-in culler's setup->host is its scene's heap. */
 static inline cb_store cb_store_for(const cb_culler_setup *setup)
 {
-    return (cb_store){.regions = {.heap = setup->host}};
+    return (cb_store){.regions = {.heap = setup->host}, .max_distance = setup->max_distance};
 }
 
 static inline cb_heap *cb_store_heap(const cb_store *store)
@@ -46,6 +47,7 @@ void cb_store_discard(const void *store, void *data);
 bool cb_store_commit(void *store, cb_chunk_pos pos, void *data, bool drawable);
 bool cb_store_invalidate(void *store, cb_chunk_pos pos, bool still_hides);
 void cb_store_remove(void *store, cb_chunk_pos pos);
+void cb_store_set_distance(void *store, int32_t max_distance);
 void cb_store_free(cb_store *store);
 
 /* The region that holds a chunk, or NULL. */

@@ -78,6 +78,11 @@ void cb_store_remove(void *store, cb_chunk_pos pos)
         cb_free(cb_store_heap(self), cb_map_remove(&self->regions, cb_region_of(pos)));
 }
 
+void cb_store_set_distance(void *store, int32_t max_distance)
+{
+    ((cb_store *)store)->max_distance = max_distance;
+}
+
 void cb_store_free(cb_store *store)
 {
     cb_history_free(store);

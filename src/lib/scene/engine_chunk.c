@@ -103,7 +103,8 @@ cb_prepared *cb_scene_prepare_rows(const cb_scene *scene, const cb_chunk_rows *c
             cb_bounds_add_block(&overhang, &has_overhang, rows.pos, row * 16 + ends[i],
                                 rows.overhang);
     }
-    return cb_scene_prepare(scene, &snapshot, has_overhang ? &overhang : rows.models, error);
+    return cb_scene_prepare(scene, &snapshot, has_overhang ? &overhang : rows.models, rows.handle,
+                            error);
 }
 
 /* ---- Arrays of ids ---- */
@@ -219,8 +220,8 @@ static void ids_beside(const cb_chunk_blocks *chunk, const uint32_t own[CB_CHUNK
     }
 }
 
-/* Two clear blocks with one id, as in a body of water, have no faces between them. */
-static void join_clear_blocks(cb_snapshot *snapshot, const cb_chunk_blocks *chunk)
+/* Takes away the faces between two blocks of one seamless id. */
+static void join_seamless_blocks(cb_snapshot *snapshot, const cb_chunk_blocks *chunk)
 {
     for (int row = 0; row < CB_CHUNK_ROWS; row++) {
         if (!snapshot->clear[row])
@@ -228,14 +229,18 @@ static void join_clear_blocks(cb_snapshot *snapshot, const cb_chunk_blocks *chun
         const int y = row / 16, z = row % 16;
         uint32_t own[CB_CHUNK_SIZE], beside[CB_CHUNK_SIZE];
         cb_chunk_blocks_row(chunk, y, z, own);
+        unsigned seamless = 0;
+        for (int x = 0; x < CB_CHUNK_SIZE; x++)
+            seamless |= (unsigned)(chunk->seamless[own[x]] != 0) << x;
+        seamless &= snapshot->clear[row];
         for (int side = 0; side < CB_SIDES; side++) {
-            if (!(snapshot->clear[row] & snapshot->faces[side][row]))
+            if (!(seamless & snapshot->faces[side][row]))
                 continue;
             ids_beside(chunk, own, side, y, z, beside);
             unsigned same = 0;
             for (int x = 0; x < CB_CHUNK_SIZE; x++)
                 same |= (unsigned)(own[x] == beside[x]) << x;
-            snapshot->faces[side][row] &= (uint16_t) ~(snapshot->clear[row] & same);
+            snapshot->faces[side][row] &= (uint16_t) ~(seamless & same);
         }
     }
 }
@@ -279,7 +284,9 @@ cb_prepared *cb_scene_prepare_blocks(const cb_scene *scene, const cb_chunk_block
         }
     }
     find_faces(&snapshot);
-    join_clear_blocks(&snapshot, &blocks);
+    if (blocks.seamless)
+        join_seamless_blocks(&snapshot, &blocks);
     sum_up(&snapshot);
-    return cb_scene_prepare(scene, &snapshot, has_overhang ? &overhang : NULL, error);
+    return cb_scene_prepare(scene, &snapshot, has_overhang ? &overhang : NULL, blocks.handle,
+                            error);
 }

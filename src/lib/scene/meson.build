@@ -1,1 +1,1 @@
-core_sources += files('engine_chunk.c', 'overhangs.c', 'scene.c')
+core_sources += files('engine_chunk.c', 'held.c', 'overhangs.c', 'scene.c')

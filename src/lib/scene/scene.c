@@ -1,8 +1,6 @@
 /* Passing chunks to every link of a scene, and keeping count of them. */
 #include "lib/scene/scene.h"
 
-#include <assert.h>
-
 #include "base/bits.h"
 #include "base/error.h"
 
@@ -12,46 +10,10 @@ struct cb_prepared {
     bool is_air; /* committing it removes the chunk */
     bool has_overhang;
     cb_box overhang;
+    uint64_t handle;
+    const cb_sides *sides;
     void *data[CB_MAX_CHAIN];
 };
-
-static uint64_t bit_in_layer(cb_chunk_pos pos)
-{
-    return (uint64_t)1 << ((pos.z & 7) << 3 | (pos.x & 7));
-}
-
-static bool hold(cb_scene *scene, cb_chunk_pos pos, bool drawable)
-{
-    cb_held_region *region = cb_map_get(&scene->held, cb_region_of(pos));
-    if (!region) {
-        region = cb_alloc_zeroed(scene->heap, 1, sizeof *region);
-        if (!region || !cb_map_put(&scene->held, cb_region_of(pos), region)) {
-            cb_free(scene->heap, region);
-            return false;
-        }
-    }
-    const uint64_t bit = bit_in_layer(pos);
-    scene->chunk_count += !(region->held[pos.y & 7] & bit);
-    region->held[pos.y & 7] |= bit;
-    region->drawable[pos.y & 7] = (region->drawable[pos.y & 7] & ~bit) | (drawable ? bit : 0);
-    return true;
-}
-
-static void let_go(cb_scene *scene, cb_chunk_pos pos)
-{
-    cb_held_region *region = cb_map_get(&scene->held, cb_region_of(pos));
-    if (!region || !(region->held[pos.y & 7] & bit_in_layer(pos)))
-        return;
-    assert(scene->chunk_count > 0);
-    scene->chunk_count--;
-    region->held[pos.y & 7] &= ~bit_in_layer(pos);
-    region->drawable[pos.y & 7] &= ~bit_in_layer(pos);
-    uint64_t any = 0;
-    for (int y = 0; y < 8; y++)
-        any |= region->held[y];
-    if (!any)
-        cb_free(scene->heap, cb_map_remove(&scene->held, cb_region_of(pos)));
-}
 
 bool cb_scene_check_links(const cb_scene *scene, cb_error *error)
 {
@@ -70,20 +32,27 @@ static bool fail_for_link(const cb_scene *scene, cb_error *error)
     return cb_scene_check_links(scene, error) && cb_fail_memory(error);
 }
 
+static bool fit_readers(cb_scene *scene)
+{
+    bool ok = true;
+    for (cb_scene_reader *reader = scene->readers; ok && reader; reader = reader->next)
+        ok = reader->fit(reader);
+    return ok;
+}
+
 /* Ends a commit or an invalidation. One that failed part of the way could leave the links at odds,
  * or a view without room, so the chunk is then taken out of them all. */
 static bool finish_change(cb_scene *scene, cb_chunk_pos pos, bool ok, cb_error *error)
 {
     scene->revision++;
-    for (cb_scene_reader *reader = scene->readers; ok && reader; reader = reader->next)
-        ok = reader->fit(reader);
+    ok = ok && fit_readers(scene);
     if (!ok)
         cb_scene_remove(scene, pos);
     return ok || fail_for_link(scene, error);
 }
 
 cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot,
-                              const cb_box *overhang, cb_error *error)
+                              const cb_box *overhang, uint64_t handle, cb_error *error)
 {
     cb_prepared *prepared = cb_alloc(scene->heap, sizeof *prepared);
     bool ok = prepared != NULL;
@@ -95,7 +64,10 @@ cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot
                       !snapshot->has_entity && !overhang,
             .has_overhang = overhang != NULL,
             .overhang = overhang ? *overhang : (cb_box){{0}, {0}},
+            .handle = handle,
         };
+    if (ok && !prepared->is_air)
+        ok = (prepared->sides = cb_sides_create(scene->heap, snapshot)) != NULL;
     for (size_t i = 0; ok && !prepared->is_air && i < scene->info.link_count; i++) {
         void *data = NULL;
         ok = scene->states[i].table.prepare(scene->states[i].self, snapshot, &data);
@@ -110,7 +82,10 @@ cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot
 
 void cb_scene_discard(const cb_scene *scene, cb_prepared *prepared)
 {
-    for (size_t i = 0; prepared && i < scene->info.link_count; i++)
+    if (!prepared)
+        return;
+    cb_sides_destroy(scene->heap, prepared->sides);
+    for (size_t i = 0; i < scene->info.link_count; i++)
         if (prepared->data[i])
             scene->states[i].table.discard(scene->states[i].self, prepared->data[i]);
     cb_free(scene->heap, prepared);
@@ -128,8 +103,9 @@ bool cb_scene_commit(cb_scene *scene, cb_prepared *prepared, cb_error *error)
     }
     cb_overhangs_remove(&scene->overhangs, pos);
     bool ok =
-        hold(scene, pos, prepared->drawable) &&
+        cb_held_commit(&scene->held, pos, prepared->drawable, prepared->handle, prepared->sides) &&
         (!prepared->has_overhang || cb_overhangs_add(&scene->overhangs, pos, &prepared->overhang));
+    prepared->sides = NULL;
     for (size_t i = 0; ok && i < scene->info.link_count; i++) {
         ok = scene->states[i].table.commit(scene->states[i].self, pos, prepared->data[i],
                                            prepared->drawable);
@@ -143,7 +119,7 @@ bool cb_scene_invalidate(cb_scene *scene, cb_chunk_pos pos, bool still_hides, cb
 {
     if (!cb_pos_check(pos, error))
         return false;
-    bool ok = hold(scene, pos, true);
+    bool ok = cb_held_invalidate(&scene->held, pos, still_hides);
     for (size_t i = 0; ok && i < scene->info.link_count; i++)
         ok = scene->states[i].table.invalidate(scene->states[i].self, pos, still_hides);
     return finish_change(scene, pos, ok, error);
@@ -160,34 +136,63 @@ void cb_scene_remove(cb_scene *scene, cb_chunk_pos pos)
     scene->revision++;
     remove_from_links(scene, pos);
     cb_overhangs_remove(&scene->overhangs, pos);
-    let_go(scene, pos);
-}
-
-void cb_scene_forget_chunks(cb_scene *scene)
-{
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held, &cursor));)
-        cb_free(scene->heap, entry->value);
-    cb_map_free(&scene->held);
-    cb_overhangs_free(&scene->overhangs);
-    scene->chunk_count = 0;
+    cb_held_remove(&scene->held, pos);
 }
 
 void cb_scene_reset(cb_scene *scene)
 {
     scene->revision++;
     size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held, &cursor));) {
-        const uint64_t *layers = ((const cb_held_region *)entry->value)->held;
-        const cb_chunk_pos at = {entry->pos.x * 8, entry->pos.y * 8, entry->pos.z * 8};
-        for (int y = 0; y < 8; y++) {
-            for (uint64_t bits = layers[y]; bits; bits &= bits - 1) {
-                const int bit = cb_ctz64(bits);
-                remove_from_links(scene, (cb_chunk_pos){at.x + bit % 8, at.y + y, at.z + bit / 8});
-            }
-        }
+    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held.regions, &cursor));) {
+        const uint64_t *held = ((const cb_held_region *)entry->value)->held;
+        const cb_chunk_pos corner = {entry->pos.x * 8, entry->pos.y * 8, entry->pos.z * 8};
+        for (int y = 0; y < 8; y++)
+            for (uint64_t bits = held[y]; bits; bits &= bits - 1)
+                remove_from_links(scene, cb_slot_pos(corner, 64 * y + cb_ctz64(bits)));
     }
-    cb_scene_forget_chunks(scene);
+    cb_held_reset(&scene->held);
+    cb_overhangs_free(&scene->overhangs);
+}
+
+bool cb_distance_check(int32_t distance, cb_error *error)
+{
+    return (distance >= 0 && distance <= CB_MAX_DISTANCE) ||
+           cb_fail(error, CB_ERR_LIMIT, "the distance is %d chunks; expected 0 to %d",
+                   (int)distance, CB_MAX_DISTANCE);
+}
+
+/* The first link whose views cannot be made anew, or NULL. */
+static const cb_culler_table *first_fixed_link(const cb_scene *scene)
+{
+    for (size_t i = 0; i < scene->info.link_count; i++)
+        if (!scene->states[i].table.set_distance || !scene->states[i].table.create_view)
+            return &scene->states[i].table;
+    return NULL;
+}
+
+bool cb_scene_is_idle(const cb_scene *scene)
+{
+    return scene->held.count == 0 && !first_fixed_link(scene);
+}
+
+bool cb_scene_set_distance(cb_scene *scene, int32_t max_distance, cb_error *error)
+{
+    const cb_culler_table *fixed = first_fixed_link(scene);
+    if (!cb_distance_check(max_distance, error))
+        return false;
+    if (fixed)
+        return cb_fail(error, CB_ERR_UNSUPPORTED,
+                       "culler %s has no set_distance, so another distance needs a new scene",
+                       fixed->name);
+    if (max_distance != scene->max_distance) {
+        scene->revision++;
+        scene->max_distance = max_distance;
+        for (cb_scene_reader *reader = scene->readers; reader; reader = reader->next)
+            reader->unfit(reader);
+        for (size_t i = 0; i < scene->info.link_count; i++)
+            scene->states[i].table.set_distance(scene->states[i].self, max_distance);
+    }
+    return fit_readers(scene) || fail_for_link(scene, error);
 }
 
 bool cb_scene_loaded(cb_scene *scene, cb_error *error)

@@ -2,7 +2,7 @@
 #ifndef CB_SCENE_SCENE_H
 #define CB_SCENE_SCENE_H
 
-#include "base/regions.h"
+#include "lib/scene/held.h"
 #include "lib/scene/overhangs.h"
 
 typedef struct cb_link_state {
@@ -19,6 +19,8 @@ typedef struct cb_link_state {
 typedef struct cb_scene_reader {
     struct cb_scene_reader *next;
     bool (*fit)(struct cb_scene_reader *reader);
+    /* Destroys what the links made for it, which the next `fit` makes anew. */
+    void (*unfit)(struct cb_scene_reader *reader);
 } cb_scene_reader;
 
 static inline void cb_scene_reader_unlink(cb_scene_reader **list, const cb_scene_reader *reader)
@@ -28,12 +30,6 @@ static inline void cb_scene_reader_unlink(cb_scene_reader **list, const cb_scene
     *list = reader->next;
 }
 
-/* A bit for each chunk of a region of 8x8x8, in word y at bit z * 8 + x. */
-typedef struct cb_held_region {
-    uint64_t held[8];
-    uint64_t drawable[8]; /* has a visible face or an entity, or is invalidated */
-} cb_held_region;
-
 struct cb_scene {
     cb_heap *heap; /* points to own_heap, which a const scene's users change too */
     cb_heap own_heap;
@@ -41,10 +37,10 @@ struct cb_scene {
     cb_link_state states[CB_MAX_CHAIN];
     const char *stages[CB_MAX_CHAIN * CB_MAX_NAMES], *counters[CB_MAX_CHAIN * CB_MAX_NAMES];
     int32_t max_distance;
+    bool trusts_borders;
     uint64_t (*now_ns)(void);
 
-    cb_map held; /* of cb_held_region */
-    size_t chunk_count;
+    cb_held held;
     cb_overhangs overhangs;
     uint64_t revision;
     cb_scene_reader *readers;
@@ -55,10 +51,19 @@ bool cb_scene_check_links(const cb_scene *scene, cb_error *error);
 
 /* `overhang` may be NULL. Any thread may run it. */
 cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot,
-                              const cb_box *overhang, cb_error *error);
+                              const cb_box *overhang, uint64_t handle, cb_error *error);
 
-/* Frees what the scene itself records of its chunks, without telling the links. */
-void cb_scene_forget_chunks(cb_scene *scene);
+/* Fails unless it is from 0 to CB_MAX_DISTANCE. */
+bool cb_distance_check(int32_t distance, cb_error *error);
+
+/* Whether views and shadows can do without the links' working memory: the scene is empty, and
+ * every link can make that memory later. */
+bool cb_scene_is_idle(const cb_scene *scene);
+
+static inline bool cb_scene_has_breaches(const cb_scene *scene)
+{
+    return scene->held.breach_count > 0 && !scene->trusts_borders;
+}
 
 /* The number of chunks in range at a distance. */
 static inline size_t cb_range_volume(int32_t distance)

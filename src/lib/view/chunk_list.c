@@ -8,14 +8,19 @@ bool cb_chunk_list_fit(cb_chunk_list *list, const cb_scene *scene)
 {
     const size_t most = cb_range_volume(scene->max_distance);
     /* One spare place lets a culler write a chunk before it decides whether to count it. */
-    const size_t needed = CB_MIN(scene->chunk_count, most) + 1;
+    const size_t needed = CB_MIN(scene->held.count, most) + 1;
     if (needed <= list->capacity)
         return true;
-    cb_chunk_list grown = {.capacity = CB_MIN(needed + needed / 2 + 64, most + 1)};
+    /* An even capacity keeps the handles, which follow the sorted chunks, aligned. */
+    cb_chunk_list grown = {.handles = list->handles,
+                           .capacity = (CB_MIN(needed + needed / 2 + 64, most + 1) + 1) / 2 * 2};
     grown.unsorted = cb_alloc(scene->heap, grown.capacity * sizeof *grown.unsorted);
-    grown.sorted = cb_alloc(scene->heap, grown.capacity * sizeof *grown.sorted);
+    grown.sorted =
+        cb_alloc_zeroed(scene->heap, grown.capacity,
+                        sizeof *grown.sorted + sizeof *grown.handles + sizeof *grown.floors);
     grown.steps = cb_alloc(scene->heap, grown.capacity * sizeof *grown.steps);
-    if (!grown.unsorted || !grown.sorted || !grown.steps) {
+    grown.floors = cb_alloc(scene->heap, grown.capacity);
+    if (!grown.unsorted || !grown.sorted || !grown.steps || !grown.floors) {
         cb_chunk_list_free(&grown, scene->heap);
         return false;
     }
@@ -33,6 +38,12 @@ void cb_chunk_list_free(cb_chunk_list *list, cb_heap *heap)
     cb_free(heap, list->sorted);
     cb_free(heap, list->retired);
     cb_free(heap, list->steps);
+    cb_free(heap, list->floors);
+}
+
+static uint64_t *sorted_handles(const cb_chunk_list *list)
+{
+    return (void *)(list->sorted + list->capacity);
 }
 
 /* Keys each chunk by its steps from the eye's chunk, and returns the key of those out of range. */
@@ -88,8 +99,22 @@ void cb_chunk_list_sort(cb_chunk_list *list, const cb_camera *camera, const doub
     for (uint32_t step = 0; step < out_of_range; step++)
         starts[step + 1] += starts[step];
     result->count = starts[out_of_range];
-    for (size_t i = 0; i < count; i++)
-        to[starts[steps[i]]++] = from[i];
+    const bool has_floors = result->has_floors;
+    uint8_t *floors = result->floors = (uint8_t *)(sorted_handles(list) + list->capacity);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t place = starts[steps[i]]++;
+        to[place] = from[i];
+        if (has_floors)
+            floors[place] = list->floors[i];
+    }
     result->chunks = to;
     list->is_lent = true;
+}
+
+void cb_chunk_list_find_handles(cb_chunk_list *list, const cb_scene *scene, size_t count)
+{
+    uint64_t *handles = sorted_handles(list);
+    if (scene->held.has_handles)
+        cb_held_handles(&scene->held, list->sorted, count, handles);
+    list->handles = handles;
 }

@@ -9,7 +9,10 @@
  * the caller may still be reading becomes `retired`. All zeroes is a list with no room. */
 typedef struct cb_chunk_list {
     cb_chunk_pos *unsorted, *sorted, *retired;
-    uint16_t *steps; /* the key of each of `unsorted` */
+    /* The block of `sorted` goes on with the handles of those chunks, and then their floors. */
+    const uint64_t *handles; /* the caller's, which may be in `retired` */
+    uint8_t *floors;         /* of `unsorted` */
+    uint16_t *steps;         /* the key of each of `unsorted` */
     size_t capacity;
     bool is_lent; /* the caller has `sorted` */
 } cb_chunk_list;
@@ -20,9 +23,11 @@ void cb_chunk_list_free(cb_chunk_list *list, cb_heap *heap);
 
 /* Makes `result` the first result->count of `unsorted`, front to back for parallel rays along
  * `direction`, or if that is NULL, for rays from the eye. Chunks out of range, which only a faulty
- * plug-in gives, are left out. */
+ * plug-in gives, are left out. If the result has floors, they are sorted too. */
 void cb_chunk_list_sort(cb_chunk_list *list, const cb_camera *camera, const double *direction,
                         cb_cull_result *result);
+/* Looks up the handles of the result that has just been sorted. */
+void cb_chunk_list_find_handles(cb_chunk_list *list, const cb_scene *scene, size_t count);
 
 /* Appends the chunks of a region's mask. */
 static inline void cb_result_add_mask(cb_cull_result *result, cb_chunk_pos corner,

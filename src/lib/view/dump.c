@@ -230,9 +230,12 @@ void cb_dump_blocks(cb_dump *dump, const cb_chunk_blocks *chunk)
         for (int x = 0; x < CB_CHUNK_SIZE; x++) {
             const uint8_t block_class = blocks.classes[ids[x]];
             const float overhang = blocks.overhangs ? blocks.overhangs[ids[x]] : 0;
-            add_block(dump, block_class == CB_CLEAR    ? FIRST_CLEAR + (kind)ids[x]
-                            : block_class == CB_OPAQUE ? ROCK
-                                                       : AIR);
+            if (block_class != CB_CLEAR)
+                add_block(dump, block_class == CB_OPAQUE ? ROCK : AIR);
+            else if (blocks.seamless && blocks.seamless[ids[x]])
+                add_block(dump, FIRST_CLEAR + 2 + (kind)ids[x]);
+            else
+                add_block(dump, checkered(row * 16 + x));
             if (overhang != 0 && cb_overhang_check(overhang, &dump->error))
                 cb_bounds_add_block(&models, &has_models, blocks.pos, row * 16 + x, overhang);
         }

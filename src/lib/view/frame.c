@@ -30,6 +30,8 @@ static void remove_dropped(cb_cull_result *result, const cb_cull_request *reques
     for (size_t i = 0; i < result->count; i++) {
         const cb_chunk_pos pos = result->chunks[i];
         result->chunks[kept] = pos;
+        if (result->has_floors)
+            result->floors[kept] = result->floors[i];
         kept += cb_in_range(request->camera, pos) && !cb_already_dropped(request, pos);
     }
     result->count = kept;
@@ -44,7 +46,10 @@ static uint64_t run_link(cb_view *view, size_t index, const cb_cull_request *req
     uint64_t counts[CB_MAX_NAMES];
     memset(stage_ns, 0, state->stage_count * sizeof *stage_ns);
     memset(counts, 0, state->counter_count * sizeof *counts);
-    cb_cull_result own = {.chunks = view->list.unsorted, .stage_ns = stage_ns, .counters = counts};
+    cb_cull_result own = {.chunks = view->list.unsorted,
+                          .stage_ns = stage_ns,
+                          .counters = counts,
+                          .floors = view->list.floors};
 
     const uint64_t start_ns = link->traits.background ? request->now_ns() : 0;
     link->table->cull(view->states[index], request, &own);
@@ -59,8 +64,45 @@ static uint64_t run_link(cb_view *view, size_t index, const cb_cull_request *req
     if (request->dropped || request->camera->range != CB_RANGE_CUBE)
         remove_dropped(&own, request);
     view->result.count = own.count;
+    view->result.has_floors = own.has_floors;
     view->hides_as_before &= own.hides_as_before || !link->table->test_boxes;
     return waited_ns;
+}
+
+/* Clears visible[i] where a link hides boxes[i]. */
+static void ask_links(const cb_view *view, const cb_box *boxes, size_t count, uint8_t *visible)
+{
+    const cb_culler_link *links = view->scene->info.links;
+    for (size_t i = 0; i < view->link_count; i++)
+        if (links[i].table->test_boxes)
+            links[i].table->test_boxes(view->states[i], boxes, count, visible);
+}
+
+static void add_shaft_if_seen(void *context, const cb_rays *rays, const cb_box *breach)
+{
+    cb_view *view = context;
+    uint8_t visible = cb_camera_may_see_box(&view->camera, breach);
+    if (visible)
+        ask_links(view, breach, 1, &visible);
+    if (visible)
+        cb_shafts_add(&view->shafts, rays, breach);
+}
+
+static void keep_behind_breaches(cb_view *view)
+{
+    const cb_scene *scene = view->scene;
+    const cb_camera *camera = &view->camera;
+    bool from_behind = false;
+    for (size_t i = 0; i < view->link_count; i++)
+        from_behind |= !scene->info.links[i].traits.ignores_borders;
+    cb_volume frustum;
+    cb_volume_of_camera(&frustum, camera);
+    cb_rays rays;
+    cb_rays_init(&rays, camera, cb_camera_is_orthographic(camera) ? camera->forward : NULL,
+                 &frustum);
+    cb_visit_breaches(&scene->held, &rays, from_behind, add_shaft_if_seen, view);
+    cb_shafts_keep(&view->shafts, &scene->held, &rays, &view->result);
+    view->hides_as_before &= view->shafts.count == 0;
 }
 
 /* A model may stick out of the range, where cullers cannot test it. But a ray to it passes first
@@ -95,17 +137,14 @@ static bool draw_into_range(const cb_camera *camera, cb_box *box)
 static bool model_may_show(const void *context, const cb_box *model)
 {
     const cb_view *view = context;
-    const cb_culler_info *info = &view->scene->info;
     cb_camera inner = view->noted_from;
     inner.range_blocks -= NOTED_STEP;
     cb_box box = *model;
     if (!cb_camera_range_holds_box(&inner, &box) && !draw_into_range(&view->noted_from, &box))
         return true;
     uint8_t visible = 1;
-    for (size_t i = 0; visible && i < info->link_count; i++)
-        if (info->links[i].table->test_boxes)
-            info->links[i].table->test_boxes(view->states[i], &box, 1, &visible);
-    return visible;
+    ask_links(view, &box, 1, &visible);
+    return visible || cb_shafts_meet_box(&view->shafts, model);
 }
 
 /* Whether what was found out about the models from one camera can hold for another. */
@@ -128,7 +167,14 @@ static void keep_overhangs(cb_view *view)
     cb_volume frustum;
     cb_volume_of_camera(&frustum, &view->camera);
     const cb_overhang_search search = {&view->camera, &frustum, model_may_show, view};
-    cb_overhangs_keep(&view->scene->overhangs, &view->overhang_notes, &search, &view->result);
+    cb_cull_result *result = &view->result;
+    const size_t before = result->count;
+    cb_overhangs_keep(&view->scene->overhangs, &view->overhang_notes, &search, result);
+    /* A model may reach above the floor from a block that is under it. */
+    for (size_t i = 0; result->has_floors && i < result->count; i++)
+        if (i >= before ||
+            (result->floors[i] && cb_map_get(&view->scene->overhangs.boxes, result->chunks[i])))
+            result->floors[i] = 0;
 }
 
 static bool check_camera(const cb_view *view, const cb_camera *camera, cb_error *error)
@@ -160,18 +206,28 @@ static void run_frame(cb_view *view, const cb_camera *camera)
     memset(view->stage_ns, 0, info->stage_count * sizeof(uint64_t));
     memset(view->counts, 0, info->counter_count * sizeof(uint64_t));
 
-    uint64_t waited_ns = run_link(view, 0, &request);
-    request.dropped = view->dropped;
-    for (size_t i = 1; i < info->link_count; i++) {
-        mark_dropped(view);
+    uint64_t waited_ns = 0;
+    view->result.count = 0;
+    view->result.has_floors = false;
+    for (size_t i = 0; i < view->link_count; i++) {
+        if (i > 0) {
+            mark_dropped(view);
+            request.dropped = view->dropped;
+        }
         waited_ns += run_link(view, i, &request);
     }
     view->result.chunks = view->list.unsorted;
+    view->result.floors = view->list.floors;
+    view->shafts.count = 0;
+    if (cb_scene_has_breaches(view->scene))
+        keep_behind_breaches(view);
     if (view->scene->overhangs.boxes.count > 0)
         keep_overhangs(view);
     assert(view->result.count <= view->list.capacity);
     cb_chunk_list_sort(&view->list, camera,
                        cb_camera_is_orthographic(camera) ? camera->forward : NULL, &view->result);
+    cb_chunk_list_find_handles(&view->list, view->scene, view->result.count);
+    view->handles = view->list.handles;
     view->result.main_ns = info->background ? request.now_ns() - start_ns - waited_ns : 0;
 }
 
@@ -180,7 +236,7 @@ bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **c
 {
     *chunks = NULL;
     *count = 0;
-    if (!check_camera(view, camera, error))
+    if (!check_camera(view, camera, error) || !cb_view_check_fit(view, error))
         return false;
     run_frame(view, camera);
     view->has_frame = cb_scene_check_links(view->scene, error);
@@ -208,20 +264,24 @@ void cb_view_set_frame(cb_view *view, uint64_t frame)
 
 void cb_view_test_boxes(const cb_view *view, const cb_box *boxes, size_t count, uint8_t *visible)
 {
-    const cb_culler_info *info = &view->scene->info;
-    const bool is_current = cb_view_is_current(view);
+    if (!cb_view_is_current(view)) {
+        for (size_t i = 0; i < count; i++)
+            visible[i] = 1;
+        return;
+    }
     for (size_t i = 0; i < count; i++)
-        visible[i] = !is_current || cb_camera_may_see_box(&view->camera, &boxes[i]);
-    for (size_t i = 0; is_current && i < info->link_count; i++)
-        if (info->links[i].table->test_boxes)
-            info->links[i].table->test_boxes(view->states[i], boxes, count, visible);
+        visible[i] = cb_camera_may_see_box(&view->camera, &boxes[i]);
+    ask_links(view, boxes, count, visible);
+    for (size_t i = 0; view->shafts.count > 0 && i < count; i++)
+        visible[i] = visible[i] || (cb_shafts_meet_box(&view->shafts, &boxes[i]) &&
+                                    cb_camera_may_see_box(&view->camera, &boxes[i]));
 }
 
 bool cb_view_debug(cb_view *view, cb_culler_debug *debug, cb_error *error)
 {
     const cb_culler_info *info = &view->scene->info;
     *debug = (cb_culler_debug){0};
-    for (size_t i = info->link_count; cb_view_is_current(view) && i-- > 0;)
+    for (size_t i = view->link_count; cb_view_is_current(view) && i-- > 0;)
         if (info->links[i].table->debug)
             return info->links[i].table->debug(view->states[i], debug) || cb_fail_memory(error);
     return true;

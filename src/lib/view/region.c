@@ -1,6 +1,7 @@
-/* The region query: checking it, passing it to a culler, and adding the models that cullers know
- * nothing of. */
+/* The region query: checking it, passing it to a culler, and adding the models and breaches that
+ * cullers know nothing of. */
 #include <math.h>
+#include <string.h>
 
 #include "base/sized.h"
 #include "lib/view/view.h"
@@ -29,7 +30,7 @@ static bool check_query(const cb_view *view, const cb_region_query *query, cb_er
     return true;
 }
 
-/* The caller's boxes, and after them some that each keep a chunk if they can be seen. */
+/* The caller's boxes, then the breaches, then models that keep their owners if they can be seen. */
 typedef struct box_list {
     cb_box *boxes;
     uint8_t *visible;
@@ -57,18 +58,40 @@ static void add_models(box_list *list, const cb_region_query *query, cb_chunk_po
     list->owners[list->count++] = pos;
 }
 
+static void add_breach(void *context, const cb_rays *rays, const cb_box *breach)
+{
+    (void)rays;
+    box_list *list = context;
+    list->boxes[list->count++] = *breach;
+}
+
+/* The chunk that holds a point, moved by `offset` chunks on every axis. */
+static cb_chunk_pos chunk_beyond(const double point[3], int32_t offset)
+{
+    return (cb_chunk_pos){(int32_t)floor(point[0] / 16) + offset,
+                          (int32_t)floor(point[1] / 16) + offset,
+                          (int32_t)floor(point[2] / 16) + offset};
+}
+
 /* Leaves the chunks in view->region_chunks. False when out of memory. */
-static bool ask(cb_view *view, size_t link, const cb_region_query *query, box_list *list,
+static bool ask(cb_view *view, size_t index, const cb_region_query *query, box_list *list,
                 size_t *count)
 {
     const cb_scene *scene = view->scene;
+    const cb_culler_link *link = &scene->info.links[index];
+    const cb_rays rays = {.eyes = query->eyes,
+                          .min = chunk_beyond(query->eyes.min, -query->distance),
+                          .max = chunk_beyond(query->eyes.max, query->distance)};
     for (; list->count < query->box_count; list->count++)
         list->boxes[list->count] = query->boxes[list->count];
+    if (cb_scene_has_breaches(scene))
+        cb_visit_breaches(&scene->held, &rays, !link->traits.ignores_borders, add_breach, list);
+    const size_t first_model = list->count;
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&scene->overhangs.boxes, &cursor));)
         add_models(list, query, entry->pos, entry->value);
     if (!CB_HEAP_RESERVE(scene->heap, view->region_chunks, view->region_capacity,
-                         scene->chunk_count + list->count + 1))
+                         scene->held.count + list->count + 1))
         return false;
 
     const cb_region_query all = {sizeof all,  query->distance, query->eyes,
@@ -76,17 +99,32 @@ static bool ask(cb_view *view, size_t link, const cb_region_query *query, box_li
     uint64_t stage_ns[CB_MAX_NAMES] = {0}, counters[CB_MAX_NAMES] = {0};
     cb_cull_result found = {
         .chunks = view->region_chunks, .stage_ns = stage_ns, .counters = counters};
-    if (!scene->info.links[link].table->cull_region(view->states[link], &all, &found))
+    if (view->link_count == 0)
+        memset(list->visible, 1, list->count);
+    else if (!link->table->cull_region(view->states[index], &all, &found))
         return false;
-    *count = found.count;
-    for (size_t i = 0; i < list->count; i++) {
-        if (i < query->box_count)
-            query->visible[i] = list->visible[i];
-        else if (list->visible[i])
-            found.chunks[(*count)++] = list->owners[i];
-    }
-    if (*count > found.count)
-        *count = cb_pos_sort(found.chunks, *count);
+
+    cb_shafts *shafts = &view->shafts;
+    shafts->count = 0;
+    for (size_t i = query->box_count; i < first_model; i++)
+        if (list->visible[i])
+            cb_shafts_add(shafts, &rays, &list->boxes[i]);
+    cb_shafts_keep(shafts, &scene->held, &rays, &found);
+    for (size_t i = 0; i < query->box_count; i++)
+        query->visible[i] = list->visible[i] || cb_shafts_meet_box(shafts, &list->boxes[i]);
+    size_t total = found.count;
+    for (size_t i = first_model; i < list->count; i++)
+        if (list->visible[i] || cb_shafts_meet_box(shafts, &list->boxes[i]))
+            found.chunks[total++] = list->owners[i];
+    if (total > found.count)
+        total = cb_pos_sort(found.chunks, total);
+
+    if (!CB_HEAP_RESERVE(scene->heap, view->region_handles, view->region_handle_capacity,
+                         total + 1))
+        return false;
+    cb_held_handles(&scene->held, found.chunks, total, view->region_handles);
+    view->handles = view->region_handles;
+    *count = total;
     return true;
 }
 
@@ -104,12 +142,13 @@ bool cb_view_cull_region(cb_view *view, const cb_region_query *query, const cb_c
                        info->links[0].table->name);
     cb_region_query own;
     if (!CB_READ_SIZED(cb_region_query, visible, &own, query, error) ||
-        !check_query(view, &own, error))
+        !check_query(view, &own, error) || !cb_view_check_fit(view, error))
         return false;
 
     view->has_frame = false;
     cb_heap *heap = view->scene->heap;
-    const size_t most = own.box_count + view->scene->overhangs.boxes.count + 1;
+    const size_t most =
+        own.box_count + view->scene->held.breach_count + view->scene->overhangs.boxes.count + 1;
     box_list list = {cb_alloc_zeroed(heap, most, sizeof *list.boxes),
                      cb_alloc_zeroed(heap, most, sizeof *list.visible),
                      cb_alloc_zeroed(heap, most, sizeof *list.owners), 0};

@@ -7,22 +7,10 @@
 #include "base/sized.h"
 #include "base/vector.h"
 
-/* Grows the buffers for the scene as it now is. False when out of memory. */
-static bool fit(cb_scene_reader *reader)
-{
-    cb_shadow *shadow = (cb_shadow *)reader;
-    const cb_scene *scene = shadow->view->scene;
-    const size_t overhangs = scene->overhangs.boxes.count;
-    return (!shadow->table || shadow->table->fit_shadow(shadow->state)) &&
-           cb_chunk_list_fit(&shadow->list, scene) &&
-           CB_HEAP_RESERVE(scene->heap, shadow->models, shadow->model_capacity, overhangs) &&
-           cb_overhang_notes_fit(&shadow->overhang_notes, &scene->overhangs);
-}
-
 static bool start_pass(cb_shadow *shadow, cb_error *error)
 {
     const cb_scene *scene = shadow->view->scene;
-    for (size_t i = scene->info.link_count; i-- > 0;) {
+    for (size_t i = shadow->view->link_count; !shadow->table && i-- > 0;) {
         const cb_culler_table *table = scene->info.links[i].table;
         if (!table->create_shadow)
             continue;
@@ -36,9 +24,30 @@ static bool start_pass(cb_shadow *shadow, cb_error *error)
         if (!shadow->state)
             return cb_fail(error, cause.status, "culler %s: %s", table->name, cause.message);
         shadow->table = table;
-        break;
+        shadow->ignores_borders = scene->info.links[i].traits.ignores_borders;
     }
     return true;
+}
+
+/* Grows the buffers for the scene as it now is. False when out of memory. */
+static bool fit(cb_scene_reader *reader)
+{
+    cb_shadow *shadow = (cb_shadow *)reader;
+    const cb_scene *scene = shadow->view->scene;
+    const size_t overhangs = scene->overhangs.boxes.count;
+    return start_pass(shadow, NULL) &&
+           (!shadow->table || shadow->table->fit_shadow(shadow->state)) &&
+           cb_chunk_list_fit(&shadow->list, scene) &&
+           CB_HEAP_RESERVE(scene->heap, shadow->models, shadow->model_capacity, overhangs) &&
+           cb_overhang_notes_fit(&shadow->overhang_notes, &scene->overhangs);
+}
+
+static void unfit(cb_scene_reader *reader)
+{
+    cb_shadow *shadow = (cb_shadow *)reader;
+    if (shadow->table)
+        shadow->table->destroy_shadow(shadow->state);
+    shadow->table = NULL;
 }
 
 cb_shadow *cb_shadow_create(cb_view *view, cb_error *error)
@@ -49,7 +58,7 @@ cb_shadow *cb_shadow_create(cb_view *view, cb_error *error)
         return NULL;
     }
     shadow->view = view;
-    shadow->reader = (cb_scene_reader){view->shadows, fit};
+    shadow->reader = (cb_scene_reader){view->shadows, fit, unfit};
     view->shadows = &shadow->reader;
     if (start_pass(shadow, error) && (fit(&shadow->reader) || cb_fail_memory(error)))
         return shadow;
@@ -64,8 +73,7 @@ void cb_shadow_destroy(cb_shadow *shadow)
     cb_scene_reader_unlink(&shadow->view->shadows, &shadow->reader);
 
     cb_heap *heap = shadow->view->scene->heap;
-    if (shadow->table)
-        shadow->table->destroy_shadow(shadow->state);
+    unfit(&shadow->reader);
     cb_chunk_list_free(&shadow->list, heap);
     cb_free(heap, shadow->models);
     cb_free(heap, shadow->overhang_notes.clusters);
@@ -111,7 +119,7 @@ static void keep_swept_frustum(cb_shadow *shadow)
     const cb_camera *camera = &shadow->view->camera;
     cb_frustum swept;
     cb_frustum_of_volume(&swept, camera, &shadow->swept);
-    cb_region_walk walk = cb_regions_in_range(&shadow->view->scene->held, camera);
+    cb_region_walk walk = cb_regions_in_range(&shadow->view->scene->held.regions, camera);
     for (const cb_held_region *region; (region = cb_region_walk_next(&walk));) {
         uint64_t mask[8];
         memcpy(mask, region->drawable, sizeof mask);
@@ -138,6 +146,25 @@ static void run_pass(cb_shadow *shadow, const cb_sun *sun)
             shadow->models[request.model_count++] = *overhang;
     }
     shadow->table->cull_casters(shadow->state, &request, &shadow->result);
+}
+
+static void add_shaft_if_lit(void *context, const cb_rays *rays, const cb_box *breach)
+{
+    cb_shadow *shadow = context;
+    uint8_t casts = cb_volume_meets_box(&shadow->swept, breach);
+    if (casts && shadow->table->test_casters)
+        shadow->table->test_casters(shadow->state, breach, 1, &casts);
+    if (casts)
+        cb_shafts_add(&shadow->shafts, rays, breach);
+}
+
+static void keep_behind_breaches(cb_shadow *shadow, const double light[3])
+{
+    const cb_held *held = &shadow->view->scene->held;
+    cb_rays rays;
+    cb_rays_init(&rays, &shadow->view->camera, light, &shadow->swept);
+    cb_visit_breaches(held, &rays, !shadow->ignores_borders, add_shaft_if_lit, shadow);
+    cb_shafts_keep(&shadow->shafts, held, &rays, &shadow->result);
 }
 
 static bool may_cast(const void *shadow, const cb_box *box)
@@ -181,15 +208,24 @@ bool cb_shadow_cull(cb_shadow *shadow, const cb_sun *sun, const cb_chunk_pos **c
     shadow->has_frame = cb_scene_check_links(view->scene, error);
     if (!shadow->has_frame)
         return false;
+    const double light[3] = {-own.toward[0], -own.toward[1], -own.toward[2]};
+    shadow->shafts.count = 0;
+    if (shadow->table && cb_scene_has_breaches(view->scene))
+        keep_behind_breaches(shadow, light);
     if (view->scene->overhangs.boxes.count > 0)
         keep_overhanging_casters(shadow);
     assert(shadow->result.count <= shadow->list.capacity);
 
-    const double light[3] = {-own.toward[0], -own.toward[1], -own.toward[2]};
     cb_chunk_list_sort(&shadow->list, &view->camera, light, &shadow->result);
+    cb_chunk_list_find_handles(&shadow->list, view->scene, shadow->result.count);
     *chunks = shadow->result.chunks;
     *count = shadow->result.count;
     return true;
+}
+
+const uint64_t *cb_shadow_handles(const cb_shadow *shadow)
+{
+    return shadow->list.handles;
 }
 
 void cb_shadow_test_boxes(const cb_shadow *shadow, const cb_box *boxes, size_t count,
@@ -200,4 +236,7 @@ void cb_shadow_test_boxes(const cb_shadow *shadow, const cb_box *boxes, size_t c
         casts[i] = !is_current || cb_volume_meets_box(&shadow->swept, &boxes[i]);
     if (is_current && shadow->table && shadow->table->test_casters)
         shadow->table->test_casters(shadow->state, boxes, count, casts);
+    for (size_t i = 0; shadow->shafts.count > 0 && i < count; i++)
+        casts[i] = casts[i] || (cb_shafts_meet_box(&shadow->shafts, &boxes[i]) &&
+                                cb_volume_meets_box(&shadow->swept, &boxes[i]));
 }

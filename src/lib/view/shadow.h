@@ -8,12 +8,14 @@
 struct cb_shadow {
     cb_scene_reader reader; /* first, so that the view's list leads back to the shadow */
     cb_view *view;
-    const cb_culler_table *table; /* the last link with a shadow pass, or NULL */
+    const cb_culler_table *table; /* the last link with a shadow pass; NULL if none, or if idle */
+    bool ignores_borders;         /* as that link says */
     void *state;                  /* from its create_shadow */
 
     cb_chunk_list list;
     cb_box *models; /* see cb_caster_request */
     size_t model_capacity;
+    cb_shafts shafts;
     cb_overhang_notes overhang_notes;
 
     cb_cull_result result;

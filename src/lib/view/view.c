@@ -3,22 +3,6 @@
 
 #include "base/error.h"
 
-static bool fit(cb_scene_reader *reader)
-{
-    cb_view *view = (cb_view *)reader;
-    const cb_scene *scene = view->scene;
-    for (size_t i = 0; i < scene->info.link_count; i++) {
-        const cb_culler_table *table = scene->info.links[i].table;
-        if (table->fit_view && !table->fit_view(view->states[i]))
-            return false;
-    }
-    for (cb_scene_reader *shadow = view->shadows; shadow; shadow = shadow->next)
-        if (!shadow->fit(shadow))
-            return false;
-    return cb_chunk_list_fit(&view->list, scene) &&
-           cb_overhang_notes_fit(&view->overhang_notes, &scene->overhangs);
-}
-
 static bool start_link_view(cb_view *view, size_t index, cb_error *error)
 {
     const cb_scene *scene = view->scene;
@@ -37,19 +21,80 @@ static bool start_link_view(cb_view *view, size_t index, cb_error *error)
            cb_fail(error, cause.status, "culler %s: %s", table->name, cause.message);
 }
 
-static bool start(cb_view *view, cb_error *error)
+static void end_links(cb_view *view)
 {
     const cb_scene *scene = view->scene;
-    for (size_t i = 0; i < scene->info.link_count; i++)
-        if (!start_link_view(view, i, error))
-            return false;
-    if (scene->info.link_count > 1) {
+    for (size_t i = 0; i < view->link_count; i++) {
+        const cb_culler_table *table = scene->info.links[i].table;
+        if (table->create_view)
+            table->destroy_view(view->states[i]);
+        else if (view->has_frame && table->reset)
+            table->reset(view->states[i]); /* the next view will get the same state */
+    }
+    view->link_count = 0;
+    cb_free(scene->heap, view->dropped);
+    view->dropped = NULL;
+}
+
+/* Makes all that depends on the distance, unless it is there already or not needed yet. */
+static bool start_links(cb_view *view, cb_error *error)
+{
+    const cb_scene *scene = view->scene;
+    const size_t count = scene->info.link_count;
+    if (view->link_count > 0 || cb_scene_is_idle(scene))
+        return true;
+    if (count > 1) {
         const size_t words = cb_range_volume(scene->max_distance) / 64 + 1;
         view->dropped = cb_alloc(scene->heap, words * sizeof *view->dropped);
         if (!view->dropped)
             return cb_fail_memory(error);
     }
-    return fit(&view->reader) || cb_fail_memory(error);
+    while (view->link_count < count && start_link_view(view, view->link_count, error))
+        view->link_count++;
+    if (view->link_count < count)
+        end_links(view);
+    return view->link_count > 0;
+}
+
+static bool grow(cb_view *view)
+{
+    const cb_scene *scene = view->scene;
+    for (size_t i = 0; i < view->link_count; i++) {
+        const cb_culler_table *table = scene->info.links[i].table;
+        if (table->fit_view && !table->fit_view(view->states[i]))
+            return false;
+    }
+    for (cb_scene_reader *shadow = view->shadows; shadow; shadow = shadow->next)
+        if (!shadow->fit(shadow))
+            return false;
+    return cb_chunk_list_fit(&view->list, scene) &&
+           cb_overhang_notes_fit(&view->overhang_notes, &scene->overhangs);
+}
+
+static void unfit(cb_scene_reader *reader)
+{
+    cb_view *view = (cb_view *)reader;
+    for (cb_scene_reader *shadow = view->shadows; shadow; shadow = shadow->next)
+        shadow->unfit(shadow);
+    end_links(view);
+    view->has_frame = false;
+}
+
+static bool fit(cb_scene_reader *reader)
+{
+    cb_view *view = (cb_view *)reader;
+    const bool had_links = view->link_count > 0;
+    if (start_links(view, NULL) && grow(view))
+        return true;
+    if (!had_links)
+        unfit(reader); /* links that have never had their buffers cannot cull */
+    return false;
+}
+
+bool cb_view_check_fit(const cb_view *view, cb_error *error)
+{
+    return view->link_count > 0 || cb_scene_is_idle(view->scene) ||
+           cb_fail(error, CB_ERR_MEMORY, "memory ran out when the scene's distance was changed");
 }
 
 cb_view *cb_view_create(cb_scene *scene, cb_error *error)
@@ -59,12 +104,12 @@ cb_view *cb_view_create(cb_scene *scene, cb_error *error)
         (void)cb_fail_memory(error);
         return NULL;
     }
-    view->reader = (cb_scene_reader){scene->readers, fit};
+    view->reader = (cb_scene_reader){scene->readers, fit, unfit};
     scene->readers = &view->reader;
     view->scene = scene;
     view->result.stage_ns = view->stage_ns;
     view->result.counters = view->counts;
-    if (start(view, error))
+    if (start_links(view, error) && (grow(view) || cb_fail_memory(error)))
         return view;
     cb_view_destroy(view);
     return NULL;
@@ -78,18 +123,11 @@ void cb_view_destroy(cb_view *view)
     while (view->shadows)
         cb_shadow_destroy((cb_shadow *)view->shadows);
     cb_scene_reader_unlink(&scene->readers, &view->reader);
-
-    for (size_t i = 0; i < scene->info.link_count; i++) {
-        const cb_culler_table *table = scene->info.links[i].table;
-        if (view->states[i] && table->create_view)
-            table->destroy_view(view->states[i]);
-        else if (view->states[i] && view->has_frame && table->reset)
-            table->reset(view->states[i]); /* the next view will get the same state */
-    }
+    end_links(view);
     cb_chunk_list_free(&view->list, scene->heap);
-    cb_free(scene->heap, view->dropped);
     cb_free(scene->heap, view->overhang_notes.clusters);
     cb_free(scene->heap, view->region_chunks);
+    cb_free(scene->heap, view->region_handles);
     cb_free(scene->heap, view);
 }
 
@@ -98,16 +136,21 @@ void cb_view_reset(cb_view *view)
     const cb_culler_info *info = &view->scene->info;
     view->has_frame = false;
     view->next_frame = 0;
-    for (size_t i = 0; i < info->link_count; i++)
+    for (size_t i = 0; i < view->link_count; i++)
         if (info->links[i].table->reset)
             info->links[i].table->reset(view->states[i]);
+}
+
+const uint64_t *cb_view_handles(const cb_view *view)
+{
+    return view->handles;
 }
 
 cb_job *cb_view_take_job(cb_view *view)
 {
     const cb_culler_info *info = &view->scene->info;
     cb_job *job = NULL;
-    for (size_t i = 0; !job && i < info->link_count; i++)
+    for (size_t i = 0; !job && i < view->link_count; i++)
         if (info->links[i].table->take_job)
             job = info->links[i].table->take_job(view->states[i]);
     return job;

@@ -3,21 +3,26 @@
 #define CB_VIEW_VIEW_H
 
 #include "lib/view/chunk_list.h"
+#include "lib/view/shafts.h"
 
 struct cb_view {
     cb_scene_reader reader; /* first, so that the scene's list leads back to the view */
     cb_scene *scene;
     void *states[CB_MAX_CHAIN]; /* each link's view, or the link itself if it makes none */
+    size_t link_count;          /* of those that are made: all, or none while the scene is idle */
     cb_scene_reader *shadows;   /* a list, each at the start of a cb_shadow */
 
     cb_chunk_list list;
     uint64_t *dropped; /* for chains: see cb_cull_request */
+    cb_shafts shafts;
     cb_overhang_notes overhang_notes;
     cb_camera noted_from; /* the first camera of the notes' round */
     bool hides_as_before; /* as in cb_cull_result, for every link, since that camera */
 
     cb_chunk_pos *region_chunks; /* the last region query's */
-    size_t region_capacity;
+    uint64_t *region_handles;
+    size_t region_capacity, region_handle_capacity;
+    const uint64_t *handles; /* of the last list, of either kind */
 
     cb_cull_result result;
     uint64_t stage_ns[CB_MAX_CHAIN * CB_MAX_NAMES], counts[CB_MAX_CHAIN * CB_MAX_NAMES];
@@ -26,6 +31,9 @@ struct cb_view {
     bool has_frame;
     uint64_t next_frame;
 };
+
+/* Fails if the view lacks memory that it needs for the scene's distance. */
+bool cb_view_check_fit(const cb_view *view, cb_error *error);
 
 /* Whether the last frame still stands: there was one, and no chunk has changed since. */
 static inline bool cb_view_is_current(const cb_view *view)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "base/world/snapshot.h"
 
@@ -28,6 +29,22 @@ void cb_culler_destroy(cb_culler *culler)
     free(culler);
 }
 
+/* A snapshot has no faces between equal clear blocks. This gives those that are not seamless a face
+ * on every side, and preparing the rows takes away the ones toward opaque blocks. */
+static void add_inner_faces(cb_snapshot *snapshot, const cb_world *world, const cb_chunk *chunk)
+{
+    for (int row = 0; chunk->clear_count > 0 && row < CB_CHUNK_ROWS; row++) {
+        unsigned inner = 0;
+        for (unsigned bits = chunk->clear[row]; bits; bits &= bits - 1) {
+            const int x = cb_ctz32(bits);
+            if (!world->blocks.kinds[cb_chunk_block(chunk, row * 16 + x)].seamless)
+                inner |= 1U << x;
+        }
+        for (int side = 0; side < CB_SIDES; side++)
+            snapshot->faces[side][row] |= (uint16_t)inner;
+    }
+}
+
 bool cb_culler_rebuild(cb_culler *culler, const cb_world *world, cb_chunk_pos pos, cb_error *error)
 {
     const cb_neighbourhood around = cb_world_neighbourhood(world, pos);
@@ -37,6 +54,7 @@ bool cb_culler_rebuild(cb_culler *culler, const cb_world *world, cb_chunk_pos po
     }
     cb_snapshot snapshot;
     cb_snapshot_take(&snapshot, &around);
+    add_inner_faces(&snapshot, world, around.centre);
     cb_chunk_rows rows = cb_snapshot_rows(&snapshot);
     cb_box models;
     rows.models = cb_world_overhang(world, pos, &models) ? &models : NULL;

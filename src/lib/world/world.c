@@ -53,13 +53,25 @@ bool cb_world_add_block(cb_world *world, const char *name, cb_block_class block_
     return true;
 }
 
+static bool check_block(const cb_world *world, cb_block block, cb_error *error)
+{
+    return (block > 0 && block < world->blocks.count) ||
+           cb_fail(error, CB_ERR_INPUT, "block %d is air, or not in the world's table", block);
+}
+
 bool cb_world_set_overhang(cb_world *world, cb_block block, float overhang, cb_error *error)
 {
-    if (block == 0 || block >= world->blocks.count)
-        return cb_fail(error, CB_ERR_INPUT, "block %d is air, or not in the world's table", block);
-    if (!cb_overhang_check(overhang, error))
+    if (!check_block(world, block, error) || !cb_overhang_check(overhang, error))
         return false;
     world->blocks.kinds[block].overhang = overhang;
+    return true;
+}
+
+bool cb_world_set_seamless(cb_world *world, cb_block block, bool seamless, cb_error *error)
+{
+    if (!check_block(world, block, error))
+        return false;
+    world->blocks.kinds[block].seamless = seamless;
     return true;
 }
 

@@ -72,6 +72,8 @@ static bool start(cb_chain *chain, const cb_chain_setup *setup, cb_pool *pool, c
         .user = chain,
         .run_job = run_job,
         .bounds = has_bounds ? bounds : NULL,
+        /* Faces here are always those of the world as it is, even while a rebuild is due. */
+        .trusts_borders = true,
         .links = links,
         .now_ns = cb_own_ns,
     };

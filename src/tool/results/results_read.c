@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/camera.h"
 #include "base/cpu.h"
-#include "lib/view/camera.h"
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"
 #include "tool/plan/switches.h"

@@ -3,6 +3,7 @@
 #include <cullbench.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ACROSS = 10, UP = 3, WIDTH = ACROSS * 16 + 2, HEIGHT = UP * 16 + 2 };
 enum { AIR, ROCK, BANNER };
@@ -63,6 +64,31 @@ static void give_rows(cb_chunk_rows rows)
     rows.size = sizeof rows;
     commit(cb_scene_prepare_rows(scene, &rows, &error));
     cb_dump_rows(dump, &rows);
+}
+
+/* A chunk of one clear block, with the same on all its sides: only leaves have faces in there. */
+static void give_cross(cb_chunk_pos middle, uint8_t id)
+{
+    static const uint8_t CLASSES[] = {CB_CLEAR, CB_CLEAR}, SEAMLESS[] = {0, 1};
+    uint8_t ids[CB_CHUNK_BLOCKS];
+    memset(ids, id, sizeof ids);
+    for (int arm = 0; arm <= CB_SIDES; arm++) {
+        cb_chunk_blocks chunk = {sizeof chunk,
+                                 middle,
+                                 ids,
+                                 .classes = CLASSES,
+                                 .id_count = 2,
+                                 .id_bytes = 1,
+                                 .strides = {1, 256, 16},
+                                 .seamless = SEAMLESS};
+        for (int side = 0; side < CB_SIDES; side++)
+            chunk.borders[side] = arm == CB_SIDES || side == (arm ^ 1) ? ids : NULL;
+        chunk.pos.x += (arm == CB_POS_X) - (arm == CB_NEG_X);
+        chunk.pos.y += (arm == CB_POS_Y) - (arm == CB_NEG_Y);
+        chunk.pos.z += (arm == CB_POS_Z) - (arm == CB_NEG_Z);
+        commit(cb_scene_prepare_blocks(scene, &chunk, &error));
+        cb_dump_blocks(dump, &chunk);
+    }
 }
 
 static void frame(const cb_camera *camera)
@@ -164,6 +190,8 @@ int main(void)
     give_rows((cb_chunk_rows){.pos = {4, 2, 3}, .has_entity = true}); /* and again, just below */
     for (int i = 0; i < ACROSS * ACROSS * UP; i++)
         give((cb_chunk_pos){i % ACROSS, i / ACROSS / ACROSS, i / ACROSS % ACROSS});
+    give_cross((cb_chunk_pos){2, 4, 7}, 0);
+    give_cross((cb_chunk_pos){6, 4, 7}, 1);
     try_cameras();
     try_edits();
     give_rows((cb_chunk_rows){.pos = {4, 3, 4}, .has_entity = true}); /* too late for any frame */

@@ -15,6 +15,7 @@ const char *const SPECS[] = {"frustum",
                              NULL};
 
 static const uint8_t CLASSES[KINDS] = {CB_AIR, CB_OPAQUE, CB_OPAQUE, CB_CLEAR, CB_CLEAR, CB_AIR};
+static const uint8_t SEAMLESS[KINDS] = {[WATER] = 1, [GLASS] = 1};
 
 landscape *landscape_make(uint64_t seed)
 {
@@ -53,6 +54,8 @@ cb_chunk_blocks landscape_chunk(const landscape *land, int index)
         .id_bytes = 4,
         .strides = {HEIGHT * WIDTH, WIDTH, 1},
         .has_entity = index % 17 == 3,
+        .seamless = SEAMLESS,
+        .handle = (uint64_t)(index + 1) << 32 | 7,
     };
 }
 
@@ -64,6 +67,7 @@ cb_world *landscape_world(const landscape *land)
     for (int id = 1; id < KINDS; id++) {
         cb_block block;
         require(cb_world_add_block(world, NAMES[id], CLASSES[id], &block, NULL) && block == id);
+        require(cb_world_set_seamless(world, block, SEAMLESS[id], NULL));
     }
     for (int index = 0; index < CHUNKS; index++) {
         const cb_chunk_blocks chunk = landscape_chunk(land, index);

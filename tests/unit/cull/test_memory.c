@@ -85,6 +85,13 @@ static uint64_t cull_despite_a_failure(const landscape *land, const char *spec, 
             cull_digest(view, &cameras[0]);
         }
     }
+    while (!cb_scene_set_distance(scene, DISTANCE + 1, &error)) {
+        assert_int_equal(error.status, CB_ERR_MEMORY);
+        const cb_chunk_pos *chunks;
+        size_t count;
+        assert_true(cb_view_cull(view, &cameras[0], &chunks, &count, NULL) ? count > 0
+                                                                           : count == 0);
+    }
     cb_view_reset(view);
     const uint64_t digest = cull_digest(view, &cameras[0]) + cull_digest(view, &cameras[1]);
     cb_scene_destroy(scene);
@@ -129,12 +136,65 @@ TEST(memory_follows_the_chunks_held_and_not_the_commits)
     }
 }
 
+static cb_view *view_with_shadow(cb_scene *scene)
+{
+    cb_view *view = cb_view_create(scene, NULL);
+    require(view && cb_shadow_create(view, NULL));
+    return view;
+}
+
+TEST(an_empty_scene_takes_as_little_at_any_distance_and_hides_nothing)
+{
+    for (const char *const *spec = SPECS; *spec; spec++) {
+        cb_scene *near = make_scene(*spec, 4), *far = make_scene(*spec, CB_MAX_DISTANCE);
+        view_with_shadow(near);
+        cb_view *view = view_with_shadow(far);
+        assert_int_equal(cb_scene_memory(far), cb_scene_memory(near));
+        cb_camera camera;
+        uint8_t visible[2];
+        require(cb_camera_from_pose(&camera, &(cb_pose){0}, &(cb_lens){70, 64, 64, 100}, NULL));
+        assert_int_equal(cull_digest(view, &camera), 0);
+        cb_view_test_boxes(view, (cb_box[]){{{0, 0, 900}, {1, 1, 901}}, {{0, 0, -9}, {1, 1, -8}}},
+                           2, visible);
+        assert_memory_equal(visible, ((uint8_t[]){1, 0}), 2);
+        assert_null(cb_view_take_job(view));
+        cb_scene_destroy(near);
+        cb_scene_destroy(far);
+    }
+}
+
+TEST(after_a_change_of_distance_a_scene_is_as_one_made_for_it)
+{
+    landscape *land = landscape_make(6);
+    for (const char *const *spec = SPECS; *spec; spec++) {
+        cb_scene *changed = make_scene(*spec, 1), *made = make_scene(*spec, DISTANCE);
+        cb_view *view = view_with_shadow(changed), *twin = view_with_shadow(made);
+        require(landscape_commit(land, changed, NULL) && landscape_commit(land, made, NULL));
+        cb_random random = {7};
+        cb_camera camera = landscape_camera(&random);
+        const cb_chunk_pos *chunks;
+        size_t count;
+        assert_false(cb_view_cull(view, &camera, &chunks, &count, NULL));
+        assert_false(cb_scene_set_distance(changed, CB_MAX_DISTANCE + 1, NULL));
+        require(cb_scene_set_distance(changed, 40, NULL) &&
+                cb_scene_set_distance(changed, DISTANCE, NULL));
+        assert_in_range(cb_scene_memory(changed), 0, cb_scene_memory(made) * 11 / 10);
+        for (int frame = 0; frame < 10; frame++, camera = landscape_camera(&random))
+            assert_int_equal(cull_digest(view, &camera), cull_digest(twin, &camera));
+        cb_scene_destroy(changed);
+        cb_scene_destroy(made);
+    }
+    free(land);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_and_box_tests_allocate_nothing_and_all_is_given_back),
         cmocka_unit_test(any_allocation_may_fail_and_leave_the_scene_sound),
         cmocka_unit_test(memory_follows_the_chunks_held_and_not_the_commits),
+        cmocka_unit_test(an_empty_scene_takes_as_little_at_any_distance_and_hides_nothing),
+        cmocka_unit_test(after_a_change_of_distance_a_scene_is_as_one_made_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,10 +1,12 @@
 /* Scenes and views, as an engine uses them. */
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
 #include "base/world/snapshot.h"
 #include "landscape.h"
+#include "lib/cull/store.h"
 #include "support/culler.h"
 #include "support/unit.h"
 #include "tool/worlds/edit.h"
@@ -131,6 +133,50 @@ TEST(rows_give_every_face_and_more_only_between_clear_blocks)
     cb_scene_destroy(scene);
 }
 
+/* A cube of one clear block, three chunks wide, and whether its middle chunk is kept. */
+TEST(faces_between_equal_clear_blocks_count_unless_the_block_is_seamless)
+{
+    static const uint8_t CLASSES[2] = {CB_AIR, CB_CLEAR};
+    static cb_block ids[CB_CHUNK_BLOCKS];
+    for (int i = 0; i < CB_CHUNK_BLOCKS; i++)
+        ids[i] = 1;
+    cb_camera camera;
+    require(cb_camera_from_pose(&camera, &(cb_pose){8, 8, -3, 0, 0, 0}, &(cb_lens){70, 64, 64, 1},
+                                NULL));
+    for (int way = 0; way < 3; way++) {
+        const bool is_seamless = way == 2;
+        const uint8_t seamless[2] = {1, is_seamless};
+        const cb_chunk_blocks chunk = {sizeof chunk,
+                                       .blocks = ids,
+                                       .borders = {ids, ids, ids, ids, ids, ids},
+                                       .classes = CLASSES,
+                                       .id_count = 2,
+                                       .id_bytes = 2,
+                                       .strides = {1, 256, 16},
+                                       .seamless = way ? seamless : NULL};
+        cb_culler *culler = cb_culler_create("beam", 1, NULL);
+        require(culler &&
+                cb_scene_commit(culler->scene, cb_scene_prepare_blocks(culler->scene, &chunk, NULL),
+                                NULL));
+        assert_int_equal(cb_culler_run(culler, &camera, 0)->count, !is_seamless);
+
+        cb_world *world = cb_world_create();
+        cb_block block;
+        require(world && cb_world_add_block(world, "leaves", CB_CLEAR, &block, NULL) &&
+                (!way || cb_world_set_seamless(world, block, is_seamless, NULL)) &&
+                cb_world_fill(world, &(cb_block_box){{-16, -16, -16}, {32, 32, 32}}, block, NULL,
+                              NULL) &&
+                cb_culler_load_world(culler, world, NULL));
+        const cb_cull_result *result = cb_culler_run(culler, &camera, 0);
+        bool has_middle = false;
+        for (size_t i = 0; i < result->count; i++)
+            has_middle |= cb_pos_equal(result->chunks[i], chunk.pos);
+        assert_int_equal(has_middle, !is_seamless);
+        cb_world_destroy(world);
+        cb_culler_destroy(culler);
+    }
+}
+
 static void assert_refused(const cb_scene *scene, const cb_chunk_blocks *chunk, const char *cause)
 {
     cb_error error;
@@ -230,6 +276,53 @@ TEST(views_on_several_threads_each_answer_as_a_culler_of_their_own)
     free(land);
 }
 
+static void *prepare_all(void *scene)
+{
+    static const uint16_t ROWS[CB_CHUNK_ROWS] = {1};
+    const cb_chunk_rows rows = {.size = sizeof rows, .opaque = ROWS};
+    size_t made = 0;
+    for (int i = 0; i < 300; i++) {
+        cb_prepared *prepared = cb_scene_prepare_rows(scene, &rows, NULL);
+        made += prepared != NULL;
+        cb_scene_discard(scene, prepared);
+    }
+    return made == 300 ? scene : NULL;
+}
+
+/* The atomic count of bytes orders most accesses for ThreadSanitizer. It sees a race only if the
+ * mesher is held between two counts while a map grows, which yielding in the allocator brings
+ * about.
+ */
+static void *allocate_slowly(void *user, size_t size, size_t alignment)
+{
+    (void)user;
+    sched_yield();
+    return aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+}
+
+static void release(void *user, void *block, size_t size)
+{
+    (void)user, (void)size;
+    free(block);
+}
+
+TEST(a_thread_prepares_while_the_maps_grow_and_are_emptied)
+{
+    for (const char *const *spec = SPECS; *spec; spec++) {
+        const cb_scene_setup setup = {sizeof setup, 8, *spec, allocate_slowly, .release = release};
+        cb_scene *scene = cb_scene_create(&setup, NULL);
+        pthread_t mesher;
+        require(scene && pthread_create(&mesher, NULL, prepare_all, scene) == 0);
+        for (int32_t x = 0; x < 70; x++)
+            require(cb_scene_invalidate(scene, (cb_chunk_pos){8 * x, 0, 0}, false, NULL));
+        cb_scene_reset(scene);
+        void *outcome;
+        pthread_join(mesher, &outcome);
+        assert_ptr_equal(outcome, scene);
+        cb_scene_destroy(scene);
+    }
+}
+
 TEST(a_culler_without_views_of_its_own_serves_one_at_a_time)
 {
     cb_scene *scene = make_scene("frustum", DISTANCE);
@@ -264,6 +357,85 @@ TEST(a_list_outlasts_commits_and_a_reset_empties_the_scene)
     cb_scene_reset(scene);
     require(cb_view_cull(view, &camera, &chunks, &count, NULL));
     assert_int_equal(count, 0);
+    cb_scene_destroy(scene);
+}
+
+static void assert_handles(const landscape *land, const cb_chunk_pos *chunks,
+                           const uint64_t *handles, size_t count)
+{
+    assert_true(count > 0);
+    for (size_t i = 0; i < count; i++) {
+        const int index = ((chunks[i].y + 1) * ACROSS + chunks[i].z + 2) * ACROSS + chunks[i].x + 2;
+        assert_int_equal(handles[i], chunks[i].y < 1 ? landscape_chunk(land, index).handle : 0);
+    }
+}
+
+TEST(every_list_gives_back_the_handles_of_its_chunks)
+{
+    landscape *land = landscape_make(5);
+    cb_scene *scene = make_scene("beam", DISTANCE);
+    cb_view *view = cb_view_create(scene, NULL);
+    cb_shadow *shadow = view ? cb_shadow_create(view, NULL) : NULL;
+    /* An invalidated chunk keeps its handle, and one that is new has none. */
+    require(shadow && landscape_commit(land, scene, NULL) &&
+            cb_scene_invalidate(scene, (cb_chunk_pos){0, 0, 0}, false, NULL) &&
+            cb_scene_invalidate(scene, (cb_chunk_pos){0, 1, 0}, false, NULL));
+    const cb_chunk_pos *chunks, *casters;
+    size_t count, caster_count;
+    const cb_region_query query = {sizeof query, DISTANCE, .eyes = {{8, 50, 8}, {9, 51, 9}}};
+    require(cb_view_cull_region(view, &query, &chunks, &count, NULL));
+    assert_handles(land, chunks, cb_view_handles(view), count);
+
+    cb_camera camera;
+    require(cb_camera_from_pose(&camera, &(cb_pose){8, 50, 8, 0, 90, 0},
+                                &(cb_lens){90, 64, 64, DISTANCE}, NULL) &&
+            cb_view_cull(view, &camera, &chunks, &count, NULL) &&
+            cb_shadow_cull(shadow, &(cb_sun){sizeof(cb_sun), .toward = {1, 2, 0}}, &casters,
+                           &caster_count, NULL));
+    /* They outlast changes, even those that make the lists grow. */
+    cb_scene_reset(scene);
+    for (int i = 0; i < 400; i++)
+        require(cb_scene_invalidate(scene, (cb_chunk_pos){i % 20, 0, i / 20}, false, NULL));
+    assert_handles(land, chunks, cb_view_handles(view), count);
+    assert_handles(land, casters, cb_shadow_handles(shadow), caster_count);
+    cb_scene_destroy(scene);
+    free(land);
+}
+
+static void give_floors(void *store, const cb_cull_request *request, cb_cull_result *result)
+{
+    cb_camera cube = *request->camera;
+    cube.range = CB_RANGE_CUBE;
+    cb_store_keep_candidates(store, &cube, result);
+    for (size_t i = 0; i < result->count; i++)
+        result->floors[i] = (uint8_t)(10 + result->chunks[i].z);
+    result->has_floors = true;
+}
+
+/* A row of chunks runs away from the eye, and out of its round range. The nearest has a model that
+ * sticks out, and the fourth counts on a block that the third lacks. */
+TEST(floors_stay_with_their_chunks_but_for_models_and_what_is_behind_a_breach)
+{
+    static const uint16_t WALL[CB_CHUNK_ROWS] = {0x8001}, BORDER[16] = {16};
+    cb_scene *scene = make_scene("frustum", DISTANCE);
+    scene->states[0].table.cull = give_floors;
+    for (int32_t z = -5; z < 0; z++) {
+        const cb_chunk_rows rows = {sizeof rows, {0, 0, z}, WALL, WALL, .overhang = z == -1};
+        require(cb_scene_commit(scene, cb_scene_prepare_rows(scene, &rows, NULL), NULL));
+    }
+    static const uint16_t FAR_END[CB_CHUNK_ROWS] = {[15] = 16};
+    const cb_chunk_rows fourth = {sizeof fourth, {0, 0, -4}, FAR_END, .borders[CB_POS_Z] = BORDER};
+    cb_view *view = cb_view_create(scene, NULL);
+    cb_camera camera;
+    const cb_chunk_pos *chunks;
+    size_t count;
+    require(view && cb_scene_commit(scene, cb_scene_prepare_rows(scene, &fourth, NULL), NULL) &&
+            cb_camera_from_pose(&camera, &(cb_pose){8, 8, 8, 180, 0, 0},
+                                &(cb_lens){70, 64, 64, DISTANCE}, NULL) &&
+            cb_camera_set_range(&camera, CB_RANGE_SPHERE, 70, NULL) &&
+            cb_view_cull(view, &camera, &chunks, &count, NULL));
+    assert_int_equal(count, 4);
+    assert_memory_equal(cb_view_floors(view), ((uint8_t[]){0, 8, 0, 0}), 4);
     cb_scene_destroy(scene);
 }
 
@@ -371,10 +543,14 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_array_of_ids_gives_the_faces_that_a_world_does),
         cmocka_unit_test(ids_of_every_width_and_direction_are_read),
         cmocka_unit_test(rows_give_every_face_and_more_only_between_clear_blocks),
+        cmocka_unit_test(faces_between_equal_clear_blocks_count_unless_the_block_is_seamless),
         cmocka_unit_test(a_bad_chunk_is_refused_with_its_place_and_cause),
         cmocka_unit_test(views_on_several_threads_each_answer_as_a_culler_of_their_own),
+        cmocka_unit_test(a_thread_prepares_while_the_maps_grow_and_are_emptied),
         cmocka_unit_test(a_culler_without_views_of_its_own_serves_one_at_a_time),
         cmocka_unit_test(a_list_outlasts_commits_and_a_reset_empties_the_scene),
+        cmocka_unit_test(every_list_gives_back_the_handles_of_its_chunks),
+        cmocka_unit_test(floors_stay_with_their_chunks_but_for_models_and_what_is_behind_a_breach),
         cmocka_unit_test(loading_a_world_again_leaves_nothing_of_the_last),
         cmocka_unit_test(a_model_that_sticks_out_keeps_its_chunk),
         cmocka_unit_test(a_model_keeps_its_chunk_from_behind_the_eye_and_from_beyond_the_range),

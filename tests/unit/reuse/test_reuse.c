@@ -313,7 +313,7 @@ static void tend_jobs(game *self)
 
 static bool is_drawable(const cb_scene *scene, cb_chunk_pos pos)
 {
-    const cb_held_region *region = cb_map_get(&scene->held, cb_region_of(pos));
+    const cb_held_region *region = cb_map_get(&scene->held.regions, cb_region_of(pos));
     return region && cb_region_bit(region->drawable, cb_region_slot(pos));
 }
 

@@ -15,7 +15,9 @@ cb_world *make_world(void)
     cb_block block;
     require(world && cb_world_add_block(world, "stone", CB_OPAQUE, &block, NULL) &&
             cb_world_add_block(world, "glass", CB_CLEAR, &block, NULL) &&
-            cb_world_add_block(world, "water", CB_CLEAR, &block, NULL));
+            cb_world_set_seamless(world, block, true, NULL) &&
+            cb_world_add_block(world, "water", CB_CLEAR, &block, NULL) &&
+            cb_world_set_seamless(world, block, true, NULL));
     return world;
 }
 

@@ -222,4 +222,5 @@ const cb_culler_table cb_beam_table = {
     .test_casters = cb_casters_test,
     .take_job = take_job,
     .cull_region = cull_region,
+    .set_distance = cb_beam_set_distance,
 };

@@ -52,9 +52,13 @@ static cb_chunk_pos greater(cb_chunk_pos a, cb_chunk_pos b)
     return (cb_chunk_pos){CB_MAX(a.x, b.x), CB_MAX(a.y, b.y), CB_MAX(a.z, b.z)};
 }
 
-/* Draws the bounds in to the regions that are left, so that they follow a streamed world. */
+/* Draws the bounds in to the regions that are left, so that they follow a streamed world. That
+ * walks the whole map, so a large one waits until enough regions have gone to pay for it. */
 static void shrink_bounds(cb_beam_scene *scene)
 {
+    if (++scene->regions_gone * 64 < scene->store.regions.capacity)
+        return;
+    scene->regions_gone = 0;
     cb_chunk_pos min = scene->max;
     cb_chunk_pos max = scene->min;
     size_t cursor = 0;
@@ -103,6 +107,12 @@ bool cb_beam_commit(void *self, cb_chunk_pos pos, void *data, bool drawable)
 bool cb_beam_invalidate(void *self, cb_chunk_pos pos, bool still_hides)
 {
     return follow(self, pos, cb_store_invalidate(self, pos, still_hides));
+}
+
+void cb_beam_set_distance(void *self, int32_t max_distance)
+{
+    cb_beam_scene *scene = self;
+    scene->max_distance = scene->store.max_distance = max_distance;
 }
 
 unsigned cb_beam_opaque_row(const void *data, int row)

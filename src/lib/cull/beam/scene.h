@@ -9,6 +9,7 @@ typedef struct cb_beam_scene {
     cb_stacks stacks;
     /* Every chunk lies from min to max, both included. They mean nothing in an empty store. */
     cb_chunk_pos min, max;
+    size_t regions_gone; /* since those were last drawn in */
     const struct cb_beam_kernels *kernels;
     const struct cb_skyline_kernels *skyline_kernels;
     const struct cb_beam_preset *preset;
@@ -24,6 +25,7 @@ void cb_beam_discard(const void *self, void *data);
 bool cb_beam_commit(void *self, cb_chunk_pos pos, void *data, bool drawable);
 bool cb_beam_invalidate(void *self, cb_chunk_pos pos, bool still_hides);
 void cb_beam_remove(void *self, cb_chunk_pos pos);
+void cb_beam_set_distance(void *self, int32_t max_distance);
 
 /* Whether a block from min to max, counted from the corner of chunk `origin`, may be opaque. */
 bool cb_beam_may_hold_rock(const cb_beam_scene *scene, cb_chunk_pos origin, const int32_t min[3],

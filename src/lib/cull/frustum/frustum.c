@@ -60,4 +60,5 @@ const cb_culler_table cb_frustum_table = {
     .create_view = create_view,
     .destroy_view = destroy_view,
     .camera_kinds = CB_CAMERA_OBLIQUE | CB_CAMERA_ORTHOGRAPHIC,
+    .set_distance = cb_store_set_distance,
 };

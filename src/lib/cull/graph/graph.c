@@ -28,7 +28,6 @@ typedef struct graph {
     cb_atlas atlas;
     cb_layers masks;
     bool angle, slope;
-    int32_t max_distance;
 } graph;
 
 typedef struct graph_view {
@@ -46,7 +45,6 @@ static void *create(const cb_culler_setup *setup, cb_error *error)
     self->atlas.monotone = setup->values[OPTION_MONOTONE].number != 0;
     self->angle = setup->values[OPTION_ANGLE].number != 0;
     self->slope = setup->values[OPTION_SLOPE].number != 0;
-    self->max_distance = setup->max_distance;
     cb_layers_init(&self->masks);
     return self;
 }
@@ -69,8 +67,8 @@ static void *create_view(const void *state, cb_error *error)
     if (!self)
         return NULL;
     self->culler = culler;
-    self->slopes = culler->slope ? cb_slopes_create(heap, culler->max_distance) : NULL;
-    if (cb_search_init(&self->frame, &culler->atlas, culler->max_distance) &&
+    self->slopes = culler->slope ? cb_slopes_create(heap, culler->atlas.store.max_distance) : NULL;
+    if (cb_search_init(&self->frame, &culler->atlas, culler->atlas.store.max_distance) &&
         (self->slopes || !culler->slope))
         return self;
     destroy_view(self);
@@ -126,4 +124,5 @@ const cb_culler_table cb_graph_table = {
     .test_boxes = test_boxes,
     .create_view = create_view,
     .destroy_view = destroy_view,
+    .set_distance = cb_store_set_distance,
 };

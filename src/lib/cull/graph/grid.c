@@ -22,7 +22,6 @@ static const char *const counters[] = {"chunks_weighed", NULL};
 typedef struct grid {
     cb_atlas atlas;
     double threshold;
-    int32_t max_distance;
 } grid;
 
 typedef struct grid_view {
@@ -37,10 +36,8 @@ typedef struct grid_view {
 static void *create(const cb_culler_setup *setup, cb_error *error)
 {
     grid *self = cb_atlas_create(setup, sizeof *self, error);
-    if (self) {
+    if (self)
         self->threshold = setup->values[0].number;
-        self->max_distance = setup->max_distance;
-    }
     return self;
 }
 
@@ -62,7 +59,7 @@ static void *create_view(const void *state, cb_error *error)
     grid_view *self = cb_alloc(heap, sizeof *self);
     if (!self)
         return NULL;
-    const size_t side = (size_t)culler->max_distance + 1, range = 2 * side - 1;
+    const size_t side = (size_t)culler->atlas.store.max_distance + 1, range = 2 * side - 1;
     *self = (grid_view){
         .atlas = &culler->atlas,
         .threshold = culler->threshold,
@@ -190,4 +187,5 @@ const cb_culler_table cb_grid_table = {
     .cull = cull,
     .create_view = create_view,
     .destroy_view = destroy_view,
+    .set_distance = cb_store_set_distance,
 };

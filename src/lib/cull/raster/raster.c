@@ -32,7 +32,6 @@ typedef struct raster {
     const cb_raster_kernels *kernels;
     void (*run_job)(void *user, cb_job *job);
     void *user;
-    int32_t max_distance;
     size_t most_slabs; /* in any chunk so far */
 } raster;
 
@@ -70,8 +69,7 @@ static void *create(const cb_culler_setup *setup, cb_error *error)
                      .settings = cb_raster_settings_from(setup->values),
                      .kernels = cb_raster_kernels_for(setup->isa),
                      .run_job = setup->run_job,
-                     .user = setup->user,
-                     .max_distance = setup->max_distance};
+                     .user = setup->user};
     return self;
 }
 
@@ -122,7 +120,7 @@ static bool fit_view(void *state)
     raster_view *self = state;
     const raster *culler = self->culler;
     return cb_raster_reserve(&self->frame, culler->store.count, culler->most_slabs,
-                             culler->max_distance);
+                             culler->store.max_distance);
 }
 
 static void describe(const void *state, cb_culler_traits *traits)
@@ -130,6 +128,7 @@ static void describe(const void *state, cb_culler_traits *traits)
     const raster *self = state;
     traits->lossy = self->settings.inset_px == 0;
     traits->background = self->settings.async;
+    traits->ignores_borders = !self->settings.join;
     traits->isa = self->kernels->isa;
 }
 
@@ -291,4 +290,5 @@ const cb_culler_table cb_raster_table = {
     .create_view = create_view,
     .destroy_view = destroy_view,
     .fit_view = fit_view,
+    .set_distance = cb_store_set_distance,
 };
