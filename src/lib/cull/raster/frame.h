@@ -1,8 +1,9 @@
-/* One frame's work: gather, then draw, then test. Only the first reads the chunks in the store. */
+/* One frame's work: gather, then draw, then test. Only gathering reads the chunks in the store, and
+ * it copies out all that the other two need, so those can run as a job. */
 #ifndef CB_CULL_RASTER_FRAME_H
 #define CB_CULL_RASTER_FRAME_H
 
-#include "lib/cull/raster/cubes.h"
+#include "lib/cull/raster/chunk.h"
 #include "lib/cull/raster/kernels.h"
 #include "lib/cull/store.h"
 
@@ -57,25 +58,22 @@ void cb_raster_draw(cb_raster_frame *frame);
 /* Leaves no verdict pending. */
 void cb_raster_test(cb_raster_frame *frame);
 
-/* The chunk's lowest corner, as the kernels take coordinates. */
-static inline void cb_raster_entry_corner(const cb_raster_frame *frame,
-                                          const cb_raster_entry *entry, float corner[3])
-{
-    for (int axis = 0; axis < 3; axis++)
-        corner[axis] = (float)(entry->offset[axis] * CB_CHUNK_SIZE - frame->views.eye_block[axis]);
-}
+/* A finished frame's buffer and occluders, in world terms, for pictures. All zeroes is empty. */
+typedef struct cb_raster_debug {
+    float *depth;
+    cb_debug_occluder *occluders;
+    size_t depth_capacity, occluder_capacity, occluder_count;
+} cb_raster_debug;
+
+/* Lists every occluder gathered. A frame that was not `drawn` hides nothing. False when out of
+ * memory. */
+bool cb_raster_debug_fill(cb_raster_debug *debug, const cb_raster_frame *frame, bool drawn);
 
 static inline cb_chunk_pos cb_raster_entry_pos(const cb_raster_frame *frame,
                                                const cb_raster_entry *entry)
 {
     return (cb_chunk_pos){frame->centre.x + entry->offset[0], frame->centre.y + entry->offset[1],
                           frame->centre.z + entry->offset[2]};
-}
-
-static inline const uint64_t *cb_raster_entry_occluders(const cb_raster_frame *frame,
-                                                        const cb_raster_entry *entry)
-{
-    return frame->words + entry->first_word + (entry->has_targets ? CB_RASTER_TARGET_WORDS : 0);
 }
 
 #endif

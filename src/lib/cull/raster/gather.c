@@ -1,4 +1,4 @@
-/* Step 2: finds the chunks in view and copies out all that the later steps need. */
+/* Finding the chunks in view, and copying out all that drawing and testing need. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,9 @@
 /* The rasteriser in plain C. The vector kernels do the same sums in the same order. */
 #include <math.h>
 
+#include "base/compiler.h"
+#include "base/config.h"
+#include "base/cpu.h"
 #include "lib/cull/raster/kernels.h"
 
 typedef struct eye_box {
@@ -294,3 +297,28 @@ static bool test_boxes(const cb_raster_view *view, const cb_raster_boxes *boxes,
 }
 
 const cb_raster_kernels cb_raster_kernels_scalar = {CB_ISA_SCALAR, draw_boxes, test_boxes};
+
+/* The vector kernels are written with GNU C's vector types, so MSVC gets the plain ones. */
+const cb_raster_kernels *cb_raster_kernels_for(cb_isa isa)
+{
+    switch (isa == CB_ISA_AUTO ? cb_isa_default() : isa) {
+#if CB_HAVE_SSE4 && CB_GNU_C
+    case CB_ISA_SSE4:
+        return &cb_raster_kernels_sse4;
+#endif
+#if CB_HAVE_AVX2 && CB_GNU_C
+    case CB_ISA_AVX2:
+        return &cb_raster_kernels_avx2;
+#endif
+#if CB_HAVE_AVX512 && CB_GNU_C
+    case CB_ISA_AVX512:
+        return &cb_raster_kernels_avx512;
+#endif
+#if CB_HAVE_NEON && CB_GNU_C
+    case CB_ISA_NEON:
+        return &cb_raster_kernels_neon;
+#endif
+    default:
+        return &cb_raster_kernels_scalar;
+    }
+}

@@ -1,6 +1,5 @@
 core_sources += files(
-  'cubes.c', 'debug.c', 'draw.c', 'gather.c', 'kernels.c', 'kernels_scalar.c', 'raster.c',
-  'settings.c', 'slabs.c', 'test.c', 'projection.c',
+  'chunk.c', 'frame.c', 'gather.c', 'kernels_scalar.c', 'projection.c', 'raster.c', 'settings.c',
 )
 if cc.get_id() != 'msvc'
   sse4_sources += files('kernels_sse4.c')

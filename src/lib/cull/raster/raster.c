@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "lib/cull/raster/debug.h"
+#include "lib/cull/raster/frame.h"
 #include "lib/cull/registry.h"
 
 enum { GATHER, DRAW, TEST, STAGE_COUNT };
@@ -83,7 +83,8 @@ static void destroy_view(void *state)
 {
     raster_view *self = state;
     cb_heap *heap = self->frame.heap;
-    cb_raster_debug_free(heap, &self->debug);
+    cb_free(heap, self->debug.depth);
+    cb_free(heap, self->debug.occluders);
     cb_free(heap, self->frame.depth);
     cb_free(heap, self->frame.entries);
     cb_free(heap, self->frame.words);

@@ -1,9 +1,15 @@
-/* What the raster culler keeps for a chunk: its levels of cubes, as rows of bits. */
-#ifndef CB_CULL_RASTER_CUBES_H
-#define CB_CULL_RASTER_CUBES_H
+/* What the raster culler keeps for a chunk: its levels of cubes, as rows of bits, and the larger
+ * occluders that the `slabs` and `join` options add. */
+#ifndef CB_CULL_RASTER_CHUNK_H
+#define CB_CULL_RASTER_CHUNK_H
 
 #include "base/heap.h"
-#include "lib/cull/raster/slabs.h"
+#include "lib/cull/raster/settings.h"
+
+/* A box of opaque blocks, from the chunk's lowest block. It may reach one block past the chunk. */
+typedef struct cb_raster_slab {
+    int8_t min[3], size[3];
+} cb_raster_slab;
 
 /* A level with n cubes a side has n * n rows of 16 bits, four to a word. Row y * n + z holds cube x
  * in bit x. */
