@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/world/snapshot.h"
-#include "lib/cull/graph/layers.h"
 #include "lib/cull/graph/search.h"
 #include "lib/view/camera.h"
 #include "support/culler.h"

@@ -6,6 +6,8 @@
 #include "support/unit.h"
 #include "tool/system/random.h"
 
+#define ALL_PAIRS 0x7fffU
+
 typedef struct shape {
     uint16_t opaque[CB_CHUNK_ROWS];
 } shape;
@@ -110,7 +112,7 @@ static void check_monotone(const shape *s, int block)
 
 TEST(an_empty_chunk_joins_every_pair_and_a_full_one_none)
 {
-    assert_int_equal(check(uniform(false)), CB_ALL_PAIRS);
+    assert_int_equal(check(uniform(false)), ALL_PAIRS);
     assert_int_equal(check(uniform(true)), 0);
 }
 

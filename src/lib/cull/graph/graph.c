@@ -1,7 +1,6 @@
 /* Cave culling (Tommaso Checchi, 2014): search outward from the eye through the sides of chunks
  * that see each other. docs/graph.md argues why no visible chunk is lost. */
-#include "lib/cull/graph/layers.h"
-#include "lib/cull/graph/slopes.h"
+#include "lib/cull/graph/search.h"
 #include "lib/cull/registry.h"
 
 enum { OPTION_ANGLE, OPTION_SLOPE, OPTION_MONOTONE };

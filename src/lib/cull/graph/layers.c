@@ -1,10 +1,9 @@
 /* Within an octant every step leads away from the eye, so regions, and the layers in a region, can
  * be finished one at a time, nearest first. Only the steps inside a layer need repeating. A word
  * for each axis holds the chunks entered along it, so a chunk entered by several sides uses all. */
-#include "lib/cull/graph/layers.h"
-
 #include "base/array.h"
 #include "base/compiler.h"
+#include "lib/cull/graph/search.h"
 
 #define COLUMN 0x0101010101010101U
 #define ROW 0xffU

@@ -1,3 +1,1 @@
-core_sources += files(
-  'atlas.c', 'graph.c', 'grid.c', 'layers.c', 'search.c', 'sides.c', 'slopes.c', 'ways.c',
-)
+core_sources += files('atlas.c', 'graph.c', 'grid.c', 'layers.c', 'search.c', 'slopes.c', 'ways.c')

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "base/bits.h"
 #include "lib/view/camera.h"
+#include "lib/view/chunk_list.h"
 
 bool cb_search_init(cb_search *frame, const cb_atlas *atlas, int32_t max_distance)
 {
@@ -78,28 +78,22 @@ void cb_search_load(cb_search *frame, cb_search_region *region, cb_chunk_pos pos
 void cb_search_collect(const cb_search *frame, const cb_cull_request *request,
                        cb_cull_result *result)
 {
-    cb_chunk_pos *const first = result->chunks + result->count;
-    cb_chunk_pos *end = first;
     for (size_t i = 0; i < frame->visited_count; i++) {
         const cb_search_region *region = frame->visited[i];
-        const cb_chunk_pos corner = region->corner;
-        for (int y = 0; y < 8; y++) {
-            uint64_t bits = region->reached[y] & region->sides->layers[y].drawable;
-            for (; bits; bits &= bits - 1) {
-                const int bit = cb_ctz64(bits);
-                *end++ = (cb_chunk_pos){corner.x + (bit & 7), corner.y + y, corner.z + (bit >> 3)};
-            }
-        }
+        uint64_t kept[8];
+        for (int y = 0; y < 8; y++)
+            kept[y] = region->reached[y] & region->sides->layers[y].drawable;
+        cb_result_add_mask(result, region->corner, kept);
     }
-    if (!frame->start.near_crosses && !request->dropped) {
-        result->count += (size_t)(end - first);
+    if (!frame->start.near_crosses && !request->dropped)
         return;
+    size_t count = 0;
+    for (size_t i = 0; i < result->count; i++) {
+        const cb_chunk_pos pos = result->chunks[count] = result->chunks[i];
+        count += !cb_already_dropped(request, pos) &&
+                 (!frame->start.near_crosses || cb_frustum_has_chunk(&frame->frustum, pos));
     }
-    for (const cb_chunk_pos *pos = first; pos < end; pos++) {
-        if (!cb_already_dropped(request, *pos) &&
-            (!frame->start.near_crosses || cb_frustum_has_chunk(&frame->frustum, *pos)))
-            result->chunks[result->count++] = *pos;
-    }
+    result->count = count;
 }
 
 static bool was_reached(const cb_search *frame, cb_chunk_pos pos)

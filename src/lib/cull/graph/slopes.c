@@ -1,12 +1,11 @@
 /* A ray keeps its slopes, so one that reaches a chunk has slopes that fit every side it crossed on
  * the way. Each step narrows a cone of slopes to the side crossed, and the search ends where the
  * cone is empty. Where ways meet, the cone is widened to hold them all. */
-#include "lib/cull/graph/slopes.h"
-
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/bits.h"
+#include "lib/cull/graph/search.h"
 
 #define STEEPEST 1e15F /* its square is still a float */
 
