@@ -1,3 +1,4 @@
+/* Every change to a store, and the old versions that jobs still read. store.c only reads one. */
 #include "lib/cull/store_history.h"
 
 #include <assert.h>
@@ -84,8 +85,8 @@ static void cancel_waiting_jobs(cb_store_history *history)
         cb_pin_move(pin, CB_PIN_WAITING, CB_PIN_CANCELLED);
 }
 
-/* For when memory runs out, since a removal may not fail. Only here does a change wait for a job.
- */
+/* Cancels the jobs that have not started, and waits for the others. A removal may not fail, so this
+ * is what it does when there is no memory for a copy. */
 static void outlast_jobs(cb_store *store)
 {
     cancel_waiting_jobs(store->history);
@@ -144,7 +145,8 @@ void cb_history_own_map(cb_store *store, cb_map *map, size_t *born)
     *born = cb_history_epoch(store);
 }
 
-void cb_history_retire_data(cb_store *store, void *data)
+/* Frees the data that a chunk had before the change, as soon as no job can read it. */
+static void retire_data(cb_store *store, void *data)
 {
     if (!data || !is_shared(store, 0) ||
         !retire(store, (cb_retired){.block = data, .kind = CB_RETIRED_DATA}))
@@ -170,9 +172,13 @@ static void log_change(cb_store *store, cb_chunk_pos pos, bool hides, const void
         (cb_change){pos, opened, closed};
 }
 
-void cb_history_begin_change(cb_store *store, cb_chunk_pos pos, bool hides, const void *data)
+/* Logs a change, and makes the map and the chunk's region safe to change. The chunk is about to get
+ * `data`, or to hide nothing if `hides` is false. */
+static void begin_change(cb_store *store, cb_chunk_pos pos, bool hides, const void *data)
 {
     cb_store_history *history = store->history;
+    if (!history)
+        return;
     log_change(store, pos, hides, data);
     if (history->retired_count > MOST_RETIRED)
         cancel_waiting_jobs(history);
@@ -188,13 +194,100 @@ void cb_history_begin_change(cb_store *store, cb_chunk_pos pos, bool hides, cons
     }
 }
 
-void cb_history_free(cb_store *store)
+/* ---- The store's own changes ---- */
+
+/* Makes the chunk present, and returns its region. NULL when out of memory. */
+static cb_region *add_chunk(cb_store *store, cb_chunk_pos pos)
 {
-    if (!store->history)
+    cb_region *region = cb_map_get(&store->regions, cb_region_of(pos));
+    if (!region) {
+        region = cb_alloc_zeroed(cb_store_heap(store), 1, sizeof *region);
+        if (!region || !cb_map_put(&store->regions, cb_region_of(pos), region)) {
+            cb_free(cb_store_heap(store), region);
+            return NULL;
+        }
+        region->corner = (cb_chunk_pos){pos.x & ~7, pos.y & ~7, pos.z & ~7};
+        region->born = cb_history_epoch(store);
+    }
+    const int slot = cb_region_slot(pos);
+    if (!cb_region_bit(region->present, slot)) {
+        cb_region_set_bit(region->present, slot, true);
+        region->count++;
+        store->count++;
+    }
+    return region;
+}
+
+static void fill_slot(cb_store *store, cb_region *region, int slot, void *data, bool drawable,
+                      bool stale)
+{
+    if (region->data[slot] != data)
+        retire_data(store, region->data[slot]);
+    region->data[slot] = data;
+    cb_region_set_bit(region->drawable, slot, drawable);
+    cb_region_set_bit(region->stale, slot, stale);
+}
+
+bool cb_store_commit(void *store, cb_chunk_pos pos, void *data, bool drawable)
+{
+    begin_change(store, pos, true, data);
+    cb_region *region = add_chunk(store, pos);
+    if (region)
+        fill_slot(store, region, cb_region_slot(pos), data, drawable, false);
+    else
+        cb_store_discard(store, data);
+    return region != NULL;
+}
+
+bool cb_store_invalidate(void *store, cb_chunk_pos pos, bool still_hides)
+{
+    const cb_region *old = cb_store_region(store, pos);
+    const int slot = cb_region_slot(pos);
+    void *data = old && still_hides ? old->data[slot] : NULL;
+    begin_change(store, pos, data != NULL, data);
+    cb_region *region = add_chunk(store, pos);
+    if (region)
+        fill_slot(store, region, slot, data, true, true);
+    return region != NULL;
+}
+
+void cb_store_remove(void *store, cb_chunk_pos pos)
+{
+    cb_store *self = store;
+    const cb_region *old = cb_store_region(self, pos);
+    const int slot = cb_region_slot(pos);
+    if (!old || !cb_region_bit(old->present, slot))
         return;
-    assert(!store->history->pins);
-    free_retired(store);
-    cb_free(cb_store_heap(store), store->history->retired);
-    cb_free(cb_store_heap(store), store->history);
-    store->history = NULL;
+    begin_change(self, pos, false, NULL);
+    cb_region *region = cb_map_get(&self->regions, cb_region_of(pos));
+    fill_slot(store, region, slot, NULL, false, false);
+    cb_region_set_bit(region->present, slot, false);
+    self->count--;
+    if (--region->count == 0)
+        cb_free(cb_store_heap(self), cb_map_remove(&self->regions, cb_region_of(pos)));
+}
+
+void cb_store_set_distance(void *store, int32_t max_distance)
+{
+    ((cb_store *)store)->max_distance = max_distance;
+}
+
+void cb_store_free(cb_store *store)
+{
+    if (store->history) {
+        assert(!store->history->pins);
+        free_retired(store);
+        cb_free(cb_store_heap(store), store->history->retired);
+        cb_free(cb_store_heap(store), store->history);
+        store->history = NULL;
+    }
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&store->regions, &cursor));) {
+        cb_region *region = entry->value;
+        for (int slot = 0; slot < CB_REGION_CHUNKS; slot++)
+            cb_store_discard(store, region->data[slot]);
+        cb_free(cb_store_heap(store), region);
+    }
+    cb_map_free(&store->regions);
+    store->count = 0;
 }

@@ -54,17 +54,12 @@ struct cb_store_history {
 
 /* False when out of memory. cb_store_free ends it. */
 bool cb_history_start(cb_store *store, cb_opaque_row *opaque_row);
-void cb_history_free(cb_store *store);
 
 /* ---- For the writer ---- */
 
-/* Logs a change, and makes the map and the chunk's region safe to change. The chunk is about to get
- * `data`, or to hide nothing if `hides` is false. */
-void cb_history_begin_change(cb_store *store, cb_chunk_pos pos, bool hides, const void *data);
-/* The same for what a culler keeps beside its store, after the store's own change. The first gives
- * `block`, which is from cb_alloc and was last owned in epoch `born`, or else a copy to put in its
- * place; either may then be changed or freed. None fails, and a store with no history is fine.
- */
+/* These make what a culler keeps beside its store safe to change, after the store's own change. The
+ * first gives `block`, which is from cb_alloc and was last owned in epoch `born`, or else a copy to
+ * put in its place. Either may then be changed or freed. None fails or needs a history. */
 void *cb_history_own(cb_store *store, void *block, size_t size, size_t born);
 /* For a block from cb_alloc_exact. The copy is aligned to 64 bytes. */
 void *cb_history_own_exact(cb_store *store, void *block, size_t size, size_t born);
@@ -76,8 +71,6 @@ static inline size_t cb_history_epoch(const cb_store *store)
     return store->history ? store->history->epoch : 0;
 }
 
-/* Frees the data that a chunk had before the change, as soon as no job can read it. */
-void cb_history_retire_data(cb_store *store, void *data);
 /* Like creating and destroying a view, these two change the scene. */
 void cb_history_add_pin(cb_store_history *history, cb_pin *pin);
 void cb_history_remove_pin(cb_store_history *history, cb_pin *pin);

@@ -1,1 +1,1 @@
-core_sources += files('culler.c', 'world.c', 'mesh/binary.c', 'mesh/blockwise.c', 'mesh/mesh.c')
+core_sources += files('culler.c', 'world.c', 'mesh/binary.c', 'mesh/blockwise.c')

@@ -1,7 +1,9 @@
-/* The greedy mesher is Mikola Lysenko's, from "Meshing in a Minecraft Game" (2012). */
-#include "lib/world/mesh/blockwise.h"
-
+/* The two meshers that look at one block at a time. They work out visible faces for themselves, so
+ * they are also an independent check on snapshots. The greedy one is Mikola Lysenko's, from
+ * "Meshing in a Minecraft Game" (2012). */
 #include <string.h>
+
+#include "base/world/snapshot.h"
 
 #define PADDED (CB_CHUNK_SIZE + 2)
 
@@ -91,7 +93,7 @@ static cb_quad unit_quad(const int at[3], int side, cell face)
                      .block = (cb_block)face};
 }
 
-size_t cb_mesh_naive(const cb_neighbourhood *around, cb_quad *quads)
+static size_t mesh_naive(const cb_neighbourhood *around, cb_quad *quads)
 {
     padded_chunk padded;
     pad(&padded, around);
@@ -178,7 +180,7 @@ static cb_quad *merge_slice(slice *from, cb_quad *out)
     return out;
 }
 
-size_t cb_mesh_greedy(const cb_neighbourhood *around, cb_quad *quads)
+static size_t mesh_greedy(const cb_neighbourhood *around, cb_quad *quads)
 {
     padded_chunk padded;
     pad(&padded, around);
@@ -191,4 +193,19 @@ size_t cb_mesh_greedy(const cb_neighbourhood *around, cb_quad *quads)
         }
     }
     return (size_t)(out - quads);
+}
+
+size_t cb_mesh_chunk(const cb_world *world, cb_chunk_pos pos, cb_mesher mesher, cb_quad *quads)
+{
+    const cb_chunk *chunk = cb_world_chunk(world, pos);
+    if (!chunk || chunk->opaque_count + chunk->clear_count == 0)
+        return 0;
+    const cb_neighbourhood around = cb_world_neighbourhood(world, pos);
+    if (mesher == CB_MESHER_NAIVE)
+        return mesh_naive(&around, quads);
+    if (mesher == CB_MESHER_GREEDY)
+        return mesh_greedy(&around, quads);
+    cb_snapshot snapshot;
+    cb_snapshot_take(&snapshot, &around);
+    return cb_mesh_snapshot(&snapshot, quads);
 }
