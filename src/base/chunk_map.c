@@ -58,6 +58,18 @@ bool cb_map_put(cb_map *map, cb_chunk_pos pos, void *value)
     return true;
 }
 
+void *cb_map_get_or_add(cb_map *map, cb_chunk_pos pos, size_t size)
+{
+    void *value = cb_map_get(map, pos);
+    if (value)
+        return value;
+    value = cb_alloc_zeroed(map->heap, 1, size);
+    if (value && cb_map_put(map, pos, value))
+        return value;
+    cb_free(map->heap, value);
+    return NULL;
+}
+
 void *cb_map_remove(cb_map *map, cb_chunk_pos pos)
 {
     if (!map->count)

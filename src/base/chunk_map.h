@@ -20,6 +20,9 @@ typedef struct cb_map {
 void *cb_map_get(const cb_map *map, cb_chunk_pos pos);
 /* Adds or replaces. False when out of memory, which replacing never is. */
 bool cb_map_put(cb_map *map, cb_chunk_pos pos, void *value);
+/* The position's value, after adding one of `size` zeroed bytes from the map's heap if it had none.
+ * NULL when out of memory. */
+void *cb_map_get_or_add(cb_map *map, cb_chunk_pos pos, size_t size);
 /* Makes room for `count` entries in all, so that adding them allocates nothing. */
 bool cb_map_reserve(cb_map *map, size_t count);
 /* Returns what was there, or NULL. */

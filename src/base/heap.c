@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
-
 #define HEADER_BYTES 16 /* holds a block's size, and keeps it aligned */
 
 /* The Windows C library has no aligned_alloc, since its free could not take the block. */
@@ -89,14 +87,15 @@ bool cb_heap_reserve(cb_heap *heap, void *items_address, size_t *capacity, size_
     if (needed > SIZE_MAX / 2 / item_size)
         return false;
     const size_t grown = CB_MAX(needed, *capacity + *capacity / 2 + 8);
-    void *fresh = cb_alloc(heap, grown * item_size);
-    if (!fresh)
-        return false;
     void *old;
     memcpy(&old, items_address, sizeof old);
-    if (old)
+    void *fresh = heap ? cb_alloc(heap, grown * item_size) : realloc(old, grown * item_size);
+    if (!fresh)
+        return false;
+    if (heap && old) {
         memcpy(fresh, old, *capacity * item_size);
-    cb_free(heap, old);
+        cb_free(heap, old);
+    }
     memcpy(items_address, &fresh, sizeof fresh);
     *capacity = grown;
     return true;

@@ -3,6 +3,7 @@
 #ifndef CB_BASE_HEAP_H
 #define CB_BASE_HEAP_H
 
+#include "base/array.h"
 #include "base/atomic.h"
 #include "cullbench.h"
 
@@ -22,13 +23,5 @@ void cb_free(cb_heap *heap, void *block);
 /* The blocks above note their own size, in 16 more bytes. These do not, so the caller must. */
 void *cb_alloc_exact(cb_heap *heap, size_t size, size_t alignment);
 void cb_free_exact(cb_heap *heap, void *block, size_t size);
-
-/* Makes room for `needed` items behind the pointer at `items_address`, and keeps those there. When
- * out of memory it returns false and changes nothing. */
-bool cb_heap_reserve(cb_heap *heap, void *items_address, size_t *capacity, size_t needed,
-                     size_t item_size);
-
-#define CB_HEAP_RESERVE(heap, items, capacity, needed) \
-    cb_heap_reserve(heap, &(items), &(capacity), needed, sizeof *(items))
 
 #endif

@@ -13,9 +13,6 @@
 static const uint16_t NO_ROWS[CB_CHUNK_ROWS] = {0};
 static const uint16_t FULL_ROWS[CB_CHUNK_ROWS] = {FOUR(FOUR(FOUR(FOUR(0xffff))))};
 
-/* With a table of up to this many kinds, a chunk's working arrays fit on a small stack. */
-#define STACK_KINDS 1024
-
 /* A chunk before it is packed. */
 typedef struct draft {
     uint16_t indices[CB_CHUNK_BLOCKS];
@@ -156,26 +153,15 @@ cb_chunk *cb_chunk_create(const cb_block_table *table, const cb_block blocks[CB_
 {
     if (memcmp(blocks, blocks + 1, (CB_CHUNK_BLOCKS - 1) * sizeof *blocks) == 0)
         return cb_chunk_create_uniform(table, blocks[0], has_entity);
-    struct {
-        uint32_t class_bits[STACK_KINDS];
-        uint16_t palette[STACK_KINDS], place[STACK_KINDS];
-    } small;
     draft from;
-    from.class_bits = small.class_bits;
-    from.palette = small.palette;
-    from.place = small.place;
-    void *large = NULL;
-    if (table->count > STACK_KINDS) {
-        large = malloc(table->count * BYTES_A_KIND);
-        if (!large)
-            return NULL;
-        from.class_bits = large;
-        from.palette = (cb_block *)(from.class_bits + table->count);
-        from.place = from.palette + table->count;
-    }
+    from.class_bits = malloc(table->count * BYTES_A_KIND);
+    if (!from.class_bits)
+        return NULL;
+    from.palette = (cb_block *)(from.class_bits + table->count);
+    from.place = from.palette + table->count;
     index_blocks(&from, table, blocks);
     cb_chunk *chunk = pack(&from, table, has_entity);
-    free(large);
+    free(from.class_bits);
     return chunk;
 }
 

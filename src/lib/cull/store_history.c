@@ -199,13 +199,10 @@ static void begin_change(cb_store *store, cb_chunk_pos pos, bool hides, const vo
 /* Makes the chunk present, and returns its region. NULL when out of memory. */
 static cb_region *add_chunk(cb_store *store, cb_chunk_pos pos)
 {
-    cb_region *region = cb_map_get(&store->regions, cb_region_of(pos));
-    if (!region) {
-        region = cb_alloc_zeroed(cb_store_heap(store), 1, sizeof *region);
-        if (!region || !cb_map_put(&store->regions, cb_region_of(pos), region)) {
-            cb_free(cb_store_heap(store), region);
-            return NULL;
-        }
+    cb_region *region = cb_map_get_or_add(&store->regions, cb_region_of(pos), sizeof *region);
+    if (!region)
+        return NULL;
+    if (region->count == 0) {
         region->corner = (cb_chunk_pos){pos.x & ~7, pos.y & ~7, pos.z & ~7};
         region->born = cb_history_epoch(store);
     }

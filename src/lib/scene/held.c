@@ -147,14 +147,9 @@ cb_box cb_held_breach(const cb_held *held, cb_chunk_pos pos, int side)
 /* Returns the chunk's region, or NULL when out of memory. */
 static cb_held_region *hold(cb_held *held, cb_chunk_pos pos, bool drawable)
 {
-    cb_held_region *region = region_at(held, pos);
-    if (!region) {
-        region = cb_alloc_zeroed(held->regions.heap, 1, sizeof *region);
-        if (!region || !cb_map_put(&held->regions, cb_region_of(pos), region)) {
-            cb_free(held->regions.heap, region);
-            return NULL;
-        }
-    }
+    cb_held_region *region = cb_map_get_or_add(&held->regions, cb_region_of(pos), sizeof *region);
+    if (!region)
+        return NULL;
     const int slot = cb_region_slot(pos);
     const bool is_new = !cb_region_bit(region->held, slot);
     region->count += is_new;

@@ -108,13 +108,7 @@ static void refresh(cb_atlas *atlas, cb_chunk_pos pos, bool was_present)
 
 static bool make_room(cb_atlas *atlas, cb_chunk_pos pos)
 {
-    if (cb_map_get(&atlas->regions, cb_region_of(pos)))
-        return true;
-    cb_atlas_region *region = cb_alloc_zeroed(atlas->regions.heap, 1, sizeof *region);
-    if (region && cb_map_put(&atlas->regions, cb_region_of(pos), region))
-        return true;
-    cb_free(atlas->regions.heap, region);
-    return false;
+    return cb_map_get_or_add(&atlas->regions, cb_region_of(pos), sizeof(cb_atlas_region));
 }
 
 bool cb_atlas_commit(void *atlas, cb_chunk_pos pos, void *data, bool drawable)
