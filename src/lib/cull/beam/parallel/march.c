@@ -17,7 +17,7 @@ static const uint64_t ALL_CELLS[CB_CELLS] = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
 
 /* Stands for a region with no chunk in range. Nothing in it is ever reached, so it never changes.
  */
-static const cb_sweep_region NO_REGION = {{0}, {0}, NULL};
+static const cb_sweep_region NO_REGION = {.region = NULL};
 
 /* The chunks that a tile meets in a layer. Masks have chunk (u, v) in bit v * 8 + u. */
 typedef struct window {
@@ -34,7 +34,7 @@ typedef struct window {
 
 void cb_march_init(cb_march *march, const cb_parallel *sweep, cb_cull_result *result)
 {
-    *march = (cb_march){.sweep = sweep, .result = result};
+    *march = (cb_march){.sweep = sweep, .result = result, .depths = {0, INT32_MAX}};
 }
 
 /* ---- Finding chunks ---- */
@@ -468,6 +468,8 @@ uint64_t cb_march_tile(cb_march *march, const int32_t tile[2], uint64_t beams, i
     const cb_parallel *sweep = march->sweep;
     double from, to;
     find_depths(sweep, tile, &from, &to);
+    from = CB_MAX(from, march->depths.first);
+    to = CB_MIN(to, march->depths.last);
     if (from > to)
         return beams;
     end = CB_MIN(end, CB_MIN((int32_t)to + 1, CB_CELLS * sweep->side));

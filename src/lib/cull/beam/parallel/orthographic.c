@@ -3,7 +3,8 @@
 #include "base/array.h"
 #include "lib/cull/beam/parallel/sweep.h"
 
-#define MOST_BOX_TILES 256 /* a box over more than this counts as visible */
+#define MOST_BOX_TILES 256                   /* a box over more than this counts as visible */
+#define MOST_TILES (4 * CB_MAX_DISTANCE + 4) /* as from cb_sweep_tiles */
 
 /* A plane in terms of a beam's number and its depth, at the beam's lowest corner. */
 static cb_sweep_plane plane_over_beams(const cb_parallel *sweep, const cb_plane *plane)
@@ -30,6 +31,22 @@ static uint64_t beams_on_screen(const cb_sweep_plane sides[4], const int32_t til
     return beams;
 }
 
+/* Gives each tile of a row the depths of the regions that it passes through, if there are any. */
+static void find_depths(const cb_parallel *sweep, int32_t row, cb_sweep_span depths[MOST_TILES])
+{
+    for (int32_t i = 0; i < sweep->tiles; i++)
+        depths[i] = (cb_sweep_span){INT32_MAX, -1};
+    for (size_t k = 0; k < sweep->region_count; k++) {
+        const cb_sweep_span *bounds = sweep->regions[k].bounds;
+        if (row < bounds[CB_V].first || row > bounds[CB_V].last)
+            continue;
+        for (int32_t i = bounds[CB_U].first; i <= bounds[CB_U].last; i++) {
+            depths[i].first = CB_MIN(depths[i].first, bounds[CB_W].first);
+            depths[i].last = CB_MAX(depths[i].last, bounds[CB_W].last);
+        }
+    }
+}
+
 void cb_parallel_cull(cb_parallel *sweep, const cb_camera *camera, cb_cull_result *result)
 {
     cb_volume volume;
@@ -50,8 +67,11 @@ void cb_parallel_cull(cb_parallel *sweep, const cb_camera *camera, cb_cull_resul
     cb_march_init(&march, sweep, result);
     int32_t tile[2];
     for (tile[CB_V] = over[CB_V].first >> 3; tile[CB_V] <= over[CB_V].last >> 3; tile[CB_V]++) {
+        cb_sweep_span depths[MOST_TILES];
+        find_depths(sweep, tile[CB_V], depths);
         for (tile[CB_U] = over[CB_U].first >> 3; tile[CB_U] <= over[CB_U].last >> 3; tile[CB_U]++) {
-            const uint64_t beams = beams_on_screen(sides, tile);
+            march.depths = depths[tile[CB_U]];
+            const uint64_t beams = march.depths.last < 0 ? 0 : beams_on_screen(sides, tile);
             if (beams)
                 cb_march_tile(&march, tile, beams, INT32_MAX);
         }

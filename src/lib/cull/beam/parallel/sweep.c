@@ -66,8 +66,8 @@ static void plan_steps(cb_parallel *sweep)
     }
 }
 
-/* Grows `bounds` to hold some of a region's chunks. */
-static void add_chunks(cb_box *bounds, cb_chunk_pos at, const uint64_t mask[8])
+/* The least box of the sweep's space around some of a region's chunks. */
+static cb_box bound_chunks(const cb_parallel *sweep, cb_chunk_pos at, const uint64_t mask[8])
 {
     uint64_t columns = 0;
     uint32_t layers = 0;
@@ -79,15 +79,29 @@ static void add_chunks(cb_box *bounds, cb_chunk_pos at, const uint64_t mask[8])
     cb_sweep_bound_cells(columns, (const int32_t[2]){at.x, at.z}, &across);
     const double min[3] = {across.min[CB_U], at.y + cb_ctz32(layers), across.min[CB_V]};
     const double max[3] = {across.max[CB_U], at.y + 32 - cb_clz32(layers), across.max[CB_V]};
-    for (int a = 0; a < 3; a++) {
-        bounds->min[a] = CB_MIN(bounds->min[a], 16 * min[a]);
-        bounds->max[a] = CB_MAX(bounds->max[a], 16 * max[a]);
+    const cb_box blocks = {{16 * min[0], 16 * min[1], 16 * min[2]},
+                           {16 * max[0], 16 * max[1], 16 * max[2]}};
+    return cb_sweep_box(sweep, &blocks, 0);
+}
+
+static void note_bounds(cb_parallel *sweep, cb_sweep_region *listed)
+{
+    const cb_box box = bound_chunks(sweep, listed->region->corner, listed->present);
+    for (int i = 0; i < 3; i++) {
+        sweep->content.min[i] = CB_MIN(sweep->content.min[i], box.min[i]);
+        sweep->content.max[i] = CB_MAX(sweep->content.max[i], box.max[i]);
     }
+    for (int i = 0; i < 2; i++) {
+        cb_sweep_span beams;
+        cb_sweep_beams_over(sweep, &box, i, &beams);
+        listed->bounds[i] = (cb_sweep_span){beams.first >> 3, beams.last >> 3};
+    }
+    listed->bounds[CB_W] = (cb_sweep_span){(int32_t)box.min[CB_W], (int32_t)box.max[CB_W]};
 }
 
 static void list_regions(cb_parallel *sweep, const cb_camera *camera)
 {
-    cb_box bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    sweep->content = (cb_box){{FAR_OFF, FAR_OFF, FAR_OFF}, {-FAR_OFF, -FAR_OFF, -FAR_OFF}};
     sweep->region_count = 0;
     cb_region_walk walk = cb_store_walk(sweep->store, camera);
     for (const cb_region *region; (region = cb_region_walk_next(&walk));) {
@@ -100,11 +114,10 @@ static void list_regions(cb_parallel *sweep, const cb_camera *camera)
         listed->region = region;
         for (int y = 0; y < 8; y++)
             listed->untested[y] = region->drawable[y] & listed->present[y];
-        add_chunks(&bounds, region->corner, listed->present);
+        note_bounds(sweep, listed);
         cb_parallel_turn(listed->present, sweep->axes[CB_W]);
         cb_parallel_turn(listed->untested, sweep->axes[CB_W]);
     }
-    sweep->content = cb_sweep_box(sweep, &bounds, 0);
 }
 
 /* A coordinate of the world, along u, v or w. */

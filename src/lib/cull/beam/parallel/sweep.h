@@ -33,6 +33,7 @@ typedef struct cb_sweep_region {
     uint64_t present[8];
     uint64_t untested[8]; /* drawable, and not yet reached by a beam that matters */
     const cb_region *region;
+    cb_sweep_span bounds[3]; /* of the present ones: the tiles over them, and their depths */
 } cb_sweep_region;
 
 /* Inside where constant + along . (u, v, w) >= 0. */
@@ -122,6 +123,7 @@ typedef struct cb_march {
     uint64_t (*wanted_beyond)(const void *context, int32_t depth, int32_t *until);
     bool (*is_wanted)(const void *context, uint64_t beams, const cb_box *box);
     const void *context;
+    cb_sweep_span depths; /* The caller may narrow these, if the tile meets no chunk elsewhere. */
     uint32_t keys[64];
     cb_sweep_region *found[64];
 } cb_march;
