@@ -1,4 +1,6 @@
 /* The skyline's kernels in AVX2. */
+#include <immintrin.h>
+
 #include "lib/cull/beam/skyline/lanes_avx.h"
 
 /* The operations above must come first. */

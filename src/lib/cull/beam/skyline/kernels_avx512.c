@@ -1,5 +1,7 @@
 /* The skyline's kernels in AVX-512. A tile fills only 256 bits, so the march gains from the extra
  * registers and the logic of three inputs, and only leaks use the whole width. */
+#include <immintrin.h>
+
 #include "lib/cull/beam/skyline/lanes_avx.h"
 
 /* The operations above must come first. */

@@ -1,5 +1,4 @@
 /* The operations of lanes_wedges.h in vectors of 256 bits. kernels_sse4.c says what each means. */
-#include <immintrin.h>
 #include <stdint.h>
 
 #define GROUPS 2
