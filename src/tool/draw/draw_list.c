@@ -63,7 +63,8 @@ static uint16_t steps_from(const viewer *from, cb_chunk_pos pos)
 }
 
 /* An engine draws a unit's quads of one side all at once, so its meshes share their sides. */
-static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, unit_span span)
+static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, unit_span span,
+                     uint8_t floor)
 {
     const size_t first = list->count;
     uint8_t sides = 0;
@@ -80,7 +81,7 @@ static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, 
                 if (!CB_RESERVE(list->unsorted, list->unsorted_capacity, list->count + 1))
                     return false;
                 list->unsorted[list->count++] =
-                    (cb_draw_entry){.mesh = mesh, .steps = steps_from(from, pos)};
+                    (cb_draw_entry){.mesh = mesh, .steps = steps_from(from, pos), .floor = floor};
                 sides |= facing_sides(from, &mesh->slot);
             }
         }
@@ -93,7 +94,8 @@ static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, 
 }
 
 bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, const cb_camera *camera,
-                       const double *sun, const cb_chunk_pos *chunks, size_t count)
+                       const double *sun, const cb_chunk_pos *chunks, const uint8_t *floors,
+                       size_t count)
 {
     const double back[3] = {-camera->forward[0], -camera->forward[1], -camera->forward[2]};
     const viewer from = {camera, !sun && cb_camera_is_orthographic(camera) ? back : sun};
@@ -101,7 +103,8 @@ bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, cons
     list->count = 0;
     for (size_t i = 0; i < count; i++)
         if (cb_in_range(camera, chunks[i]) &&
-            !add_unit(list, meshes, &from, span_of(unit, camera, chunks[i])))
+            !add_unit(list, meshes, &from, span_of(unit, camera, chunks[i]),
+                      floors ? CB_MIN(floors[i], 15) : 0))
             return false;
     if (!CB_RESERVE(list->entries, list->capacity, list->count + 1))
         return false;
@@ -116,19 +119,20 @@ bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, cons
     return true;
 }
 
-/* gpu_cull.c does the same in a shader. */
+/* gpu_cull.c does the same in a shader, without floors. */
 static cb_draw_command *encode(const cb_draw_entry *entry, int first_group, cb_draw_command *out)
 {
     const uint32_t *starts = entry->mesh->slot.starts + first_group;
     uint32_t end = UINT32_MAX;
     for (int side = 0; side < CB_SIDES; side++) {
-        const uint32_t quads = starts[side + 1] - starts[side];
+        const uint32_t quads = entry->mesh->reaching[first_group + side][entry->floor];
+        const uint32_t start = side % 2 ? starts[side] : starts[side + 1] - quads;
         if (quads == 0 || !(entry->sides >> side & 1))
             continue;
-        if (starts[side] != end)
-            *out++ = (cb_draw_command){0, 1, 0, 4 * starts[side], entry->mesh->index};
+        if (start != end)
+            *out++ = (cb_draw_command){0, 1, 0, 4 * start, entry->mesh->index};
         out[-1].index_count += 6 * quads;
-        end = starts[side + 1];
+        end = start + quads;
     }
     return out;
 }

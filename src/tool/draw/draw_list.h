@@ -10,6 +10,7 @@ typedef struct cb_draw_entry {
     uint32_t leader; /* the slot of its unit's first mesh, which stands for the unit */
     uint16_t steps;  /* its place in the order */
     uint8_t sides;   /* bit s is set if faces on cb_side s may be turned to the viewer */
+    uint8_t floor;
 } cb_draw_entry;
 
 /* As glMultiDrawElementsIndirect reads it. */
@@ -30,9 +31,11 @@ typedef struct cb_draw_list {
 } cb_draw_list;
 
 /* Lists each mesh in range whose unit holds one of the chunks, nearest the viewer first. The viewer
- * is the sun if `sun` is not NULL, and otherwise the eye. False when out of memory. */
+ * is the sun if `sun` is not NULL, and otherwise the eye. `floors` may be NULL. False when out of
+ * memory. */
 bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, const cb_camera *camera,
-                       const double *sun, const cb_chunk_pos *chunks, size_t count);
+                       const double *sun, const cb_chunk_pos *chunks, const uint8_t *floors,
+                       size_t count);
 
 /* Makes the commands for all its entries. False when out of memory. */
 bool cb_draw_list_encode(cb_draw_list *list);

@@ -8,6 +8,7 @@
 
 typedef struct chunk_quads {
     bool drawn, casts;
+    int floor;
     size_t starts[CB_SIDES + 1];
     cb_quad quads[]; /* in order of side */
 } chunk_quads;
@@ -36,6 +37,10 @@ static chunk_quads *mesh_chunk(cb_exact_frame *frame, cb_chunk_pos pos)
     const cb_chunk_pos unit = cb_unit_of(frame->unit, pos);
     chunk->drawn = cb_pos_list_has(frame->drawn, unit);
     chunk->casts = frame->sun && cb_pos_list_has(frame->casters, unit);
+    const cb_draw_request *request = frame->request;
+    for (size_t i = 0; request && request->floors && i < request->chunk_count; i++)
+        if (cb_pos_equal(request->chunks[i], pos))
+            chunk->floor = request->floors[i] < 15 ? request->floors[i] : 15;
     size_t sorted = 0;
     for (int side = 0; side < CB_SIDES; side++) {
         for (size_t i = 0; i < count; i++)
@@ -90,13 +95,17 @@ static void meet_chunk(const chunk_quads *chunk, const int32_t offset[3], const 
 {
     double times[3][17];
     crossing_times(line, offset, times);
-    const bool kept = line->to_sun ? chunk->casts : chunk->drawn;
     for (int axis = 0; axis < 3; axis++) {
         const int positive = (line->direction[axis] > 0) == line->to_sun;
         const int side = 2 * axis + positive, u = (axis + 1) % 3, v = (axis + 2) % 3;
         for (size_t i = chunk->starts[side]; i < chunk->starts[side + 1]; i++) {
             const cb_quad *quad = &chunk->quads[i];
             const double t = times[axis][quad->min[axis] + positive];
+            const double at_floor = times[1][chunk->floor];
+            const bool is_under = axis == 1                ? quad->min[1] < chunk->floor
+                                  : line->direction[1] < 0 ? t > at_floor
+                                                           : t < at_floor;
+            const bool kept = line->to_sun ? chunk->casts : chunk->drawn && !is_under;
             if (!within(times[u], quad, u, t, kept) || !within(times[v], quad, v, t, kept) ||
                 t <= line->start || (!quad->opaque && (kept || line->to_sun)))
                 continue;

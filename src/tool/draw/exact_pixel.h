@@ -17,6 +17,7 @@ typedef struct cb_exact_frame {
     const double *sun; /* toward it; NULL without shadows */
     cb_unit unit;
     const cb_pos_list *drawn, *casters; /* units, as cb_unit_of names them, sorted */
+    const cb_draw_request *request;     /* for its floors; it may be NULL */
 
     cb_map chunks; /* the quads of those that rays have met */
     cb_quad *scratch;

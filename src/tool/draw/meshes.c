@@ -80,6 +80,13 @@ static int group_of(const cb_quad *quad)
     return quad->side + (quad->opaque ? 0 : CB_SIDES);
 }
 
+/* Its place in a mesh's order: by group, and then by the height of its highest block. */
+static int rank_of(const cb_quad *quad)
+{
+    const int top = quad->min[1] + quad->size[1] - 1;
+    return CB_CHUNK_SIZE * group_of(quad) + (quad->side % 2 ? 15 - top : top);
+}
+
 static uint32_t box_of(const cb_quad *quads, size_t count)
 {
     uint32_t box = 0;
@@ -103,17 +110,23 @@ static void upload_quads(cb_meshes *meshes, cb_chunk_mesh *mesh, const cb_quad *
     const uint32_t first =
         count ? take(&meshes->free_quads[size_class], &meshes->quad_end, class_size(size_class))
               : 0;
-    uint32_t next[CB_QUAD_GROUPS + 1] = {0};
+    uint32_t next[CB_QUAD_GROUPS * CB_CHUNK_SIZE + 1] = {0};
     for (uint32_t i = 0; i < count; i++)
-        next[group_of(&quads[i]) + 1]++;
-    for (int group = 0; group <= CB_QUAD_GROUPS; group++) {
-        next[group] += group ? next[group - 1] : 0;
-        mesh->slot.starts[group] = first + next[group];
+        next[rank_of(&quads[i]) + 1]++;
+    for (size_t rank = 1; rank < CB_COUNT_OF(next); rank++)
+        next[rank] += next[rank - 1];
+    for (size_t group = 0; group < CB_QUAD_GROUPS; group++) {
+        const uint32_t *own = next + CB_CHUNK_SIZE * group;
+        mesh->slot.starts[group] = first + own[0];
+        for (int y = 0; y < CB_CHUNK_SIZE; y++)
+            mesh->reaching[group][y] =
+                (uint16_t)(group % 2 ? own[16 - y] - own[0] : own[16] - own[y]);
     }
+    mesh->slot.starts[CB_QUAD_GROUPS] = first + count;
     if (count == 0)
         return;
     for (uint32_t i = 0; i < count; i++)
-        meshes->packed[next[group_of(&quads[i])]++] = pack(&quads[i]);
+        meshes->packed[next[rank_of(&quads[i])]++] = pack(&quads[i]);
     mesh->quad_box = box_of(quads, count);
     cb_gl_buffer_reserve(&meshes->quads, meshes->quad_end * sizeof(uint32_t));
     glNamedBufferSubData(meshes->quads.name, (GLintptr)(first * sizeof(uint32_t)),

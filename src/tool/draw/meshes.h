@@ -6,7 +6,8 @@
 #include "tool/draw/gl.h"
 
 /* A mesh is sorted into groups, so that those facing away can be skipped: the opaque quads of each
- * cb_side, then the clear ones. */
+ * cb_side, then the clear ones. Within a group, quads go by their tops: upward for an even side and
+ * downward for an odd one. So those of an axis that reach a floor lie together. */
 #define CB_QUAD_GROUPS 12
 
 /* A chunk's row in the table, which the shaders of gpu_cull.c read too. */
@@ -22,6 +23,7 @@ typedef struct cb_chunk_mesh {
     cb_mesh_slot slot;
     uint32_t index; /* of the slot */
     uint32_t quad_box;
+    uint16_t reaching[CB_QUAD_GROUPS][CB_CHUNK_SIZE]; /* how many quads reach each floor */
     bool has_entity;
     uint64_t listed; /* for draw lists, to take each mesh once */
 } cb_chunk_mesh;

@@ -141,7 +141,7 @@ static void draw_layer(const cb_renderer *renderer, cb_layer layer)
 static bool draw_shadow_map(cb_renderer *renderer, const cb_draw_request *request)
 {
     if (!cb_draw_list_fill(&renderer->list, &renderer->meshes, renderer->unit, request->camera,
-                           request->sun, request->casters, request->caster_count) ||
+                           request->sun, request->casters, NULL, request->caster_count) ||
         !upload_commands(&renderer->list, &renderer->shadow_commands))
         return false;
     cb_pipeline_start_shadow_map(&renderer->pipeline);
@@ -156,7 +156,7 @@ static bool submit(cb_renderer *renderer, const cb_draw_request *request, cb_gpu
                      renderer->shadows ? request->sun : NULL);
     if ((renderer->shadows && !draw_shadow_map(renderer, request)) ||
         !cb_draw_list_fill(&renderer->list, &renderer->meshes, renderer->unit, request->camera,
-                           NULL, request->chunks, request->chunk_count))
+                           NULL, request->chunks, request->floors, request->chunk_count))
         return false;
     cb_pipeline_start_screen(&renderer->pipeline);
     if (gpu_cull)
@@ -284,6 +284,7 @@ static bool draw_unculled(cb_renderer *renderer, const cb_draw_request *culled)
     cb_draw_request request = *culled;
     request.chunks = candidates.items;
     request.chunk_count = candidates.count;
+    request.floors = NULL;
     request.casters = casters.items;
     request.caster_count = casters.count;
     ok = ok && submit(renderer, &request, NULL);
@@ -330,6 +331,7 @@ static bool count_pixels(cb_renderer *renderer, const cb_draw_request *request,
         .unit = renderer->unit,
         .drawn = &drawn,
         .casters = &casters,
+        .request = request,
     };
     picture culled = {0}, unculled = {0};
     *counts = (cb_pixel_counts){0};

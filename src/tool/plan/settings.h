@@ -93,6 +93,7 @@ typedef struct cb_settings {
     bool truth;
     bool cold; /* empty the CPU's caches before each timed frame */
     cb_unit unit;
+    bool floors; /* count and draw only the quads that reach their chunk's floor */
     cb_sun_setting sun;
     bool draw;          /* with OpenGL, after each cull */
     int32_t job_frames; /* after which a culler's job counts as ready */

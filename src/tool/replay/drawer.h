@@ -33,6 +33,7 @@ typedef struct cb_draw_request {
     const cb_camera *camera;
     const cb_chunk_pos *chunks;
     size_t chunk_count;
+    const uint8_t *floors; /* NULL, or one for each chunk. Culling on the GPU ignores them. */
     /* With shadows. */
     double sun[3]; /* the unit vector toward it */
     const cb_chunk_pos *casters;

@@ -121,6 +121,7 @@ bool cb_drawing_draw(cb_drawing *drawing, cb_step *step, cb_error *error)
         .camera = &step->camera,
         .chunks = step->result->chunks,
         .chunk_count = step->result->count,
+        .floors = step->floors,
     };
     if (step->sun) {
         memcpy(drawing->request.sun, step->sun, sizeof drawing->request.sun);
@@ -141,6 +142,7 @@ bool cb_drawing_draw(cb_drawing *drawing, cb_step *step, cb_error *error)
         drawing->after_gpu.chunks = result.kept->items;
         drawing->after_gpu.count = result.kept->count;
         step->result = &drawing->after_gpu;
+        step->floors = drawing->request.floors = NULL;
     }
     return true;
 }

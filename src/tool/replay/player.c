@@ -283,6 +283,7 @@ static bool cull(cb_player *player, cb_step *step, cb_error *error)
         step->waited_ns = cb_own_clock_away().waited_ns - waited_ns;
     step->garbage = player->host.garbage;
     step->result = cb_view_result(view);
+    step->floors = player->settings.floors ? cb_view_floors(view) : NULL;
     return ok || cb_fail_in(error, "%s: frame %zu", player->scene->name, step->frame);
 }
 
@@ -449,6 +450,10 @@ static bool open_drawing(cb_player *player, cb_error *error)
 
 cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings, cb_error *error)
 {
+    if (settings->floors && settings->unit != CB_UNIT_16) {
+        cb_error_set(error, CB_ERR_USAGE, "floors belong to chunks, so --floors needs --unit 16");
+        return NULL;
+    }
     cb_player *player = calloc(1, sizeof *player);
     if (!player) {
         cb_error_set(error, CB_ERR_MEMORY, "out of memory");

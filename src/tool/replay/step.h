@@ -15,6 +15,7 @@ typedef struct cb_step {
     cb_camera camera;
     const cb_world *world;        /* after this frame's edits; with streaming, what is resident */
     const cb_cull_result *result; /* the culler's own answer */
+    const uint8_t *floors;        /* for its chunks; NULL without `floors`, or if it gave none */
     /* All the culler's work, with the jobs that have ended since the last frame. */
     uint64_t cull_ns;
     cb_garbage garbage; /* during the cull */

@@ -206,6 +206,17 @@ static bool sample_cold(cb_measurement *self, cb_error *error)
 
 /* ---- Scores ---- */
 
+static bool add_false_cull(cb_measurement *self, const cb_step *step, const cb_truth_result *seen,
+                           size_t index, cb_error *error)
+{
+    cb_run *run = &self->run;
+    if (!CB_RESERVE(run->false_culls, self->false_cull_capacity, run->false_cull_count + 1))
+        return cb_fail_memory(error);
+    run->false_culls[run->false_cull_count++] =
+        (cb_false_cull){step->frame, seen->chunks.items[index], seen->pixels[index]};
+    return true;
+}
+
 static bool score_truth(cb_measurement *self, cb_frame_truth *truth, const cb_step *step,
                         cb_tally *tally, cb_error *error)
 {
@@ -219,13 +230,17 @@ static bool score_truth(cb_measurement *self, cb_frame_truth *truth, const cb_st
     record->false_culls = tally->false_cull_count;
     record->hidden_quads = tally->hidden_quads;
     record->hidden_culled_quads = tally->hidden_culled_quads;
-    for (size_t i = 0; i < tally->false_cull_count; i++) {
-        if (!CB_RESERVE(run->false_culls, self->false_cull_capacity, run->false_cull_count + 1))
-            return cb_fail_memory(error);
-        const size_t index = tally->false_culls[i];
-        run->false_culls[run->false_cull_count++] =
-            (cb_false_cull){step->frame, seen.chunks.items[index], seen.pixels[index]};
-    }
+    for (size_t i = 0; i < tally->false_cull_count; i++)
+        if (!add_false_cull(self, step, &seen, tally->false_culls[i], error))
+            return false;
+    if (!step->floors)
+        return true;
+    if (!cb_frame_truth_get_under_floors(truth, step, &seen, error))
+        return false;
+    record->false_culls += seen.chunks.count;
+    for (size_t i = 0; i < seen.chunks.count; i++)
+        if (!add_false_cull(self, step, &seen, i, error))
+            return false;
     return true;
 }
 
@@ -303,7 +318,9 @@ bool cb_measurement_score(cb_measurement *self, const cb_scoring *scoring, cb_er
     const bool settles = scoring->settle && !scoring->timed;
     own.sample_cold =
         samples && !(settles && cb_player_code(self->timer.player) == CB_CODE_PROGRAM);
-    cb_tally tally = {.mesher = run->settings.streaming.mesher, .unit = run->settings.unit};
+    cb_tally tally = {.mesher = run->settings.streaming.mesher,
+                      .unit = run->settings.unit,
+                      .floors = run->settings.floors};
     bool ok = true;
     while (ok && self->timer.played < run->frame_count)
         ok = score_frame(self, &own, &tally, error);

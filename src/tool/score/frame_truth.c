@@ -124,3 +124,10 @@ bool cb_frame_truth_get_casters(cb_frame_truth *self, const cb_step *step, bool 
 {
     return get(self, step, step->sun, whole_world, result, error);
 }
+
+bool cb_frame_truth_get_under_floors(cb_frame_truth *self, const cb_step *step,
+                                     cb_truth_result *result, cb_error *error)
+{
+    return cb_truth_cast_under_floors(self->caster, step->world, &step->camera, step->result,
+                                      result, error);
+}

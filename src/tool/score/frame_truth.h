@@ -19,5 +19,8 @@ bool cb_frame_truth_get(cb_frame_truth *self, const cb_step *step, bool whole_wo
 /* The same for the casters that are needed, in a step with a sun. */
 bool cb_frame_truth_get_casters(cb_frame_truth *self, const cb_step *step, bool whole_world,
                                 cb_truth_result *result, cb_error *error);
+/* The same for the chunks with a visible face under their floor, in a step with floors. */
+bool cb_frame_truth_get_under_floors(cb_frame_truth *self, const cb_step *step,
+                                     cb_truth_result *result, cb_error *error);
 
 #endif

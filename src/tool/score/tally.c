@@ -13,7 +13,17 @@
 typedef struct tally_region {
     uint64_t drawable[8];
     uint16_t quads[CB_REGION_CHUNKS];
+    uint16_t under[][CB_CHUNK_SIZE]; /* with floors: for each chunk, its quads under each height */
 } tally_region;
+
+static void count_by_height(uint16_t under[CB_CHUNK_SIZE], const cb_quad *quads, size_t count)
+{
+    uint16_t ending_at[CB_CHUNK_SIZE + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        ending_at[quads[i].min[1] + quads[i].size[1]]++;
+    for (int y = 0; y < CB_CHUNK_SIZE; y++)
+        under[y] = (uint16_t)(ending_at[y] + (y > 0 ? under[y - 1] : 0));
+}
 
 static bool refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos pos)
 {
@@ -25,7 +35,8 @@ static bool refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos p
     if (!region && !drawable)
         return true;
     if (!region) {
-        region = calloc(1, sizeof *region);
+        region = calloc(1, sizeof *region +
+                               (tally->floors ? CB_REGION_CHUNKS * sizeof *region->under : 0));
         if (!region || !cb_map_put(&tally->regions, cb_region_of(pos), region)) {
             free(region);
             return false;
@@ -33,6 +44,8 @@ static bool refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos p
     }
     cb_region_set_bit(region->drawable, cb_region_slot(pos), drawable);
     region->quads[cb_region_slot(pos)] = (uint16_t)quads;
+    if (tally->floors)
+        count_by_height(region->under[cb_region_slot(pos)], tally->quads, quads);
     return true;
 }
 
@@ -87,6 +100,7 @@ typedef enum mark_set {
     VISIBLE_UNITS,
     SWEPT_UNITS,
     NEEDED_UNITS,
+    FLOORED_CHUNKS,
     SETS,
 } mark_set;
 
@@ -211,6 +225,21 @@ static bool count_casters(cb_tally *tally, const cb_step *step)
     return true;
 }
 
+static void count_under_floors(cb_tally *tally, const cb_step *step)
+{
+    tally->under_floors = tally->candidates_under_floors = 0;
+    for (size_t i = 0; tally->floors && step->floors && i < step->result->count; i++) {
+        const cb_chunk_pos pos = step->result->chunks[i];
+        const tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
+        const size_t mark = mark_of(&step->camera, pos);
+        if (!region || !cb_in_range(&step->camera, pos) || !add_mark(tally, FLOORED_CHUNKS, mark))
+            continue;
+        const uint16_t quads = region->under[cb_region_slot(pos)][CB_MIN(step->floors[i], 15)];
+        tally->under_floors += quads;
+        tally->candidates_under_floors += is_marked(tally, CANDIDATE_UNITS, mark) ? quads : 0;
+    }
+}
+
 static void count_quads(cb_tally *tally, const cb_camera *camera)
 {
     tally->candidate_quads = tally->drawn_quads = tally->culled_quads = 0;
@@ -226,6 +255,8 @@ static void count_quads(cb_tally *tally, const cb_camera *camera)
         tally->hidden_quads += hidden ? walk.quads : 0;
         tally->hidden_culled_quads += hidden && !drawn ? walk.quads : 0;
     }
+    tally->drawn_quads -= tally->under_floors;
+    tally->culled_quads += tally->candidates_under_floors;
 }
 
 static bool hash_drawn(cb_tally *tally)
@@ -253,6 +284,7 @@ bool cb_tally_take(cb_tally *tally, const cb_step *step, cb_error *error)
         (step->sun && !count_casters(tally, step)) || !list_candidates(tally, &step->camera) ||
         !hash_drawn(tally))
         return cb_fail_memory(error);
+    count_under_floors(tally, step);
     count_quads(tally, &step->camera);
     return true;
 }

@@ -9,6 +9,7 @@ typedef struct cb_tally {
     /* Set these before the first step. */
     cb_mesher mesher;
     cb_unit unit;
+    bool floors; /* whether steps may have any */
 
     /* The last step's chunks, whatever the unit. */
     cb_pos_list drawn;      /* sorted */
@@ -16,7 +17,7 @@ typedef struct cb_tally {
     uint64_t visible_hash;
 
     /* Its counts, in units. A unit is a candidate, drawn or truly visible if any of its chunks is,
-     * and its quads are those of all its chunks in range. */
+     * and its quads are those of all its chunks in range. Those under a floor count as culled. */
     size_t candidate_units, drawn_units, culled;
     uint64_t candidate_quads, drawn_quads, culled_quads;
     /* From cb_tally_take_truth. */
@@ -34,6 +35,7 @@ typedef struct cb_tally {
     size_t *false_casters; /* as false_culls, among the needed; there are shadow.lost */
     size_t false_caster_capacity;
 
+    uint64_t under_floors, candidates_under_floors; /* quads */
     cb_map regions; /* the chunks with a visible face or an entity, and their quads */
     cb_quad *quads;
     uint64_t *marks; /* several sets, each with a bit for every chunk in range */

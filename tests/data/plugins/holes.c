@@ -3,7 +3,7 @@
 #include "../../../docs/examples/plugin.c" /* NOLINT(bugprone-suspicious-include) */
 #undef cullbench_plugin
 
-enum { STALE_AFTER_A_TURN = 1, DEAF_TO_EDITS, TIRED, UNREPEATABLE };
+enum { STALE_AFTER_A_TURN = 1, DEAF_TO_EDITS, TIRED, UNREPEATABLE, FLOORS_AT_SIX };
 
 #ifndef FAULT
 #define FAULT 0
@@ -38,6 +38,9 @@ static void cull_wrongly(void *state, const cb_cull_request *request, cb_cull_re
         own.camera = &earlier[0];
     if (!(FAULT == TIRED && request->frame >= 30) && !(FAULT == UNREPEATABLE && cullers_made == 1))
         cull(state, &own, result);
+    result->has_floors = FAULT == FLOORS_AT_SIX;
+    for (size_t i = 0; result->has_floors && i < result->count; i++)
+        result->floors[i] = 6;
     earlier[1] = earlier[0];
     earlier[0] = *request->camera;
     frames_seen++;

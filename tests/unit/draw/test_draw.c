@@ -227,7 +227,7 @@ TEST(chunks_are_listed_nearest_first_without_the_sides_that_face_away)
     require(cb_camera_from_pose(&camera, &(cb_pose){.x = 8, .y = 8, .z = 8},
                                 &(cb_lens){70, WIDTH, HEIGHT, DISTANCE}, &error));
     cb_draw_list list = {0};
-    require(cb_draw_list_fill(&list, &meshes, CB_UNIT_16, &camera, NULL, chunks, 5));
+    require(cb_draw_list_fill(&list, &meshes, CB_UNIT_16, &camera, NULL, chunks, NULL, 5));
     require(cb_draw_list_encode(&list) && list.count == 3);
     const int order[] = {3, 0, 1};
     for (int i = 0; i < 3; i++) {

@@ -222,15 +222,37 @@ static void meet_entity(strip *self)
     }
 }
 
-static void meet_faces(strip *self, const cb_faces *faces, bool opaque)
+/* Meets the faces of the blocks from height `bottom` up to, but not including, `top`. */
+static void meet_faces(strip *self, const cb_faces *faces, bool opaque, int bottom, int top)
 {
     for (int side = 0; side < CB_SIDES; side++) {
         for (uint32_t i = faces->first[side]; i < faces->first[side + 1]; i++) {
-            const cb_face *face = &faces->items[i];
-            if (face->opaque == opaque && comes_from(self, side, face->min[side / 2]))
-                meet_face(self, face, side);
+            cb_face face = faces->items[i];
+            if (face.opaque != opaque || !comes_from(self, side, face.min[side / 2]))
+                continue;
+            if (side / 2 != 1) {
+                face.min[1] = (uint8_t)CB_MAX(face.min[1], bottom);
+                face.max[1] = (uint8_t)CB_MIN(face.max[1], top);
+            }
+            const int block = face.min[1] - (side == CB_POS_Y);
+            if (block >= bottom && block < (side / 2 == 1 ? top : face.max[1]))
+                meet_face(self, &face, side);
         }
     }
+}
+
+/* A ray passes through the two parts of a chunk in order, as it does through two chunks. */
+static void look_under_floor(strip *self, const cb_faces *faces, int floor)
+{
+    const bool from_above = comes_from(self, CB_POS_Y, floor);
+    if (from_above)
+        meet_faces(self, faces, true, floor, CB_CHUNK_SIZE);
+    self->pixel = CB_UNSEEN;
+    meet_faces(self, faces, false, 0, floor);
+    meet_faces(self, faces, true, 0, floor);
+    cb_keep_least(&self->target->pixel, self->pixel);
+    if (!from_above)
+        meet_faces(self, faces, true, floor, CB_CHUNK_SIZE);
 }
 
 /* A chunk's faces come in no order of depth, so a picture's rays stop only after all of them. */
@@ -261,11 +283,16 @@ static bool meet_chunk(strip *self, cb_target *target)
     self->target = target;
     self->pixel = CB_UNSEEN;
 
+    if (sweep->floors) {
+        const uint8_t *floor = cb_map_get(sweep->floors, target->pos);
+        look_under_floor(self, faces, floor ? CB_MIN(*floor, 15) : 0);
+        return true;
+    }
     if (faces->has_entity && !sweep->opaque && !sweep->light)
         meet_entity(self);
-    meet_faces(self, faces, true);
+    meet_faces(self, faces, true, 0, CB_CHUNK_SIZE);
     if (sweep->clear || !sweep->opaque)
-        meet_faces(self, faces, false);
+        meet_faces(self, faces, false, 0, CB_CHUNK_SIZE);
     if (sweep->opaque && faces->first[CB_SIDES] > 0)
         stop_rays_that_hit(self);
     if (self->stopping && faces->first[CB_SIDES] > 0)

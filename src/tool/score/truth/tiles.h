@@ -17,6 +17,9 @@ typedef struct cb_sweep {
     size_t target_count;
     cb_hit *opaque, *clear; /* NULL unless a picture is wanted */
     const cb_light *light;  /* NULL, or what to hand every point where a ray meets a face */
+    /* NULL, or a pointer to the floor of each chunk that has one. A target's pixel is then the
+     * first that sees a face under its floor. */
+    const cb_map *floors;
 } cb_sweep;
 
 /* Columns `left` to `right`. Threads may share a sweep. False when out of memory. */

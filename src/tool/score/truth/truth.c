@@ -234,9 +234,9 @@ static bool run_sweep(cb_truth *truth, cb_sweep *sweep, const cb_camera *camera,
 }
 
 static bool find_answer(cb_truth *truth, const cb_world *world, const cb_camera *camera,
-                        const double *sun)
+                        const double *sun, const cb_map *floors)
 {
-    cb_sweep sweep = {.world = world};
+    cb_sweep sweep = {.world = world, .floors = floors};
     cb_sightings *answer = &truth->answer;
     const cb_lighting lighting = {.sun = sun};
     if (!run_sweep(truth, &sweep, camera, &truth->in_range, sun ? &lighting : NULL) ||
@@ -297,7 +297,7 @@ static bool cast(cb_truth *truth, const cb_world *world, const cb_camera *camera
         result->cached = cb_cache_load(truth->cache_folder, key, &truth->answer);
     }
     if (!result->cached) {
-        if (!find_answer(truth, world, camera, sun))
+        if (!find_answer(truth, world, camera, sun, NULL))
             return cb_fail_memory(error);
         if (truth->cache_folder)
             cb_cache_store(truth->cache_folder, key, &truth->answer);
@@ -316,6 +316,20 @@ bool cb_truth_cast_shadows(cb_truth *truth, const cb_world *world, const cb_came
                            const double sun[3], cb_truth_result *result, cb_error *error)
 {
     return cast(truth, world, camera, sun, result, error);
+}
+
+bool cb_truth_cast_under_floors(cb_truth *truth, const cb_world *world, const cb_camera *camera,
+                                const cb_cull_result *kept, cb_truth_result *result,
+                                cb_error *error)
+{
+    *result = (cb_truth_result){0};
+    cb_map floors = {0};
+    bool ok = list_in_range(world, camera, &truth->in_range);
+    for (size_t i = 0; ok && kept->has_floors && i < kept->count; i++)
+        ok = cb_map_put(&floors, kept->chunks[i], &kept->floors[i]);
+    ok = ok && find_answer(truth, world, camera, NULL, &floors) && hand_over(truth, result);
+    cb_map_free(&floors);
+    return ok || cb_fail_memory(error);
 }
 
 bool cb_truth_shade(cb_truth *truth, const cb_world *world, const cb_camera *camera,

@@ -35,6 +35,11 @@ void cb_truth_destroy(cb_truth *truth);
 bool cb_truth_cast(cb_truth *truth, const cb_world *world, const cb_camera *camera,
                    cb_truth_result *result, cb_error *error);
 
+/* The kept chunks in which a face under the floor can be seen. It is never cached. */
+bool cb_truth_cast_under_floors(cb_truth *truth, const cb_world *world, const cb_camera *camera,
+                                const cb_cull_result *kept, cb_truth_result *result,
+                                cb_error *error);
+
 /* The needed casters, for a sun in the direction of the unit vector `sun`. Each one's pixel is the
  * first whose ray meets a face that it shades. */
 bool cb_truth_cast_shadows(cb_truth *truth, const cb_world *world, const cb_camera *camera,
