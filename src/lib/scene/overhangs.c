@@ -8,16 +8,18 @@
 
 #define EACH_ROW UINT64_C(0x0101010101010101)
 
-/* Those of 8x8x8 chunks. Masks have a chunk in word y at bit z * 8 + x. The bounds only grow. */
+/* The overhangs of 8x8x8 chunks. A mask has a chunk in word y at bit z * 8 + x. The bounds below do
+ * not shrink when a chunk is removed. */
 typedef struct cb_overhang_cluster {
     cb_chunk_pos corner;
     size_t index;    /* in `clusters` */
-    uint64_t change; /* the set's count, as of this cluster's last */
+    uint64_t change; /* the set's `changes` when this cluster last gained a box */
     uint64_t chunks[8];
     double reach;               /* how far a box can stick out of its chunk */
     double bottoms[8], tops[8]; /* of each layer's boxes */
 } cluster;
 
+/* What a view or a shadow knows of one cluster. */
 typedef struct cb_overhang_note {
     uint64_t change, round; /* the masks below mean nothing unless both are the current ones */
     uint64_t hidden[8], shown[8];
@@ -66,6 +68,7 @@ bool cb_overhangs_add(cb_overhangs *self, cb_chunk_pos pos, const cb_box *box)
     part->bottoms[y] = part->chunks[y] ? fmin(part->bottoms[y], box->min[1]) : box->min[1];
     part->tops[y] = part->chunks[y] ? fmax(part->tops[y], box->max[1]) : box->max[1];
     part->chunks[y] |= bit_of(pos);
+    self->levels |= (uint64_t)1 << (pos.y & 63);
     const cb_box own = cb_chunk_box(pos);
     for (int axis = 0; axis < 3; axis++)
         part->reach =
@@ -143,17 +146,23 @@ static bool find_wanted(const cluster *part, note *known, uint64_t round, cb_fru
     return any;
 }
 
-static void forget_kept(const cb_overhangs *self, cb_overhang_notes *notes,
-                        const cb_cull_result *result)
+/* Chunks that the result has already need no test. They lose their floors, since a model may reach
+ * above the floor from a block that is under it. */
+static void visit_kept(const cb_overhangs *self, cb_overhang_notes *notes, cb_cull_result *result)
 {
     cb_chunk_pos at = {INT32_MAX, 0, 0};
     const cluster *part = NULL;
     for (size_t i = 0; i < result->count; i++) {
         const cb_chunk_pos pos = result->chunks[i];
+        if (!(self->levels >> (pos.y & 63) & 1))
+            continue;
         if (!cb_pos_equal(at, cb_region_of(pos)))
             part = cb_map_get(&self->cluster_at, at = cb_region_of(pos));
-        if (part)
-            notes->clusters[part->index].wanted[pos.y & 7] &= ~bit_of(pos);
+        if (!part || !(part->chunks[pos.y & 7] & bit_of(pos)))
+            continue;
+        notes->clusters[part->index].wanted[pos.y & 7] &= ~bit_of(pos);
+        if (result->has_floors)
+            result->floors[i] = 0;
     }
 }
 
@@ -195,10 +204,9 @@ void cb_overhangs_keep(const cb_overhangs *self, cb_overhang_notes *notes,
     bool any = false;
     for (size_t i = 0; i < self->cluster_at.count; i++)
         any |= find_wanted(self->clusters[i], &notes->clusters[i], notes->round, &frustum);
-    if (!any)
-        return;
-    forget_kept(self, notes, result);
-    for (size_t i = 0; i < self->cluster_at.count; i++) {
+    if (any || result->has_floors)
+        visit_kept(self, notes, result);
+    for (size_t i = 0; any && i < self->cluster_at.count; i++) {
         const cluster *part = self->clusters[i];
         note *known = &notes->clusters[i];
         for (int y = 0; y < 8; y++) {
@@ -206,8 +214,11 @@ void cb_overhangs_keep(const cb_overhangs *self, cb_overhang_notes *notes,
                 test_chunks(self, part, known, y, known->wanted[y] & ~known->shown[y], search);
             for (uint64_t bits = known->wanted[y] & known->shown[y]; bits; bits &= bits - 1) {
                 const cb_chunk_pos pos = chunk_of_bit(part, y, cb_ctz64(bits));
-                if (cb_volume_meets_box(search->volume, cb_map_get(&self->boxes, pos)))
-                    result->chunks[result->count++] = pos;
+                if (!cb_volume_meets_box(search->volume, cb_map_get(&self->boxes, pos)))
+                    continue;
+                if (result->has_floors)
+                    result->floors[result->count] = 0;
+                result->chunks[result->count++] = pos;
             }
         }
     }

@@ -14,6 +14,7 @@ typedef struct cb_overhangs {
     struct cb_overhang_cluster **clusters;
     size_t cluster_capacity;
     uint64_t changes;
+    uint64_t levels; /* bit y % 64 is set for each chunk that has been added */
 } cb_overhangs;
 
 /* The chunk must have none yet. False when out of memory; then remove the chunk. */
@@ -39,7 +40,8 @@ typedef struct cb_overhang_search {
     const void *context;
 } cb_overhang_search;
 
-/* Appends the chunks in range whose models may matter, unless the result has them already. */
+/* Appends the chunks in range whose models may matter, unless the result has them already. Every
+ * chunk of the result that has such models gets a floor of 0. */
 void cb_overhangs_keep(const cb_overhangs *self, cb_overhang_notes *notes,
                        const cb_overhang_search *search, cb_cull_result *result);
 

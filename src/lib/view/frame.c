@@ -167,14 +167,7 @@ static void keep_overhangs(cb_view *view)
     cb_volume frustum;
     cb_volume_of_camera(&frustum, &view->camera);
     const cb_overhang_search search = {&view->camera, &frustum, model_may_show, view};
-    cb_cull_result *result = &view->result;
-    const size_t before = result->count;
-    cb_overhangs_keep(&view->scene->overhangs, &view->overhang_notes, &search, result);
-    /* A model may reach above the floor from a block that is under it. */
-    for (size_t i = 0; result->has_floors && i < result->count; i++)
-        if (i >= before ||
-            (result->floors[i] && cb_map_get(&view->scene->overhangs.boxes, result->chunks[i])))
-            result->floors[i] = 0;
+    cb_overhangs_keep(&view->scene->overhangs, &view->overhang_notes, &search, &view->result);
 }
 
 static bool check_camera(const cb_view *view, const cb_camera *camera, cb_error *error)

@@ -97,6 +97,10 @@ typedef struct wedge_walk {
     const cb_skyline_face *face;
     double left, right; /* its slopes across */
     double slope;
+    /* The last stack that it looked up, which is in its layer. NULL if there is none on that line.
+     */
+    int32_t line;
+    const cb_stack *stack;
 } wedge_walk;
 
 /* Heights from the bottom of the eye's chunk. */
@@ -104,19 +108,23 @@ typedef struct height_run {
     int32_t bottom, top;
 } height_run;
 
-static double recorded_slope(const cb_skyline *skyline, const cb_skyline_face *face, int32_t layer,
-                             int32_t wedge)
+static const float *recorded_slopes(const cb_skyline *skyline, const cb_skyline_face *face,
+                                    int32_t layer)
 {
     const size_t row = (size_t)CB_MIN(layer, face->rows - 1);
-    return face->record[row * 2 * (size_t)skyline->preset.resolution + (size_t)wedge];
+    return face->record + row * 2 * (size_t)skyline->preset.resolution;
 }
 
 static wedge_walk start_walk(const cb_skyline *skyline, const cb_beam_pass *pass,
                              const cb_skyline_face *face, int32_t layer, int32_t wedge)
 {
     const double resolution = skyline->preset.resolution;
-    return (wedge_walk){pass, face, wedge / resolution - 1, (wedge + 1) / resolution - 1,
-                        recorded_slope(skyline, face, layer, wedge)};
+    return (wedge_walk){pass,
+                        face,
+                        wedge / resolution - 1,
+                        (wedge + 1) / resolution - 1,
+                        recorded_slopes(skyline, face, layer)[wedge],
+                        .line = INT32_MIN};
 }
 
 /* No ray that is still going is lower than this anywhere from one depth to another. */
@@ -129,12 +137,16 @@ static double lowest_height(const wedge_walk *walk, double from, double to)
     return face->eye_height[0] - MARGIN + walk->slope * depth;
 }
 
-static height_run run_at(const wedge_walk *walk, int32_t cell, int32_t depth)
+static height_run run_at(wedge_walk *walk, int32_t cell, int32_t depth)
 {
     const cb_skyline_face *face = walk->face;
     const cb_chunk_pos eye = walk->pass->rays->camera.chunk;
-    const cb_chunk_pos pos = cb_skyline_chunk_at(face, eye, cell >> 4, depth >> 4);
-    const cb_stack *stack = cb_stack_at(&walk->pass->scene->stacks, pos.x, pos.z);
+    if (walk->line != cell >> 4) {
+        walk->line = cell >> 4;
+        const cb_chunk_pos pos = cb_skyline_chunk_at(face, eye, walk->line, depth >> 4);
+        walk->stack = cb_stack_at(&walk->pass->scene->stacks, pos.x, pos.z);
+    }
+    const cb_stack *stack = walk->stack;
     const cb_stack_rows *rows = stack ? &stack->body->rows[face->axis == 0] : NULL;
     const int slab = (face->sign > 0 ? depth : ~depth) & 15;
     if (!rows || !rows->top[slab][cell & 15])
@@ -188,9 +200,37 @@ static cb_beam_span wedges_over(const cb_skyline *skyline, const cb_skyline_face
                           fmax(right / near, right / far));
 }
 
+/* A wedge whose slope is above this has its lowest_height above `top`. Rounding only raises it. */
+static float steepest_to_reach(const cb_skyline_face *face, double from, double to, double top)
+{
+    const double rise = top - face->eye_height[0] + MARGIN;
+    const double slope = rise / (rise < 0 ? CB_MAX(to - face->eye_depth[0], CB_SKYLINE_NEAREST)
+                                          : CB_MAX(from - face->eye_depth[1], 1e-30));
+    return slope < 1e30 ? (float)(CB_MAX(slope, -1e30) + 1e-6 * (1 + fabs(CB_MAX(slope, -1e30))))
+                        : INFINITY;
+}
+
+/* The first of some wedges whose slope is at most `steepest`, or one past the last. It passes over
+ * them eight at a time, which compilers can do at once. */
+static int32_t first_low_wedge(const float *slopes, int32_t wedge, int32_t last, float steepest)
+{
+    for (int low = 0; wedge + 7 <= last; wedge += 8) {
+        CB_UNROLL(1)
+        for (int i = 0; i < 8; i++)
+            low |= slopes[wedge + i] <= steepest;
+        if (low)
+            break;
+    }
+    while (wedge <= last && slopes[wedge] > steepest)
+        wedge++;
+    return wedge;
+}
+
 static bool face_sees_box(const cb_skyline *skyline, const cb_beam_pass *pass,
                           const cb_skyline_face *face, const cb_box *box)
 {
+    if (cb_beam_none(face->wedges))
+        return false;
     const cb_camera *camera = &pass->rays->camera;
     const int32_t eye[3] = {camera->chunk.x, camera->chunk.y, camera->chunk.z};
     const double back = 16.0 * (eye[face->axis] + (face->sign < 0));
@@ -203,15 +243,23 @@ static bool face_sees_box(const cb_skyline *skyline, const cb_beam_pass *pass,
     const double from =
         fmax(face->sign * (nearer[face->axis] - back), face->eye_depth[0] + aside - MARGIN);
     const double to = fmin(face->sign * (farther[face->axis] - back), 16.0 * camera->distance + 16);
-    if (cb_beam_none(face->wedges) || from > to)
+    if (from > to)
         return false;
+    const double top = box->max[1] - 16.0 * eye[1];
     const int32_t last = CB_MIN((int32_t)to / 16, camera->distance);
-    for (int32_t layer = CB_MIN((int32_t)fmax(from, 0) / 16, last); layer <= last; layer++) {
-        const double start = fmax(from, 16 * layer), end = fmin(to, 16 * layer + 16);
+    const int32_t first = CB_MIN((int32_t)fmax(from, 0) / 16, last);
+    for (int32_t i = first; i <= last; i++) {
+        /* The first layer comes last, since only there must wedges be followed up to the box. */
+        const int32_t layer = i < last ? i + 1 : first;
+        const double start = CB_MAX(from, 16 * layer), end = CB_MIN(to, 16 * layer + 16);
         const cb_beam_span wedges = wedges_over(skyline, face, low, high, start, end);
-        for (int32_t wedge = wedges.first; wedge <= wedges.last; wedge++)
+        const float *slopes = recorded_slopes(skyline, face, layer);
+        const float steepest = steepest_to_reach(face, start, end, top);
+        for (int32_t wedge = wedges.first;
+             (wedge = first_low_wedge(slopes, wedge, wedges.last, steepest)) <= wedges.last;
+             wedge++)
             if (wedge_reaches(start_walk(skyline, pass, face, layer, wedge), layer, start, end,
-                              box->max[1] - 16.0 * eye[1]))
+                              top))
                 return true;
     }
     return false;
@@ -237,7 +285,7 @@ float cb_skyline_depth(const cb_skyline *skyline, const cb_beam_pass *pass, cons
         return INFINITY;
     const double slope = ray[1] / along;
     for (int32_t layer = 0; layer + 1 < face->rows; layer++) {
-        if (recorded_slope(skyline, face, layer + 1, wedge) <= slope + 1e-6 * (1 + fabs(slope)))
+        if (recorded_slopes(skyline, face, layer + 1)[wedge] <= slope + 1e-6 * (1 + fabs(slope)))
             continue;
         wedge_walk walk = start_walk(skyline, pass, face, layer, wedge);
         int32_t depth = 16 * layer;
