@@ -287,6 +287,52 @@ TEST(the_product_alone_gives_the_same_camera)
     }
 }
 
+/* Gauss-Jordan with pivoting, in floats, as an engine gets its view from its camera's transform. */
+static void invert_in_floats(double m[16])
+{
+    float rows[4][8];
+    for (int i = 0; i < 16; i++) {
+        rows[i % 4][i / 4] = (float)m[i];
+        rows[i % 4][4 + i / 4] = i % 5 == 0;
+    }
+    for (int column = 0; column < 4; column++) {
+        int best = column;
+        for (int r = column; r < 4; r++)
+            best = fabsf(rows[r][column]) > fabsf(rows[best][column]) ? r : best;
+        float pivot[8];
+        for (int c = 0; c < 8; c++)
+            pivot[c] = rows[best][c] / rows[best][column];
+        memmove(rows[best], rows[column], sizeof pivot);
+        for (int r = 0; r < 4; r++) {
+            const float share = rows[r][column];
+            for (int c = 0; c < 8; c++)
+                rows[r][c] = r == column ? pivot[c] : rows[r][c] - share * pivot[c];
+        }
+    }
+    for (int i = 0; i < 16; i++)
+        m[i] = rows[i % 4][4 + i / 4];
+}
+
+/* Inverting the transpose pivots on the translation, which leaves noise all along the last row. */
+TEST(a_true_float_inverse_is_accepted_and_honoured)
+{
+    cb_random random = {8};
+    for (uint32_t i = 0; i < 400; i++) {
+        matrices given = random_matrices(&random, i % 2 ? CB_CAMERA_ORTHOGRAPHIC : 0);
+        invert_in_floats(given.view);
+        if (i / 2 % 2)
+            transpose(given.view);
+        invert_in_floats(given.view);
+        if (i / 2 % 2)
+            transpose(given.view);
+        cb_camera camera;
+        if (!read_camera(&given, &camera))
+            fail_msg("case %u: %s", (unsigned)i, error.message);
+        assert_int_equal(camera.kind, i % 2 ? CB_CAMERA_ORTHOGRAPHIC : 0);
+        expect_same_view(&given, &camera, &random);
+    }
+}
+
 TEST(a_view_that_was_inverted_in_floats_is_accepted)
 {
     cb_random random = {7};
@@ -374,6 +420,7 @@ int main(void)
         cmocka_unit_test(a_change_to_any_element_is_honoured_or_refused),
         cmocka_unit_test(whatever_an_engine_multiplies_in_is_honoured_unless_it_is_transposed),
         cmocka_unit_test(the_product_alone_gives_the_same_camera),
+        cmocka_unit_test(a_true_float_inverse_is_accepted_and_honoured),
         cmocka_unit_test(a_view_that_was_inverted_in_floats_is_accepted),
         cmocka_unit_test(a_cascade_is_counted_from_the_views_origin_along_its_z),
         cmocka_unit_test(the_usual_mistakes_are_named),

@@ -1,6 +1,7 @@
 #include "unit/property/checks.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,8 +9,10 @@
 #include "base/cpu.h"
 #include "base/error.h"
 #include "base/world/snapshot.h"
+#include "lib/view/camera.h"
 #include "support/unit.h"
 #include "unit/property/probes.h"
+#include "unit/reuse/maze.h"
 
 #define MAX_REPORTS 4 /* of each kind */
 
@@ -186,6 +189,155 @@ void check_safety(const scenario *scene, const spec_list *specs, bool lagging, t
     }
     cb_truth_destroy(truth);
     close_player(&play);
+}
+
+/* A box that holds the eye, from a point to the largest. Some of its faces are moved out to just
+ * short of a plane of blocks, or just past one, where beams are at their thinnest. */
+static cb_box eyes_around(const double eye[3], cb_random *random)
+{
+    static const double SIDES[] = {0, 0, 0.2, 0.2, 1, 3, 7}, GAPS[] = {0, 2e-6, 1e-4, -2e-6, -1e-4};
+    const double side = PICK(random, SIDES);
+    cb_box eyes;
+    for (int axis = 0; axis < 3; axis++) {
+        const double own = one_in(random, 4) ? 0 : side;
+        double *min = &eyes.min[axis], *max = &eyes.max[axis];
+        *min = eye[axis] - cb_random_real(random, 0, own);
+        *max = fmax(*min + own, eye[axis]);
+        if (side > 0 && one_in(random, 2))
+            *max = fmax(ceil(*max) - PICK(random, GAPS), *max);
+        else if (side > 0 && one_in(random, 2))
+            *min = fmin(floor(*min) + PICK(random, GAPS), *min);
+        *min = fmax(*min, -CB_MAX_COORDINATE);
+        *max = fmin(*max, CB_MAX_COORDINATE);
+    }
+    return eyes;
+}
+
+/* If so, the camera sees no more than rays from its eye do. */
+static bool is_open_up_to_the_near_plane(const cb_world *world, const cb_camera *camera)
+{
+    int32_t min[3], max[3];
+    cb_camera_eye_to_near_blocks(camera, min, max);
+    const cb_chunk_pos home = camera->chunk;
+    for (int32_t y = min[1]; y <= max[1]; y++)
+        for (int32_t z = min[2]; z <= max[2]; z++)
+            for (int32_t x = min[0]; x <= max[0]; x++)
+                if (cb_world_class_at(world, 16 * home.x + x, 16 * home.y + y, 16 * home.z + z) ==
+                    CB_OPAQUE)
+                    return false;
+    return true;
+}
+
+void check_regions(const scenario *scene, const spec_list *specs, bool lagging, tally *result)
+{
+    enum { RAYS = 40 };
+    player play;
+    open_player(&play, scene, specs, CB_ISA_AUTO);
+    load(&play, lagging ? 6 : 0);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1}, &error);
+    require(truth);
+    for (int frame = 0; frame < SCENARIO_FRAMES; frame++) {
+        play_edits(&play, frame, lagging);
+        const cb_camera camera = scenario_camera(scene, frame);
+        cb_truth_result seen = {0};
+        if (camera.near_plane < 1 && is_open_up_to_the_near_plane(play.world, &camera))
+            require(cb_truth_cast(truth, play.world, &camera, &seen, &error));
+        for (int i = 0; i < specs->count; i++) {
+            const cb_box eyes = eyes_around(camera.eye, &play.random);
+            bool holds = region_holds_rays(play.cullers[i]->view, play.world, &play.random, &eyes,
+                                           camera.distance, RAYS, &play.kept);
+            for (size_t k = 0; k < seen.chunks.count; k++)
+                holds &= cb_pos_list_has(&play.kept, seen.chunks.items[k]);
+            if (!holds)
+                report(result, FALSE_CULL, scene, frame, specs->items[i],
+                       "it hid what is seen from the region %.17g,%.17g,%.17g to %.17g,%.17g,%.17g",
+                       eyes.min[0], eyes.min[1], eyes.min[2], eyes.max[0], eyes.max[1],
+                       eyes.max[2]);
+            result->culls++;
+            result->boxes += RAYS;
+        }
+        result->frames++;
+        result->visible += seen.chunks.count;
+    }
+    cb_truth_destroy(truth);
+    close_player(&play);
+}
+
+/* A number that stands for a list in its order, and for which of some boxes are visible. */
+static uint64_t digest(const cb_chunk_pos *chunks, size_t count, const uint8_t *visible,
+                       size_t box_count)
+{
+    uint64_t hash = 1;
+    for (size_t i = 0; i < count; i++)
+        hash = cb_mix64(cb_mix64(cb_mix64(hash + (uint32_t)chunks[i].x) + (uint32_t)chunks[i].y) +
+                        (uint32_t)chunks[i].z);
+    for (size_t i = 0; i < box_count; i++)
+        hash = cb_mix64(hash + visible[i]);
+    return hash;
+}
+
+/* Asks for the region if there is one, and otherwise culls the frame. Either way it also tests a
+ * box in each of the chunks round the eye's. 0 if the culler has no region query. */
+static uint64_t ask_view(cb_view *view, const cb_camera *camera, const cb_box *eyes)
+{
+    enum { BOXES = 125 };
+    cb_box boxes[BOXES];
+    uint8_t visible[BOXES];
+    for (int i = 0; i < BOXES; i++) {
+        const int steps[3] = {i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2};
+        for (int axis = 0; axis < 3; axis++) {
+            boxes[i].min[axis] = camera->eye[axis] + 15 * steps[axis];
+            boxes[i].max[axis] = boxes[i].min[axis] + 1;
+        }
+    }
+    const cb_chunk_pos *chunks;
+    size_t count;
+    if (eyes) {
+        const cb_region_query query = {sizeof query, camera->distance, *eyes, boxes,
+                                       BOXES,        visible};
+        if (!cb_view_cull_region(view, &query, &chunks, &count, &error)) {
+            assert_int_equal(error.status, CB_ERR_UNSUPPORTED);
+            return 0;
+        }
+    } else {
+        require(cb_view_cull(view, camera, &chunks, &count, &error));
+        cb_view_test_boxes(view, boxes, BOXES, visible);
+    }
+    return digest(chunks, count, visible, BOXES);
+}
+
+void check_used_views(const scenario *scene, const spec_list *specs, tally *result)
+{
+    /* Some cullers serve one view at a time, so the new views are those of a second player. */
+    player used, fresh;
+    open_player(&used, scene, specs, CB_ISA_AUTO);
+    open_player(&fresh, scene, specs, CB_ISA_AUTO);
+    load(&used, 0);
+    load(&fresh, 0);
+    for (int frame = 0; frame < SCENARIO_FRAMES; frame++) {
+        play_edits(&used, frame, false);
+        play_edits(&fresh, frame, false);
+        const cb_camera camera = scenario_camera(scene, frame);
+        const cb_box eyes = eyes_around(camera.eye, &used.random);
+        const cb_box *region = frame % 2 ? &eyes : NULL;
+        for (int i = 0; i < specs->count; i++) {
+            cb_culler *twin = fresh.cullers[i];
+            cb_view_destroy(twin->view);
+            require((twin->view = cb_view_create(twin->scene, &error)));
+            cb_view *view = used.cullers[i]->view;
+            if (!region)
+                cb_view_reset(view);
+            if (ask_view(view, &camera, region) != ask_view(twin->view, &camera, region))
+                report(result, INCONSISTENCY, scene, frame, specs->items[i],
+                       "a used view answers a %s otherwise than a new one",
+                       region ? "region query" : "frame");
+            ask_view(view, &camera, NULL); /* with reuse, a second frame leaves an answer behind */
+            result->culls++;
+        }
+        result->frames++;
+    }
+    close_player(&used);
+    close_player(&fresh);
 }
 
 typedef uint64_t answers[SCENARIO_FRAMES][MAX_SPECS];

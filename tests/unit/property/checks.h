@@ -21,4 +21,12 @@ void check_safety(const scenario *scene, const spec_list *specs, bool lagging, t
  * and, in the last frame, in a culler that has just loaded the edited world. */
 void check_sameness(const scenario *scene, const spec_list *specs, tally *result);
 
+/* Beam's region queries, from boxes round each frame's eye, keep all that the frame and grazing
+ * rays from the box can see. `lagging` is as above. */
+void check_regions(const scenario *scene, const spec_list *specs, bool lagging, tally *result);
+
+/* A view that has answered other frames and region queries gives what a new one gives: for a frame
+ * after cb_view_reset, and for a region query even without. */
+void check_used_views(const scenario *scene, const spec_list *specs, tally *result);
+
 #endif

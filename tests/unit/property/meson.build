@@ -1,5 +1,6 @@
 unit_tests += {
   'property': scenario_sources + files(
-    'checks.c', 'probes.c', 'test_property.c', 'variants.c', '../truth/reference.c',
+    'checks.c', 'probes.c', 'test_property.c', 'variants.c', '../reuse/maze.c',
+    '../truth/reference.c',
   ),
 }

@@ -1,6 +1,7 @@
 /* Every registered culler against the ray caster, on seeded random scenes. docs/truth.md lists the
  * environment variables that choose what runs. */
 #include <stdio.h>
+#include <string.h>
 
 #include "support/unit.h"
 #include "unit/property/checks.h"
@@ -82,6 +83,36 @@ TEST(nor_does_one_while_its_chunks_wait_to_be_rebuilt)
     run_scenarios(check_lagging, 2);
 }
 
+static void check_beams_regions(uint64_t seed, tally *result)
+{
+    specs_for_seed(&specs, seed, false);
+    int count = 0;
+    for (int i = 0; i < specs.count; i++)
+        if (strncmp(specs.items[i], "beam", 4) == 0)
+            memmove(specs.items[count++], specs.items[i], sizeof specs.items[i]);
+    specs.count = count;
+    check_regions(&scene, &specs, seed % 2, result);
+}
+
+TEST(no_region_query_hides_what_a_ray_from_its_box_reaches)
+{
+    const char *only = getenv("CB_PROPERTY_SPEC");
+    if (only && *only && strncmp(only, "beam", 4) != 0)
+        skip();
+    run_scenarios(check_beams_regions, 2);
+}
+
+static void check_views(uint64_t seed, tally *result)
+{
+    specs_for_seed(&specs, seed, true);
+    check_used_views(&scene, &specs, result);
+}
+
+TEST(a_used_view_answers_as_a_new_one_does)
+{
+    run_scenarios(check_views, 4);
+}
+
 static void check_repeats(uint64_t seed, tally *result)
 {
     specs_for_seed(&specs, seed, true);
@@ -108,11 +139,15 @@ TEST(the_quick_scenarios_catch_raster_without_its_inset)
     fail();
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_conservative_culler_hides_a_visible_chunk_or_box),
         cmocka_unit_test(nor_does_one_while_its_chunks_wait_to_be_rebuilt),
+        cmocka_unit_test(no_region_query_hides_what_a_ray_from_its_box_reaches),
+        cmocka_unit_test(a_used_view_answers_as_a_new_one_does),
         cmocka_unit_test(answers_depend_on_neither_instruction_set_nor_position_nor_history),
         cmocka_unit_test(the_quick_scenarios_catch_raster_without_its_inset),
     };

@@ -2,6 +2,7 @@
  * occluder is very near and what it uncovers is very far, so these worlds hold just that: one wall
  * within a few blocks of the eyes, and a long range. */
 #include <math.h>
+#include <string.h>
 
 #include "base/frustum.h"
 #include "lib/cull/beam/pass.h"
@@ -158,6 +159,57 @@ TEST(the_frustum_of_a_sweep_holds_that_of_every_eye_in_its_box)
     assert_true(gained > 100);
 }
 
+/* Walls of more chunks than the grid has room to slice in one layer, which is 2,048. */
+enum { HALF = 23, SIDE = 2 * HALF + 1, FIRST_WALL = HALF + 1, MOST_WALLS = 4 };
+
+/* Commits one wall for each of the chunks given, and returns how many chunks of the last wall are
+ * kept. The near plane is just inside the first. It is oblique, so that the grid does the sweep. */
+static size_t see_through_walls(const cb_chunk_rows *walls, int wall_count)
+{
+    const cb_scene_setup setup = {sizeof setup, .max_distance = FIRST_WALL + MOST_WALLS};
+    cb_scene *scene = cb_scene_create(&setup, NULL);
+    cb_view *view = scene ? cb_view_create(scene, NULL) : NULL;
+    for (int i = 0; i < wall_count * SIDE * SIDE; i++) {
+        cb_chunk_rows rows = walls[i / SIDE / SIDE];
+        rows.size = sizeof rows;
+        rows.pos =
+            (cb_chunk_pos){i % SIDE - HALF, i / SIDE % SIDE - HALF, FIRST_WALL + i / SIDE / SIDE};
+        for (int side = 0; side < CB_NEG_Z; side++)
+            if ((side / 2 ? rows.pos.y : rows.pos.x) == (side & 1 ? HALF : -HALF))
+                rows.borders[side] = NULL;
+        require(view && cb_scene_commit(scene, cb_scene_prepare_rows(scene, &rows, NULL), NULL));
+    }
+    cb_camera camera;
+    const cb_chunk_pos *chunks;
+    size_t count, kept = 0;
+    const cb_lens lens = {90, 64, 64, setup.max_distance};
+    require(cb_camera_from_pose(&camera, &(cb_pose){8, 8, 0.5, 0, 0, 0}, &lens, NULL) &&
+            cb_camera_set_near_plane(&camera, (double[]){0, 0, 1},
+                                     (double[]){0, 0, 16 * FIRST_WALL + 0.5}, NULL) &&
+            cb_view_cull(view, &camera, &chunks, &count, NULL));
+    for (size_t i = 0; i < count; i++)
+        kept += chunks[i].z == FIRST_WALL + wall_count - 1;
+    cb_scene_destroy(scene);
+    return kept;
+}
+
+TEST(chunks_past_the_room_for_slices_are_taken_for_neither_rock_nor_air)
+{
+    uint16_t all[CB_CHUNK_ROWS];
+    memset(all, 0xff, sizeof all);
+    const uint16_t one[CB_CHUNK_ROWS] = {[8 * 16 + 8] = 0x100};
+    const cb_chunk_rows mobs = {.has_entity = true}, posts = {.opaque = one};
+    assert_int_equal(see_through_walls((cb_chunk_rows[]){posts, posts, mobs}, 3), SIDE * SIDE);
+
+    /* Rays that start in rock see out of it. Had they seemed to come into the open in the first
+     * wall, the second would stop them, although it has no face. */
+    const cb_chunk_rows front = {.opaque = all, .borders = {all, all, all, all, NULL, all}},
+                        middle = {.opaque = all, .borders = {all, all, all, all, all, all}},
+                        back = {.opaque = all, .borders = {all, all, all, all, all, NULL}};
+    assert_int_equal(see_through_walls((cb_chunk_rows[]){front, middle, back, mobs}, 4),
+                     SIDE * SIDE);
+}
+
 /* The eye creeps, so that it spends frames just inside and just outside each region. */
 TEST(an_eye_that_drifts_out_of_its_region_is_not_served_by_it)
 {
@@ -194,11 +246,14 @@ TEST(an_eye_that_drifts_out_of_its_region_is_not_served_by_it)
     assert_true(seen > WALLS * 30);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_region_sees_past_a_near_edge_from_each_corner),
         cmocka_unit_test(the_frustum_of_a_sweep_holds_that_of_every_eye_in_its_box),
+        cmocka_unit_test(chunks_past_the_room_for_slices_are_taken_for_neither_rock_nor_air),
         cmocka_unit_test(an_eye_that_drifts_out_of_its_region_is_not_served_by_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,8 @@ void cb_beam_start_blocks(const cb_beam_rays *rays, bool with_eyes, int32_t min[
     }
 }
 
-/* Moves each plane out until it holds the frustum of every eye. */
+/* Moves each plane out until the frustum holds that of every eye. A plane's steps are for a whole
+ * chunk, hence the 16. Of the 2, one makes up for the cast, and one for the step's own rounding. */
 static void widen_frustum(cb_frustum *frustum, const cb_beam_rays *rays)
 {
     for (int i = 0; i < CB_FRUSTUM_PLANES; i++) {

@@ -62,8 +62,7 @@ static cb_beam_span rows_within(cb_beam_ruler v, cb_beam_span band)
 {
     const int32_t low = (band.first << CB_BEAM_SHIFT) - v.start;
     const int32_t high = ((band.last + 1) << CB_BEAM_SHIFT) - 1 - v.width - v.start;
-    /* At a plane very near the eye a beam's width rounds to 0, and all rows touch the same cells.
-     */
+    /* Very near the eye a beam's width rounds to 0, and all rows touch the same cells. */
     if (v.step == 0)
         return (cb_beam_span){0, low <= 0 && high >= 0 ? INT32_MAX : -1};
     return (cb_beam_span){low > 0 ? (low + v.step - 1) / v.step : 0, high < 0 ? -1 : high / v.step};

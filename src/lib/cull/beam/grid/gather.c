@@ -81,7 +81,9 @@ static unsigned columns_met(const layer_view *layer, const cb_beam_column *colum
     return met;
 }
 
-/* The slices that will hide things at a slot. Past the room for them, a chunk counts as stale. */
+/* Gives a chunk the slices that will hide things there, which are filled in later. Once the layer's
+ * room for them is used up, a chunk is treated as a stale one is: as air that hides nothing, but in
+ * which a ray that started in rock may still be buried. */
 static const cb_beam_slices *reserve_slices(cb_beam_grid *grid, const cb_beam_chunk *chunk,
                                             bool is_stale, bool is_target)
 {

@@ -58,7 +58,8 @@ typedef struct flood {
     int side;
     span eyes[3];    /* places */
     span sources[3]; /* the blocks that hold them */
-    span content[3]; /* the blocks in range outside which there is nothing to see */
+    span held[3];    /* the blocks in range and within the scene's bounds */
+    span content[3]; /* those and the query's boxes: outside them there is nothing to see */
     /* A stage takes the bundles from one plane to the next, which ends a layer or the eyes. */
     int32_t from, to;
     bundle_list bundles, next_bundles;
@@ -151,8 +152,8 @@ static inline uint64_t turned(uint64_t bits, unsigned count)
 }
 
 /* Lets the rays into a slab. Within it each can cross into the next block once along u and once
- * along v, in either order, and only from an open block. This allows all that, and a little more.
- */
+ * along v, in either order, and only from an open block. Each row passes its open blocks on to the
+ * next, so one pass over the rows holds every such way. */
 static void cross_slab(flood *self, const bundle *rays, int slab, passage *way)
 {
     const uint64_t *holes = self->planks.holes[slab], *surface = self->planks.surface[slab / 2];
@@ -278,8 +279,10 @@ static void find_near_targets(flood *self, const span blocks[2])
 /* Whether these blocks may hold anything that stops a ray or that is wanted. */
 static bool holds_anything(flood *self, const span blocks[2])
 {
-    const span columns = overlap(blocks[U], self->content[U]),
-               rows = overlap(blocks[V], self->content[V]);
+    const span columns = overlap(blocks[U], self->held[U]),
+               rows = overlap(blocks[V], self->held[V]);
+    if (self->from < (self->held[W].low & ~15) || self->from > self->held[W].high)
+        return false;
     for (int32_t v = rows.low >> 4; v <= rows.high >> 4; v++) {
         const uint64_t bits = (bits_of(rows, v) & 0xffff) * UINT64_C(0x0001000100010001);
         for (int32_t u = columns.low >> 4; u <= columns.high >> 4; u++) {
@@ -465,7 +468,7 @@ static bool list_targets(flood *self)
         const span held = sight->scene->store.count > 0
                               ? blocks_between(self, sight->scene->min, sight->scene->max, i)
                               : self->sources[i];
-        self->content[i] = overlap(range[i], held);
+        self->content[i] = self->held[i] = overlap(range[i], held);
     }
     range[W].low = self->sources[W].low;
     memset(self->first_targets, 0, sizeof self->first_targets);

@@ -11,13 +11,16 @@
  * uncovers much ground. */
 #define MOST_LENGTH 1.1
 #define MOST_HEIGHT 0.3
-#define MOST_FRAMES 12 /* beyond which there is little time left to save */
+/* A region that served more frames than this would save little more time. */
+#define MOST_FRAMES 12
 /* Room for a wrong guess: in blocks, and as a share of the way travelled. */
 #define PAD 0.01
 #define DRIFT 0.04
-#define TURN_MARGIN 0.02 /* in radians */
-#define MOST_TURN 0.45   /* that a cone allows for, in slope */
-#define WIDEST_CONE 8    /* as the tangent of half its angle */
+/* A cone is TURN_MARGIN radians wider than the turn that it expects, and expects a turn of at most
+ * MOST_TURN in slope. The tangent of half its angle is at most WIDEST_CONE. */
+#define TURN_MARGIN 0.02
+#define MOST_TURN 0.45
+#define WIDEST_CONE 8
 
 void cb_motion_observe(cb_motion *motion, const cb_camera *camera)
 {
@@ -170,8 +173,8 @@ int cb_motion_plan(const cb_motion *motion, const cb_beam_scene *scene, int star
         home[axis] = cb_chunk_of((int32_t)floor(place));
     }
     region->cone = motion->camera;
-    region->cone.range =
-        CB_RANGE_CUBE; /* which, unlike a round one, is the same for all the eyes */
+    /* A round range would differ from eye to eye. Each frame cuts the list to its own. */
+    region->cone.range = CB_RANGE_CUBE;
     region->cone.chunk = (cb_chunk_pos){home[0], home[1], home[2]};
     for (int most = frames_of_turning(motion); most > 0;) {
         cb_box eyes = first;
