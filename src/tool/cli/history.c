@@ -1,5 +1,4 @@
-#include "tool/results/history.h"
-
+/* `history`: reads files and folders of results, and shows them over their commits. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +7,7 @@
 #include "tool/cli/args.h"
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
-#include "tool/report/history_table.h"
+#include "tool/report/print.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"
@@ -112,9 +111,9 @@ static bool show(command *self, const cb_words *inputs, cb_outputs *outputs, cb_
         return false;
     if (json)
         cb_commit_history_write_json(&self->history, json);
-    return (outputs->has_stdout ||
-            cb_commit_history_print(&self->history, self->tables, stdout, error)) &&
-           cb_outputs_commit(outputs, error);
+    if (!outputs->has_stdout)
+        cb_commit_history_print(&self->history, self->tables, stdout, &self->history.pool);
+    return cb_pool_check(&self->history.pool, error) && cb_outputs_commit(outputs, error);
 }
 
 /* As "cullbench plot --history -o FILE -- INPUTS", or the same with "report". */

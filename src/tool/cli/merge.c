@@ -1,7 +1,7 @@
 #include "tool/cli/commands.h"
 #include "tool/cli/console.h"
 #include "tool/cli/sinks.h"
-#include "tool/report/overview.h"
+#include "tool/report/print.h"
 
 typedef struct merging {
     cb_results results;
@@ -9,6 +9,7 @@ typedef struct merging {
     /* The number of shards that every file so far is one of, or 0, and which of them have come. */
     int32_t shard_count;
     bool has_shard[CB_MAX_RUNS + 1];
+    cb_pool pool;
 } merging;
 
 static bool take_runs(merging *self, cb_results *part, const char *file, cb_error *error)
@@ -78,8 +79,9 @@ static bool merge(merging *self, const cb_words *files, cb_sinks *sinks, cb_erro
         return false;
     put_in_order(self);
     FILE *summary = cb_sinks_summary_stream(sinks);
-    return (!summary || cb_overview_print(&self->results, self->tables, summary, error)) &&
-           cb_sinks_commit(sinks, &self->results, error);
+    if (summary)
+        cb_overview_print(&self->results, self->tables, summary, &self->pool);
+    return cb_pool_check(&self->pool, error) && cb_sinks_commit(sinks, &self->results, error);
 }
 
 int cb_command_merge(int argc, char **argv)
@@ -112,5 +114,6 @@ int cb_command_merge(int argc, char **argv)
     const bool ok = merge(&self, &files, &sinks, &error);
     cb_outputs_discard(&sinks.outputs);
     cb_results_free(&self.results);
+    cb_pool_free(&self.pool);
     return ok ? CB_EXIT_OK : cb_report_error(&error);
 }

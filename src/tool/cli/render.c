@@ -11,7 +11,7 @@
 #include "tool/pictures/explain.h"
 #include "tool/pictures/picture.h"
 #include "tool/plan/spec_text.h"
-#include "tool/report/table.h"
+#include "tool/report/print.h"
 #include "tool/results/measurement.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
@@ -217,7 +217,8 @@ static bool find_worst(render_args *args, const cb_scenario *scene, cb_error *er
         const size_t worst = run.frames[cb_run_summary(&run).worst].frame;
         fprintf(text_stream(args), "worst frame %zu, the slowest of %zu over %d passes\n\n", worst,
                 run.frame_count, TIMED_PASSES);
-        ok = cb_worst_frame_print(&run, text_stream(args), error);
+        cb_worst_frame_print(&run, text_stream(args), &run.pool);
+        ok = cb_pool_check(&run.pool, error);
         args->from = (int32_t)settings->frames.first;
         settings->frames = (cb_frame_range){worst, worst + 1, settings->frames.step};
         settings->cold = false;

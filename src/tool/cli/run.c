@@ -7,7 +7,7 @@
 #include "tool/cli/sinks.h"
 #include "tool/gate/counting.h"
 #include "tool/plan/plan.h"
-#include "tool/report/overview.h"
+#include "tool/report/print.h"
 #include "tool/results/runner.h"
 #include "tool/system/machine.h"
 
@@ -226,9 +226,12 @@ static bool report(command *self, cb_error *error)
     FILE *summary = cb_sinks_summary_stream(&self->sinks);
     self->results.shard = self->shard;
     warn_of_results(self);
-    return (summary ? cb_overview_print(&self->results, self->tables, summary, error)
-                    : cb_false_culls_print(&self->results, stderr, error)) &&
-           cb_sinks_commit(&self->sinks, &self->results, error);
+    cb_pool *pool = &self->plan.pool;
+    if (summary)
+        cb_overview_print(&self->results, self->tables, summary, pool);
+    else
+        cb_false_culls_print(&self->results, stderr, pool);
+    return cb_pool_check(pool, error) && cb_sinks_commit(&self->sinks, &self->results, error);
 }
 
 /* Adds the options to `usage`, and runs the command. */

@@ -5,7 +5,7 @@
 #include "tool/cli/options.h"
 #include "tool/cli/sinks.h"
 #include "tool/report/grid.h"
-#include "tool/report/ranking_table.h"
+#include "tool/report/print.h"
 
 typedef struct command {
     cb_scenario_args scene;

@@ -1,10 +1,10 @@
-#include "tool/report/history_table.h"
-
+/* A history's curves, commits and marks. */
 #include <math.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "tool/report/grid.h"
+#include "tool/report/print.h"
 
 #define CURVE_WIDTH 32
 #define RECENT_ROWS 12
@@ -151,10 +151,9 @@ static size_t print_group(const cb_commit_history *history, int group, size_t mo
     return count;
 }
 
-bool cb_commit_history_print(const cb_commit_history *history, bool tables, FILE *stream,
-                             cb_error *error)
+void cb_commit_history_print(const cb_commit_history *history, bool tables, FILE *stream,
+                             cb_pool *pool)
 {
-    cb_pool pool = {0};
     size_t shown = 0;
     for (size_t i = 0; i < history->count; i++) {
         const cb_series *series = &history->series[i];
@@ -162,19 +161,16 @@ bool cb_commit_history_print(const cb_commit_history *history, bool tables, FILE
             (series->mark_count == 0 || shown == SERIES_SHOWN))
             continue;
         shown++;
-        print_curves(series, stream, &pool);
+        print_curves(series, stream, pool);
         if (tables || history->count == 1)
-            print_commits(series, tables ? SIZE_MAX : RECENT_ROWS, stream, &pool);
+            print_commits(series, tables ? SIZE_MAX : RECENT_ROWS, stream, pool);
     }
     if (shown < history->count)
         fprintf(stream, "%zu of %zu runs are shown; --tables shows them all.\n\n", shown,
                 history->count);
     const size_t most = tables ? SIZE_MAX : MARKS_SHOWN;
-    const size_t worse = print_group(history, WORSE, most, stream, &pool);
-    if (worse + print_group(history, BETTER, most, stream, &pool) == 0)
+    const size_t worse = print_group(history, WORSE, most, stream, pool);
+    if (worse + print_group(history, BETTER, most, stream, pool) == 0)
         fputs("No step and no drift.\n", stream);
-    print_group(history, BREAKS, most, stream, &pool);
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
+    print_group(history, BREAKS, most, stream, pool);
 }

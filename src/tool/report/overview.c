@@ -1,10 +1,8 @@
-#include "tool/report/overview.h"
-
+/* What run, compare and merge print, and the lists of false culls. */
 #include "base/array.h"
 #include "tool/plan/command.h"
 #include "tool/report/grid.h"
-#include "tool/report/ranking_table.h"
-#include "tool/report/table.h"
+#include "tool/report/print.h"
 
 #define MAX_TABLED_RUNS 40
 #define FALSE_CULLS_SHOWN 20
@@ -105,37 +103,28 @@ static void print_faulty_runs(FILE *stream, const cb_results *results, bool loss
     }
 }
 
-bool cb_false_culls_print(const cb_results *results, FILE *stream, cb_error *error)
+void cb_false_culls_print(const cb_results *results, FILE *stream, cb_pool *pool)
 {
-    cb_pool pool = {0};
-    print_faulty_runs(stream, results, false, &pool);
-    print_faulty_runs(stream, results, true, &pool);
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
+    print_faulty_runs(stream, results, false, pool);
+    print_faulty_runs(stream, results, true, pool);
 }
 
 /* ---- The whole ---- */
 
-bool cb_overview_print(const cb_results *results, bool tables, FILE *stream, cb_error *error)
+void cb_overview_print(const cb_results *results, bool tables, FILE *stream, cb_pool *pool)
 {
-    cb_pool pool = {0};
-    const cb_ranking ranking = cb_ranking_of(results, &pool);
+    const cb_ranking ranking = cb_ranking_of(results, pool);
     const bool many = ranking.count > 1 && results->count > MAX_TABLED_RUNS;
-    bool ok;
     if (many && !tables && ranking.count >= ranking.left_out) {
-        cb_ranking_print(&ranking, false, stream, &pool);
-        ok = cb_false_culls_print(results, stream, error);
+        cb_ranking_print(&ranking, false, stream, pool);
+        cb_false_culls_print(results, stream, pool);
         fprintf(stream, "\nFor a table of all %zu runs, add --tables.\n", results->count);
-    } else {
-        ok = cb_results_print(results, stream, error) &&
-             cb_false_culls_print(results, stream, error);
-        if (ranking.count > 0 && (many || ranking.scene_count > 1 || ranking.budget_ms > 0)) {
-            fputc('\n', stream);
-            cb_ranking_print(&ranking, tables, stream, &pool);
-        }
+        return;
     }
-    ok = ok && cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
+    cb_results_print(results, stream, pool);
+    cb_false_culls_print(results, stream, pool);
+    if (ranking.count > 0 && (many || ranking.scene_count > 1 || ranking.budget_ms > 0)) {
+        fputc('\n', stream);
+        cb_ranking_print(&ranking, tables, stream, pool);
+    }
 }

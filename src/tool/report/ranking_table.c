@@ -1,7 +1,7 @@
-#include "tool/report/ranking_table.h"
-
+/* The ranking's table, and the spec that wins a budget. */
 #include "base/array.h"
 #include "tool/report/grid.h"
+#include "tool/report/print.h"
 #include "tool/system/program.h"
 
 #define ROWS_SHOWN 16

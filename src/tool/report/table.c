@@ -1,11 +1,11 @@
-#include "tool/report/table.h"
-
+/* Each scene's table, and the details of a lone run. */
 #include <math.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/cpu.h"
 #include "tool/report/grid.h"
+#include "tool/report/print.h"
 #include "tool/results/columns.h"
 
 #define RUN_NOTES_SHOWN 4
@@ -285,7 +285,7 @@ static void print_table(FILE *stream, const cb_run *runs, size_t count, cb_pool 
 
 /* ---- The details of one run ---- */
 
-static void print_worst_frame(FILE *stream, const cb_run *run, cb_pool *pool)
+void cb_worst_frame_print(const cb_run *run, FILE *stream, cb_pool *pool)
 {
     const cb_summary summary = cb_run_summary(run);
     const size_t indexes[] = {summary.worst, summary.typical};
@@ -313,16 +313,6 @@ static void print_worst_frame(FILE *stream, const cb_run *run, cb_pool *pool)
         }
     }
     cb_grid_print(&table, stream);
-}
-
-bool cb_worst_frame_print(const cb_run *run, FILE *stream, cb_error *error)
-{
-    cb_pool pool = {0};
-    if (run->frame_count > 0)
-        print_worst_frame(stream, run, &pool);
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }
 
 /* The mean a frame of each column of one kind. */
@@ -371,7 +361,7 @@ static void print_details(FILE *stream, const cb_run *run, cb_pool *pool)
     fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "kernels", cb_isa_name(run->isa_used));
     if (run->frame_count > 1) {
         fputc('\n', stream);
-        print_worst_frame(stream, run, pool);
+        cb_worst_frame_print(run, stream, pool);
     }
 }
 
@@ -420,18 +410,14 @@ static void print_scene(FILE *stream, const cb_run *runs, size_t count, cb_pool 
     print_instructions(stream, runs, count, pool);
 }
 
-bool cb_results_print(const cb_results *results, FILE *stream, cb_error *error)
+void cb_results_print(const cb_results *results, FILE *stream, cb_pool *pool)
 {
     const cb_run *runs = results->runs;
-    cb_pool pool = {0};
     for (size_t first = 0, end = 0; first < results->count; first = end) {
         while (end < results->count && strcmp(runs[end].scene, runs[first].scene) == 0)
             end++;
         if (first > 0)
             fputc('\n', stream);
-        print_scene(stream, runs + first, end - first, &pool);
+        print_scene(stream, runs + first, end - first, pool);
     }
-    const bool ok = cb_pool_check(&pool, error);
-    cb_pool_free(&pool);
-    return ok;
 }

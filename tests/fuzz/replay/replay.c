@@ -11,7 +11,7 @@
 #include "tool/plan/run_names.h"
 #include "tool/replay/recording.h"
 #include "tool/report/export/export.h"
-#include "tool/report/overview.h"
+#include "tool/report/print.h"
 #include "tool/results/measurement.h"
 #include "tool/results/results_write.h"
 #include "tool/score/adapters.h"
@@ -50,10 +50,11 @@ static void report(const cb_results *results)
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     if (!stream || !cb_results_write_json(results, stream, "-", NULL, NULL, &error) ||
-        fclose(stream) != 0 || !cb_overview_print(results, true, nowhere, &error))
+        fclose(stream) != 0)
         abort();
     cb_pool pool = {0};
     cb_export_csv(nowhere, results, &pool);
+    cb_overview_print(results, true, nowhere, &pool);
     cb_pool_free(&pool);
     cb_results again;
     if (!cb_results_parse(&again, "again.json", text, size, &error) ||
