@@ -7,7 +7,7 @@
 #include "tool/cli/options.h"
 #include "tool/paths/path.h"
 #include "tool/system/file.h"
-#include "tool/text/text.h"
+#include "tool/system/file_name.h"
 #include "tool/worlds/import.h"
 #include "tool/worlds/own/cbw.h"
 
@@ -17,15 +17,9 @@ typedef struct import_args {
     cb_path_texts path;
 } import_args;
 
-static bool ends_in(const char *name, const char *suffix)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && cb_text_same(dot, suffix);
-}
-
 static bool output_is_for_a_path(const import_args *args)
 {
-    return ends_in(args->output, ".csv") || ends_in(args->output, ".json");
+    return cb_path_has_suffix(args->output, ".csv") || cb_path_has_suffix(args->output, ".json");
 }
 
 static const char *first_path_option(const import_args *args)
@@ -96,7 +90,7 @@ static bool import_world(const import_args *args, cb_error *error)
 
 static bool save_path(const cb_path *path, const char *name, cb_error *error)
 {
-    if (ends_in(name, ".cbw"))
+    if (cb_path_has_suffix(name, ".cbw"))
         return cb_fail(error, CB_ERR_USAGE,
                        "%s: the source is a camera path, which is written as .csv or .json", name);
     cb_outputs outputs = {0};
@@ -133,7 +127,7 @@ static bool is_path(const import_args *args)
     if (cb_world_sniff(args->source))
         return false;
     return output_is_for_a_path(args) ||
-           (!ends_in(args->output, ".cbw") && first_path_option(args)) ||
+           (!cb_path_has_suffix(args->output, ".cbw") && first_path_option(args)) ||
            cb_path_sniff(args->source);
 }
 

@@ -72,14 +72,6 @@ static bool gather(facts *self, const position *at, cb_error *error)
 
 /* ---- JSON ---- */
 
-static void put_point(cb_json_writer *json, const char *key, const int32_t point[3])
-{
-    cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
-    for (int i = 0; i < 3; i++)
-        cb_json_put_integer(json, NULL, point[i]);
-    cb_json_end_array(json);
-}
-
 static void put_census(cb_json_writer *json, const char *key, const cb_census *census)
 {
     cb_json_begin_object(json, key, CB_JSON_INDENTED);
@@ -108,8 +100,8 @@ static void write_json(const facts *self, FILE *file)
     cb_json_put_integer(&json, "entity_chunks", (int64_t)self->entity_chunks);
     if (self->has_bounds) {
         cb_json_begin_object(&json, "bounds", CB_JSON_ONE_LINE);
-        put_point(&json, "min", self->min);
-        put_point(&json, "max", self->max);
+        cb_json_put_integers(&json, "min", self->min, 3);
+        cb_json_put_integers(&json, "max", self->max, 3);
         cb_json_end_object(&json);
     } else {
         cb_json_put_null(&json, "bounds");

@@ -40,17 +40,9 @@ static void write_csv(const cb_path *path, FILE *file)
     }
 }
 
-static void put_corner(cb_json_writer *json, const char *key, const int32_t corner[3])
-{
-    cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
-    for (int axis = 0; axis < 3; axis++)
-        cb_json_put_integer(json, NULL, corner[axis]);
-    cb_json_end_array(json);
-}
-
 static void put_chunk(cb_json_writer *json, const cb_chunk_text *text)
 {
-    put_corner(json, "at", (const int32_t[]){text->pos.x, text->pos.y, text->pos.z});
+    cb_json_put_integers(json, "at", (const int32_t[]){text->pos.x, text->pos.y, text->pos.z}, 3);
     cb_json_put_string(json, "runs", text->runs);
     if (text->has_entity)
         cb_json_put_bool(json, "entity", true);
@@ -67,8 +59,8 @@ static void put_box(cb_json_writer *json, const cb_path_edit *edit)
     cb_json_put_string(json, "block", edit->name);
     if (edit->has_class)
         cb_json_put_string(json, "class", cb_class_name(edit->block_class));
-    put_corner(json, "min", edit->box.min);
-    put_corner(json, "max", edit->box.max);
+    cb_json_put_integers(json, "min", edit->box.min, 3);
+    cb_json_put_integers(json, "max", edit->box.max, 3);
 }
 
 static void put_edits(cb_json_writer *json, const cb_path_edit *edits, size_t count)

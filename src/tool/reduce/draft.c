@@ -300,14 +300,6 @@ bool cb_draft_build(const cb_draft *draft, const cb_draft_palette *palette, cb_s
     return ok && build_path(draft, palette, &scene->path, error);
 }
 
-static void put_integers(cb_json_writer *json, const char *key, const int32_t *values, int count)
-{
-    cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
-    for (int i = 0; i < count; i++)
-        cb_json_put_integer(json, NULL, values[i]);
-    cb_json_end_array(json);
-}
-
 static void put_world(cb_json_writer *json, const cb_draft *draft, const cb_block_table *table)
 {
     const cb_draft_box *const end = draft->boxes + draft->box_count;
@@ -331,8 +323,8 @@ static void put_world(cb_json_writer *json, const cb_draft *draft, const cb_bloc
             continue;
         cb_json_begin_object(json, NULL, CB_JSON_ONE_LINE);
         cb_json_put_string(json, "block", table->kinds[box->block].name);
-        put_integers(json, "min", box->box.min, 3);
-        put_integers(json, "max", box->box.max, 3);
+        cb_json_put_integers(json, "min", box->box.min, 3);
+        cb_json_put_integers(json, "max", box->box.max, 3);
         cb_json_end_object(json);
     }
     cb_json_end_array(json);
@@ -341,7 +333,7 @@ static void put_world(cb_json_writer *json, const cb_draft *draft, const cb_bloc
         cb_json_begin_array(json, "entities", CB_JSON_ONE_LINE);
         for (const cb_draft_box *box = draft->boxes; box < end; box++)
             if (box->is_entity)
-                put_integers(json, NULL, box->box.min, 3);
+                cb_json_put_integers(json, NULL, box->box.min, 3);
         cb_json_end_array(json);
     }
     cb_json_end_object(json);
@@ -356,7 +348,8 @@ bool cb_draft_write(const cb_draft *draft, const cb_draft_palette *palette,
         cb_json_writer json = {.file = file};
         cb_json_begin_object(&json, NULL, CB_JSON_INDENTED);
         cb_json_put_string(&json, "comment", comment);
-        put_integers(&json, "screen", (int32_t[]){scene->lens.width_px, scene->lens.height_px}, 2);
+        cb_json_put_integers(&json, "screen",
+                             (int32_t[]){scene->lens.width_px, scene->lens.height_px}, 2);
         if (scene->ortho > 0)
             cb_json_put_real(&json, "ortho", scene->ortho);
         put_world(&json, draft, &palette->empty->blocks);

@@ -19,14 +19,6 @@ static void put_given(cb_json_writer *json, const char *key, const char *text)
         cb_json_put_string(json, key, text);
 }
 
-static void put_integers(cb_json_writer *json, const char *key, const int32_t *values, size_t count)
-{
-    cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
-    for (size_t i = 0; i < count; i++)
-        cb_json_put_integer(json, NULL, values[i]);
-    cb_json_end_array(json);
-}
-
 static void put_origin(cb_json_writer *json, const cb_origin *origin)
 {
     cb_json_begin_object(json, "tool", CB_JSON_INDENTED);
@@ -113,7 +105,8 @@ static void put_settings(cb_json_writer *json, const cb_run *run, const cb_setti
     cb_json_put_string(json, "isa", cb_isa_name(settings->isa));
     cb_json_put_integer(json, "distance", settings->lens.distance);
     cb_json_put_real(json, "fov", settings->lens.fov);
-    put_integers(json, "screen", (int32_t[]){settings->lens.width_px, settings->lens.height_px}, 2);
+    cb_json_put_integers(json, "screen",
+                         (int32_t[]){settings->lens.width_px, settings->lens.height_px}, 2);
     put_view_parts(json, "overrides", run->view_given);
     put_view_parts(json, "path_wins", settings->path_wins);
     put_count(json, "first_frame", settings->frames.first);
@@ -316,8 +309,9 @@ static void put_false_culls(cb_json_writer *json, const cb_run *run, bool caster
                  cull->frame, cull->pixel.x, cull->pixel.y, cull->frame);
         cb_json_begin_object(json, NULL, CB_JSON_ONE_LINE);
         put_count(json, "frame", cull->frame);
-        put_integers(json, "chunk", (int32_t[]){cull->chunk.x, cull->chunk.y, cull->chunk.z}, 3);
-        put_integers(json, "pixel", (int32_t[]){cull->pixel.x, cull->pixel.y}, 2);
+        cb_json_put_integers(json, "chunk",
+                             (int32_t[]){cull->chunk.x, cull->chunk.y, cull->chunk.z}, 3);
+        cb_json_put_integers(json, "pixel", (int32_t[]){cull->pixel.x, cull->pixel.y}, 2);
         cb_json_put_string(json, "render", command);
         cb_json_end_object(json);
     }
@@ -417,7 +411,7 @@ static void put_chunks(cb_json_writer *json, const char *key, const cb_pos_list 
     cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
     for (size_t i = 0; i < chunks->count; i++) {
         const cb_chunk_pos pos = chunks->items[i];
-        put_integers(json, NULL, (int32_t[]){pos.x, pos.y, pos.z}, 3);
+        cb_json_put_integers(json, NULL, (int32_t[]){pos.x, pos.y, pos.z}, 3);
     }
     cb_json_end_array(json);
 }

@@ -88,6 +88,8 @@ void cb_json_put_string(cb_json_writer *json, const char *key, const char *value
 void cb_json_put_real(cb_json_writer *json, const char *key, double value);
 /* As an array on one line. */
 void cb_json_put_reals(cb_json_writer *json, const char *key, const double *values, size_t count);
+void cb_json_put_integers(cb_json_writer *json, const char *key, const int32_t *values,
+                          size_t count);
 void cb_json_put_integer(cb_json_writer *json, const char *key, int64_t value);
 void cb_json_put_bool(cb_json_writer *json, const char *key, bool value);
 void cb_json_put_null(cb_json_writer *json, const char *key);

@@ -106,6 +106,15 @@ void cb_json_put_reals(cb_json_writer *json, const char *key, const double *valu
     cb_json_end_array(json);
 }
 
+void cb_json_put_integers(cb_json_writer *json, const char *key, const int32_t *values,
+                          size_t count)
+{
+    cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
+    for (size_t i = 0; i < count; i++)
+        cb_json_put_integer(json, NULL, values[i]);
+    cb_json_end_array(json);
+}
+
 void cb_json_put_integer(cb_json_writer *json, const char *key, int64_t value)
 {
     begin_item(json, key);

@@ -102,11 +102,8 @@ static void put_chunks(cb_json_writer *json, const cb_finding *finding)
     for (size_t i = 0; i < finding->chunk_count; i++) {
         const cb_lost_chunk *lost = &finding->chunks[i];
         cb_json_begin_object(json, NULL, CB_JSON_ONE_LINE);
-        cb_json_begin_array(json, "chunk", CB_JSON_ONE_LINE);
-        cb_json_put_integer(json, NULL, lost->first.chunk.x);
-        cb_json_put_integer(json, NULL, lost->first.chunk.y);
-        cb_json_put_integer(json, NULL, lost->first.chunk.z);
-        cb_json_end_array(json);
+        const cb_chunk_pos pos = lost->first.chunk;
+        cb_json_put_integers(json, "chunk", (int32_t[]){pos.x, pos.y, pos.z}, 3);
         cb_json_put_integer(json, "frames", (int64_t)lost->frames);
         cb_json_put_integer(json, "first_frame", (int64_t)lost->first.frame);
         cb_json_put_integer(json, "last_frame", (int64_t)lost->last_frame);
