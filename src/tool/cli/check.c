@@ -242,10 +242,14 @@ static int check_and_report(options *o, cb_results *fresh)
 
 /* ---- Inputs ---- */
 
-static void warn_of_unused(void *context, const char *message)
+static void warn_of_unused_tolerances(const options *o)
 {
-    const options *o = context;
-    cb_warn("%s: %s", o->tolerances, message);
+    cb_pool pool = {0};
+    const cb_names unused =
+        cb_unused_tolerances(o->setup.rules.tolerances, o->setup.baseline, &pool);
+    for (size_t i = 0; i < unused.count; i++)
+        cb_warn("%s: %s", o->tolerances, unused.items[i]);
+    cb_pool_free(&pool);
 }
 
 static int read_and_check(options *o)
@@ -264,7 +268,7 @@ static int read_and_check(options *o)
             baseline.runs[i].instructions.toolchain != NULL;
     o->setup.rules.tolerances = tolerances;
     if (ok && tolerances)
-        cb_find_unused_tolerances(tolerances, &baseline, warn_of_unused, o);
+        warn_of_unused_tolerances(o);
     const int code = ok ? check_and_report(o, &fresh) : cb_report_error(&error);
     o->setup.baseline = NULL;
     cJSON_Delete(tolerances);

@@ -123,74 +123,45 @@ size_t cb_count_changed_frames(const cb_run *before, const cb_run *after)
 
 /* ---- Names in a tolerances file ---- */
 
-typedef struct names {
-    const char *items[CB_MAX_COLUMNS];
-    size_t count;
-    bool incomplete; /* so a name that is not here may be right all the same */
-} names;
-
-static bool has(const names *list, const char *name)
+static void list_names(const cb_results *baseline, cb_names *scenes, cb_names *metrics,
+                       cb_pool *pool)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->items[i], name) == 0)
-            return true;
-    }
-    return list->incomplete;
-}
-
-static void add(names *list, const char *name)
-{
-    if (has(list, name))
-        return;
-    list->items[list->count++] = name;
-    list->incomplete = list->count == CB_COUNT_OF(list->items);
-}
-
-static void list_names(const cb_results *baseline, names *scenes, names *metrics)
-{
-    add(scenes, CB_EVERY_SCENE);
+    cb_names_add(scenes, CB_EVERY_SCENE, pool);
     static const char *const fixed[] = {CB_EVERY_COUNTER, CB_EVERY_TIME,         CB_METRIC_OUTSIDE,
                                         "cull_pct",       "memory_bytes",        "heap_bytes",
                                         "instructions",   "prepare_instructions"};
     for (size_t i = 0; i < CB_COUNT_OF(fixed); i++)
-        add(metrics, fixed[i]);
+        cb_names_add(metrics, fixed[i], pool);
     for (size_t i = 0; i < CB_TIME_METRICS; i++)
-        add(metrics, cb_time_metrics[i].name);
+        cb_names_add(metrics, cb_time_metrics[i].name, pool);
     for (size_t i = 0; i < baseline->count; i++) {
         const cb_run *run = &baseline->runs[i];
-        add(scenes, run->scene);
-        for (size_t j = 0; j < run->column_count; j++) {
+        cb_names_add(scenes, run->scene, pool);
+        for (size_t j = 0; j < run->column_count; j++)
             if (cb_column_is_gated_count(&run->columns[j]))
-                add(metrics, run->columns[j].name);
-        }
+                cb_names_add(metrics, run->columns[j].name, pool);
     }
 }
 
-static bool is_unknown(const cJSON *entry, const char *what, const names *known, cb_error *note)
+/* Adds a message to `unused` if not. */
+static bool is_known(const cJSON *entry, const char *what, const cb_names *known, cb_names *unused,
+                     cb_pool *pool)
 {
-    if (cb_tolerances_is_remark(entry) || has(known, entry->string))
-        return false;
-    cb_error_unknown(note, CB_ERR_INPUT, what, entry->string, known->items, known->count);
-    cb_error_prefix(note, "line %d", entry->valueint);
-    return true;
-}
-
-void cb_find_unused_tolerances(const cJSON *tolerances, const cb_results *baseline,
-                               void (*found)(void *context, const char *message), void *context)
-{
-    names scenes = {0};
-    names metrics = {0};
-    list_names(baseline, &scenes, &metrics);
+    if (cb_tolerances_is_remark(entry) || cb_names_have(known, entry->string))
+        return true;
     cb_error note;
-    for (const cJSON *scene = tolerances->child; scene; scene = scene->next) {
-        if (is_unknown(scene, "scene", &scenes, &note)) {
-            found(context, note.message);
-            continue;
-        }
-        for (const cJSON *metric = scene->child; metric && cJSON_IsObject(scene);
-             metric = metric->next) {
-            if (is_unknown(metric, "metric", &metrics, &note))
-                found(context, note.message);
-        }
-    }
+    cb_error_unknown(&note, CB_ERR_INPUT, what, entry->string, known->items, known->count);
+    cb_names_add(unused, cb_pool_format(pool, "line %d: %s", entry->valueint, note.message), pool);
+    return false;
+}
+
+cb_names cb_unused_tolerances(const cJSON *tolerances, const cb_results *baseline, cb_pool *pool)
+{
+    cb_names scenes = {0}, metrics = {0}, unused = {0};
+    list_names(baseline, &scenes, &metrics, pool);
+    for (const cJSON *scene = tolerances->child; scene; scene = scene->next)
+        if (is_known(scene, "scene", &scenes, &unused, pool) && cJSON_IsObject(scene))
+            for (const cJSON *metric = scene->child; metric; metric = metric->next)
+                is_known(metric, "metric", &metrics, &unused, pool);
+    return unused;
 }

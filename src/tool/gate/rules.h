@@ -65,10 +65,9 @@ bool cb_runs_are_comparable(const cb_run *before, const cb_run *after);
 /* How many frames of comparable runs have different visible sets. */
 size_t cb_count_changed_frames(const cb_run *before, const cb_run *after);
 
-/* Calls `found` for each scene and metric in the tolerances that no run has. That may be a slip, or
- * a file that serves several baselines. */
-void cb_find_unused_tolerances(const cJSON *tolerances, const cb_results *baseline,
-                               void (*found)(void *context, const char *message), void *context);
+/* A message for each scene and metric in the tolerances that no run has. That may be a slip, or a
+ * file that serves several baselines. */
+cb_names cb_unused_tolerances(const cJSON *tolerances, const cb_results *baseline, cb_pool *pool);
 
 /* ---- correctness.c ---- */
 

@@ -8,13 +8,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void require_text(void *context, const char *message)
-{
-    (void)context;
-    if (message[0] == '\0')
-        abort();
-}
-
 static void read_tolerances(const uint8_t *data, size_t size)
 {
     cb_error error;
@@ -25,7 +18,12 @@ static void read_tolerances(const uint8_t *data, size_t size)
         cb_tolerance_for(tolerances, "cave", "ms_p50", CB_EVERY_TIME, (cb_tolerance){0});
     if (!(cb_tolerance_at(tolerance, 1) >= 0))
         abort();
-    cb_find_unused_tolerances(tolerances, &(cb_results){0}, require_text, NULL);
+    cb_pool pool = {0};
+    const cb_names unused = cb_unused_tolerances(tolerances, &(cb_results){0}, &pool);
+    for (size_t i = 0; i < unused.count; i++)
+        if (!unused.items[i][0])
+            abort();
+    cb_pool_free(&pool);
     cJSON_Delete(tolerances);
 }
 
