@@ -12,7 +12,6 @@ typedef struct reduce_args {
     cb_scenario_args scene;
     const char *output;
     int32_t frame, from; /* each -1 if not given */
-    const cb_chunk_pos *chunk;
     cb_reduce_options options;
 } reduce_args;
 
@@ -24,7 +23,7 @@ static const cb_arg own_args[] = {
     {"from", "N", "With --frame, the first frame to play (default 0)", CB_ARG_INTEGER,
      .offset = offsetof(reduce_args, from), .max = INT32_MAX},
     {"chunk", "X,Y,Z", "The chunk that is missing: a block's coordinates over 16 (default: any)",
-     CB_ARG_CUSTOM, .offset = offsetof(reduce_args, chunk), .parse = cb_parse_chunk},
+     CB_ARG_CUSTOM, .offset = offsetof(reduce_args, options.chunk), .parse = cb_parse_chunk},
     {"time-limit", "SECONDS",
      "Stop shrinking after this long, and write what there is (default 40)", CB_ARG_REAL,
      .offset = offsetof(reduce_args, options.seconds), .max = 1e6},
@@ -34,9 +33,6 @@ static const cb_arg own_args[] = {
 static bool check_args(reduce_args *args, cb_error *error)
 {
     cb_frame_range *frames = &args->scene.settings.frames;
-    args->options.has_chunk = args->chunk != NULL;
-    if (args->chunk)
-        args->options.chunk = *args->chunk;
     if (!args->output)
         return cb_fail(error, CB_ERR_USAGE, "name the scene to write with -o CASE.json");
     if (args->from >= 0 && (args->frame < 0 || frames->first > 0 || frames->end > 0))

@@ -123,14 +123,6 @@ static void add_commands(const cb_run *run, cb_run_check *check)
     }
 }
 
-static double seconds_of_passes(const cb_run *run)
-{
-    double ms = 0;
-    for (size_t i = 0; i < run->pass_count; i++)
-        ms += run->passes[i].total_ms;
-    return ms / 1e3;
-}
-
 /* Only one pass is scored, so the scores stand for nothing if the others answered differently. */
 static void check_passes_agree(const cb_pair *pair)
 {
@@ -202,7 +194,7 @@ static void compare_stored_run(const cb_gate_setup *setup, const cb_run *before,
     if (check_counts(&pair)) {
         if (rules->gates[CB_GATE_TIME]) {
             cb_check_stored_times(&pair, 1);
-            check->seconds[CB_GATE_TIME] = seconds_of_passes(after);
+            check->seconds[CB_GATE_TIME] = cb_run_seconds(after);
         }
         check_other_costs(&pair);
     }
@@ -290,8 +282,8 @@ static bool settle_stored_times(const cb_gate_setup *setup, const cb_run *before
         cb_check_stored_times(&pair, *attempt);
         const bool again = wants_another_attempt(&draft, *attempt);
         cb_run_check_clear(&draft);
-        spent_s += seconds_of_passes(after);
-        if (!again || spent_s + 2 * seconds_of_passes(after) > setup->rules.time_limit_s)
+        spent_s += cb_run_seconds(after);
+        if (!again || spent_s + 2 * cb_run_seconds(after) > setup->rules.time_limit_s)
             return true;
         how.passes = 2 * (int32_t)after->pass_count;
         if (!cb_repeat_run(&how, before, after, error))
@@ -320,7 +312,7 @@ static bool check_repeated_run(const cb_gate_setup *setup, size_t index, cb_run 
         const uint64_t start_ns = cb_now_ns();
         if (uses_stored_times) {
             cb_check_stored_times(&pair, attempt);
-            check->seconds[CB_GATE_TIME] = seconds_of_passes(after);
+            check->seconds[CB_GATE_TIME] = cb_run_seconds(after);
         } else if (setup->against) {
             ok = cb_check_other_build(setup, index, &pair, error);
             check->seconds[CB_GATE_TIME] = (double)(cb_now_ns() - start_ns) / 1e9;

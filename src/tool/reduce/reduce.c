@@ -75,11 +75,11 @@ static bool find_hole(cb_truth *truth, const cb_step *step, const cb_chunk_pos *
 
 static bool say_none_found(const reducer *self, const cb_scenario *scene, cb_frame_range frames)
 {
-    const cb_chunk_pos pos = self->options->chunk;
+    const cb_chunk_pos *pos = self->options->chunk;
     char what[96] = "no chunk that can be seen";
-    if (self->options->has_chunk)
-        snprintf(what, sizeof what, "chunk %d,%d,%d only where it is hidden, if at all,", pos.x,
-                 pos.y, pos.z);
+    if (pos)
+        snprintf(what, sizeof what, "chunk %d,%d,%d only where it is hidden, if at all,", pos->x,
+                 pos->y, pos->z);
     char where[64];
     if (self->options->last_frame_only || frames.first + 1 == frames.end)
         snprintf(where, sizeof where, "frame %zu", frames.end - 1);
@@ -96,7 +96,6 @@ static bool find_first_hole(reducer *self, const cb_scenario *scene, const cb_se
     cb_truth *truth = cb_truth_create(&(cb_truth_options){.cache = true}, self->error);
     cb_player *player = truth ? cb_player_open(scene, settings, self->error) : NULL;
     const cb_frame_range frames = player ? cb_player_frames(player) : (cb_frame_range){0};
-    const cb_chunk_pos *only = self->options->has_chunk ? &self->options->chunk : NULL;
     cb_hole *hole = &self->result->found;
     bool ok = player != NULL, found = false;
     for (size_t left = ok ? cb_frame_count(frames) : 0; ok && !found && left-- > 0;) {
@@ -110,7 +109,7 @@ static bool find_first_hole(reducer *self, const cb_scenario *scene, const cb_se
             continue;
         for (int kind = 0; ok && !found && kind <= (step.sun != NULL); kind++) {
             hole->is_caster = kind;
-            ok = find_hole(truth, &step, only, hole, &found, self->error);
+            ok = find_hole(truth, &step, self->options->chunk, hole, &found, self->error);
         }
     }
     cb_player_close(player);

@@ -14,10 +14,9 @@ typedef struct cb_hole {
 } cb_hole;
 
 typedef struct cb_reduce_options {
-    bool last_frame_only; /* look for the hole in the last of the settings' frames */
-    bool has_chunk;       /* look for no other chunk than this */
-    cb_chunk_pos chunk;
-    double seconds;                                                /* for shrinking */
+    bool last_frame_only;      /* look for the hole in the last of the settings' frames */
+    const cb_chunk_pos *chunk; /* NULL, or the only one to look for */
+    double seconds;            /* for shrinking */
     void (*progress)(const char *task, size_t done, size_t total); /* optional */
 } cb_reduce_options;
 

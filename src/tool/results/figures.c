@@ -103,6 +103,14 @@ double cb_run_mean(const cb_run *run, const char *name)
     return column ? cb_column_mean(run, column) : NAN;
 }
 
+double cb_run_seconds(const cb_run *run)
+{
+    double ms = 0;
+    for (size_t i = 0; i < run->pass_count; i++)
+        ms += run->passes[i].total_ms;
+    return ms / 1e3;
+}
+
 static cb_frame_record total_of(const cb_run *run)
 {
     cb_frame_record total = {0};

@@ -165,6 +165,8 @@ cb_summary cb_run_summary(const cb_run *run);
 double cb_column_mean(const cb_run *run, const cb_column *column);
 /* The same by name, or NaN if the run has no such column. */
 double cb_run_mean(const cb_run *run, const char *name);
+/* That its timed passes took together. */
+double cb_run_seconds(const cb_run *run);
 double cb_frame_cull_pct(const cb_frame_record *frame);
 
 /* The counts of a mean frame, rounded so that they still add up: drawn is candidates - culled +

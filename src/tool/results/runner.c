@@ -1,7 +1,6 @@
 #include "tool/results/runner.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -152,30 +151,22 @@ static bool collect(group *self, cb_results *results, cb_error *error)
     return true;
 }
 
-static bool load_scene(group *self, cb_error *error)
-{
-    const cb_settings **runs = (const cb_settings **)calloc(self->count, sizeof *runs);
-    if (!runs)
-        return cb_fail_memory(error);
-    for (size_t i = 0; i < self->count; i++)
-        runs[i] = &self->jobs[i].settings;
-    const bool ok = cb_scenario_load_for(&self->scene, runs, self->count, error);
-    free((void *)runs);
-    return ok;
-}
-
 static bool run_group(const cb_runner *runner, const cb_planned_run *jobs, size_t count,
                       cb_results *results, cb_error *error)
 {
     group self = {.runner = runner, .jobs = jobs, .count = count, .calibration_ms = NAN};
-    self.measurements = (cb_measurement **)calloc(count, sizeof *self.measurements);
-    if (!self.measurements)
-        return cb_fail_memory(error);
-    const bool ok = load_scene(&self, error) && open_measurements(&self, results, error) &&
-                    run_rounds(&self, error) && collect(&self, results, error);
-    for (size_t i = 0; i < count; i++)
+    cb_pool pool = {0};
+    self.measurements = (cb_measurement **)cb_pool_array(&pool, count, sizeof *self.measurements);
+    const cb_settings **runs = (const cb_settings **)cb_pool_array(&pool, count, sizeof *runs);
+    for (size_t i = 0; runs && i < count; i++)
+        runs[i] = &jobs[i].settings;
+    const bool ok = cb_pool_check(&pool, error) &&
+                    cb_scenario_load_for(&self.scene, runs, count, error) &&
+                    open_measurements(&self, results, error) && run_rounds(&self, error) &&
+                    collect(&self, results, error);
+    for (size_t i = 0; self.measurements && i < count; i++)
         cb_measurement_close(self.measurements[i]);
-    free((void *)self.measurements);
+    cb_pool_free(&pool);
     cb_frame_truth_destroy(self.truth);
     cb_scenario_free(&self.scene);
     return ok;

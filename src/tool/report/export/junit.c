@@ -68,9 +68,7 @@ static void put_run(FILE *file, const cb_run *run)
 {
     const cb_summary summary = cb_run_summary(run);
     const outcome result = summary.total.false_culls > 0 && !run->lossy ? FAILED : PASSED;
-    double seconds = 0;
-    for (size_t i = 0; i < run->pass_count; i++)
-        seconds += run->passes[i].total_ms / 1e3;
+    const double seconds = cb_run_seconds(run);
     begin_suite(file, run->scene, run->config, &result, &seconds, 1);
     begin_case(file, run->scene, run->config, "replay", seconds, result,
                "a conservative culler dropped chunks that can be seen");
