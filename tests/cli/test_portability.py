@@ -9,7 +9,7 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 ISO = "assert ctype errno float inttypes limits math stdalign stdarg stdbool stddef stdint stdio"
 ISO_HEADERS = {f"{name}.h" for name in [*ISO.split(), "stdlib", "string", "setjmp", "time"]}
 PACKAGES = re.compile(
-    r"(cJSON|xxhash|zlib|lz4|zstd\w*|sqlite3|zip|png|SDL\w*|leveldb/c|epoxy/\w+)\.h"
+    r"(cJSON|xxhash|zlib|lz4|zstd\w*|sqlite3|zip|png|SDL\w*|leveldb/c|epoxy/\w+|valgrind/\w+)\.h"
 )
 SYSTEM_MACRO = re.compile(
     r"^\s*#\s*(?:if|elif).*?\b(?!__BYTE_ORDER__|__ORDER_|__has_include)(_[A-Z_]\w+|linux|unix|WIN32)\b.*",

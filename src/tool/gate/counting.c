@@ -4,9 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef __GLIBC__
-#include <gnu/libc-version.h>
-#endif
 
 #include "base/array.h"
 #include "base/cpu.h"
@@ -186,9 +183,9 @@ static const char *toolchain_of(dump *self, const cb_run *run, cb_isa isa, cb_po
 {
     const char *text = cb_pool_format(pool, "%s, %s on %s", run->origin.compiler, cb_isa_name(isa),
                                       run->origin.arch);
-#ifdef __GLIBC__
-    text = cb_pool_format(pool, "%s, glibc %s", text, gnu_get_libc_version());
-#endif
+    const cb_machine machine = cb_machine_describe();
+    if (machine.libc[0])
+        text = cb_pool_format(pool, "%s, %s", text, machine.libc);
     const cb_names compilers = self->compilers;
     if (compilers.count > 0)
         qsort((void *)compilers.items, compilers.count, sizeof *compilers.items, by_text);

@@ -12,6 +12,7 @@ typedef struct cb_machine {
     char cpu[128]; /* "unknown" where the system gives no name, as on most ARM boards */
     char arch[72]; /* such as "x86_64" */
     char os[72];   /* "Linux", "Darwin" or "Windows" */
+    char libc[32]; /* such as "glibc 2.36"; empty for the others, which do not say */
     int32_t cpus;  /* that are online */
 } cb_machine;
 

@@ -157,6 +157,9 @@ cb_machine cb_machine_describe(void)
         snprintf(machine.arch, sizeof machine.arch, "%.64s", system.machine);
         snprintf(machine.os, sizeof machine.os, "%.64s", system.sysname);
     }
+#ifdef __GLIBC__
+    confstr(_CS_GNU_LIBC_VERSION, machine.libc, sizeof machine.libc);
+#endif
     return machine;
 }
 
