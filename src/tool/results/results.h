@@ -6,10 +6,9 @@
 #include "tool/plan/plan.h"
 #include "tool/replay/settle.h"
 #include "tool/replay/timer.h"
-#include "tool/results/instructions.h"
 #include "tool/results/origin.h"
 #include "tool/score/truth/truth.h"
-#include "tool/text/pool.h"
+#include "tool/text/json.h"
 
 typedef struct cb_frame_record {
     size_t frame;
@@ -78,6 +77,24 @@ typedef struct cb_break_even {
     cb_wins wins;   /* when this run does; a tie is never */
     double quad_ns; /* the cost that it wins above or below; otherwise NaN */
 } cb_break_even;
+
+typedef struct cb_function_count {
+    const char *name;
+    double count; /* its own, and those of what was inlined in it */
+} cb_function_count;
+
+typedef struct cb_profile {
+    double total;
+    cb_function_count *functions; /* the largest first; the smallest are left out */
+    size_t function_count;
+} cb_profile;
+
+/* What --instructions counts. All zeroes for a run that was not counted. */
+typedef struct cb_instructions {
+    const char *toolchain; /* all else that decides the counts: compilers, C library and kernels */
+    cb_profile frame;      /* the mean of a frame's timed span */
+    cb_profile prepare;    /* the whole of a pass's loading, edits and streaming */
+} cb_instructions;
 
 #define CB_VIEW_PARTS 3
 extern const char *const cb_view_part_names[CB_VIEW_PARTS]; /* by bit */

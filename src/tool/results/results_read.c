@@ -375,6 +375,22 @@ static void read_frames(reader *self, const cJSON *node, cb_run *run)
             read_column(self, name, (cb_column_kind)kind, first, run);
 }
 
+static cb_profile read_profile(reader *self, const cJSON *summary, const char *total_key,
+                               const char *functions_key)
+{
+    cb_profile profile = {.total = get_real(self, summary, total_key, REQUIRED, 0, MAX_VALUE, 0)};
+    const cJSON *functions = get_object(self, summary, functions_key, REQUIRED);
+    profile.functions =
+        allocate(self, (size_t)cJSON_GetArraySize(functions), sizeof *profile.functions);
+    for (const cJSON *item = functions ? functions->child : NULL; self->ok && item;
+         item = item->next) {
+        cb_function_count *function = &profile.functions[profile.function_count++];
+        function->name = cb_pool_copy(self->pool, item->string);
+        self->ok = cb_json_as_real(item, 0, MAX_VALUE, &function->count, self->error);
+    }
+    return profile;
+}
+
 /* Only what was measured is read. The rest of a summary is worked out from the frames. */
 static void read_summary(reader *self, const cJSON *node, cb_run *run)
 {
@@ -396,8 +412,13 @@ static void read_summary(reader *self, const cJSON *node, cb_run *run)
     run->load_ms = get_ms(self, summary, "load_ms", OPTIONAL);
     run->prepare_ms = get_ms(self, summary, "prepare_ms", OPTIONAL);
     run->score_ms = get_ms(self, summary, "score_ms", OPTIONAL);
-    self->ok =
-        self->ok && cb_instructions_read(&run->instructions, summary, self->pool, self->error);
+    if (summary && cb_json_member(summary, "instructions")) {
+        cb_instructions *counts = &run->instructions;
+        counts->toolchain =
+            cb_pool_copy(self->pool, get_text(self, summary, "toolchain", REQUIRED));
+        counts->frame = read_profile(self, summary, "instructions", "functions");
+        counts->prepare = read_profile(self, summary, "prepare_instructions", "prepare_functions");
+    }
     run->heap_bytes =
         (uint64_t)get_real(self, summary, "heap_bytes", OPTIONAL, 0, (double)MAX_COUNT, 0);
     run->memory_bytes =

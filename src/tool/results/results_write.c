@@ -149,6 +149,14 @@ static void put_passes(cb_json_writer *json, const cb_run *run)
     cb_json_end_array(json);
 }
 
+static void put_functions(cb_json_writer *json, const char *key, const cb_profile *profile)
+{
+    cb_json_begin_object(json, key, CB_JSON_INDENTED);
+    for (size_t i = 0; i < profile->function_count; i++)
+        cb_json_put_real(json, profile->functions[i].name, profile->functions[i].count);
+    cb_json_end_object(json);
+}
+
 static void put_summary(cb_json_writer *json, const cb_run *run)
 {
     const cb_summary summary = cb_run_summary(run);
@@ -208,7 +216,14 @@ static void put_summary(cb_json_writer *json, const cb_run *run)
     }
     if (run->heap_bytes)
         put_count(json, "heap_bytes", run->heap_bytes);
-    cb_instructions_write(json, &run->instructions);
+    const cb_instructions *counts = &run->instructions;
+    if (counts->toolchain) {
+        cb_json_put_real(json, "instructions", counts->frame.total);
+        cb_json_put_real(json, "prepare_instructions", counts->prepare.total);
+        cb_json_put_string(json, "toolchain", counts->toolchain);
+        put_functions(json, "functions", &counts->frame);
+        put_functions(json, "prepare_functions", &counts->prepare);
+    }
     cb_json_put_real(json, "load_ms", run->load_ms);
     cb_json_put_real(json, "prepare_ms", run->prepare_ms);
     cb_json_put_real(json, "score_ms", run->score_ms);
