@@ -89,9 +89,6 @@ bool cb_column_is_gated_count(const cb_column *column);
 void cb_check_culling(const cb_pair *pair);
 /* Part of the time gate, since it is not the same on every machine. */
 void cb_check_memory(const cb_pair *pair);
-
-/* ---- instructions.c, for comparable runs ---- */
-
 void cb_check_instructions(const cb_pair *pair);
 
 /* ---- stored_times.c ---- */

@@ -62,25 +62,18 @@ static bool check_scene(const cJSON *scene, cb_error *error)
     return true;
 }
 
-static bool check_scenes(const cJSON *root, cb_error *error)
-{
-    if (!cJSON_IsObject(root))
-        return cb_json_fail(root, error, "expected an object whose keys are scenes, or \"*\"");
-    for (const cJSON *scene = root->child; scene; scene = scene->next) {
-        if (!cb_tolerances_is_remark(scene) && !check_scene(scene, error))
-            return false;
-    }
-    return true;
-}
-
 cJSON *cb_tolerances_parse(const void *bytes, size_t size, cb_error *error)
 {
     cJSON *root = cb_json_parse(bytes, size, error);
-    if (root && !check_scenes(root, error)) {
-        cJSON_Delete(root);
-        return NULL;
-    }
-    return root;
+    bool ok =
+        root && (cJSON_IsObject(root) ||
+                 cb_json_fail(root, error, "expected an object whose keys are scenes, or \"*\""));
+    for (const cJSON *scene = ok ? root->child : NULL; ok && scene; scene = scene->next)
+        ok = cb_tolerances_is_remark(scene) || check_scene(scene, error);
+    if (ok)
+        return root;
+    cJSON_Delete(root);
+    return NULL;
 }
 
 cJSON *cb_tolerances_load(const char *path, cb_error *error)
