@@ -182,7 +182,8 @@ static void add_cold_excess(const cb_timer *timer, double *ms)
         double excess_ms[3];
         for (size_t k = 0; k < size; k++)
             excess_ms[k] = samples[first + k].excess_ms;
-        ms[frame] = fmax(ms[frame] + cb_median(excess_ms, size), 0);
+        /* A sample may be from a spell when the machine was quicker, but cold is never faster. */
+        ms[frame] += fmax(cb_median(excess_ms, size), 0);
     }
 }
 
