@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/bits.h"
 #include "base/camera.h"
+#include "base/regions.h"
 #include "base/vector.h"
 
 /* Normals are at most 1 long and become 2^44 steps a chunk. Truncation moves a plane by under
@@ -170,24 +171,6 @@ static uint64_t clip_layer(const cb_frustum_plane *plane, int64_t value)
     return passing;
 }
 
-static bool clip_to_range(const int64_t offset[3], int64_t distance, uint64_t mask[8])
-{
-    int64_t first[3];
-    int64_t last[3];
-    for (int axis = 0; axis < 3; axis++) {
-        first[axis] = CB_MAX(-distance - offset[axis], 0);
-        last[axis] = CB_MIN(distance - offset[axis], 7);
-        if (first[axis] > last[axis])
-            return false;
-    }
-    const uint64_t row = (0xffU << first[0]) & (0xffU >> (7 - last[0]));
-    const uint64_t layer =
-        (row * 0x0101010101010101U << (8 * first[2])) & (UINT64_MAX >> (8 * (7 - last[2])));
-    for (int y = 0; y < 8; y++)
-        mask[y] &= y >= first[1] && y <= last[1] ? layer : 0;
-    return true;
-}
-
 static void clip_to_round_range(const cb_camera *camera, cb_chunk_pos corner, uint64_t mask[8])
 {
     const cb_chunk_pos last = {corner.x + 7, corner.y + 7, corner.z + 7};
@@ -207,7 +190,10 @@ bool cb_frustum_clip_region(const cb_frustum *frustum, int plane_count, cb_chunk
 {
     int64_t offset[3];
     offset_of(frustum, corner, offset);
-    if (!clip_to_range(offset, frustum->distance, mask)) {
+    const int64_t d = frustum->distance;
+    const int64_t min[3] = {-d - offset[0], -d - offset[1], -d - offset[2]};
+    const int64_t max[3] = {d - offset[0], d - offset[1], d - offset[2]};
+    if (!cb_region_clip(mask, min, max)) {
         for (int y = 0; y < 8; y++)
             mask[y] = 0;
         return false;

@@ -29,6 +29,26 @@ static inline void cb_region_set_bit(uint64_t mask[8], int slot, bool on)
     mask[slot >> 6] |= (uint64_t)on << (slot & 63);
 }
 
+/* Clears the bits of the chunks outside a box, whose ends are included and are counted from the
+ * region's lowest chunk. False, with the mask unchanged, if the box misses the region. */
+static inline bool cb_region_clip(uint64_t mask[8], const int64_t min[3], const int64_t max[3])
+{
+    int64_t first[3];
+    int64_t last[3];
+    for (int axis = 0; axis < 3; axis++) {
+        first[axis] = CB_MAX(min[axis], 0);
+        last[axis] = CB_MIN(max[axis], 7);
+        if (first[axis] > last[axis])
+            return false;
+    }
+    const uint64_t row = (0xffU << first[0]) & (0xffU >> (7 - last[0]));
+    const uint64_t layer =
+        (row * 0x0101010101010101U << (8 * first[2])) & (UINT64_MAX >> (8 * (7 - last[2])));
+    for (int y = 0; y < 8; y++)
+        mask[y] &= y >= first[1] && y <= last[1] ? layer : 0;
+    return true;
+}
+
 /* It goes in the order of the regions' coordinates. */
 typedef struct cb_region_walk {
     const cb_map *regions; /* by cb_region_of */

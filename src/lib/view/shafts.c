@@ -24,22 +24,53 @@ void cb_rays_init(cb_rays *rays, const cb_camera *camera, const double *directio
     cb_frustum_of_volume(&rays->frustum, camera, volume);
 }
 
-static bool is_in_cube(const cb_rays *rays, cb_chunk_pos pos)
+/* Chunks from min to max, both included. */
+typedef struct chunk_box {
+    int64_t min[3], max[3];
+} chunk_box;
+
+static chunk_box range_of(const cb_rays *rays)
 {
-    return pos.x >= rays->min.x && pos.x <= rays->max.x && pos.y >= rays->min.y &&
-           pos.y <= rays->max.y && pos.z >= rays->min.z && pos.z <= rays->max.z;
+    return (chunk_box){{rays->min.x, rays->min.y, rays->min.z},
+                       {rays->max.x, rays->max.y, rays->max.z}};
+}
+
+/* Copies the bits of a region's mask that are in the box and, with a frustum, in that too. False if
+ * there are none. */
+static bool select_chunks(uint64_t selected[8], const uint64_t mask[8], cb_chunk_pos corner,
+                          const chunk_box *box, const cb_frustum *frustum)
+{
+    const int64_t min[3] = {box->min[0] - corner.x, box->min[1] - corner.y, box->min[2] - corner.z};
+    const int64_t max[3] = {box->max[0] - corner.x, box->max[1] - corner.y, box->max[2] - corner.z};
+    memcpy(selected, mask, 8 * sizeof *mask);
+    if (!cb_region_clip(selected, min, max))
+        return false;
+    uint64_t any = 0;
+    for (int y = 0; y < 8; y++)
+        any |= selected[y];
+    return any && (!frustum || cb_frustum_clip_region(frustum, frustum->count, corner, selected));
 }
 
 /* ---- Finding breaches ---- */
 
-/* Whether a ray can pass into a box through one of its sides. */
-static bool may_enter(const cb_rays *rays, const cb_box *box, int side)
+/* The chunks in which a breach on this side matters. Its neighbour must be in range too, since
+ * cullers count on no face at the end of the range. */
+static chunk_box chunks_exposed(const cb_rays *rays, int side, bool from_behind)
 {
     const int axis = side / 2;
-    if (rays->direction)
-        return side & 1 ? rays->direction[axis] < 0 : rays->direction[axis] > 0;
-    return side & 1 ? rays->eyes.max[axis] >= box->max[axis]
-                    : rays->eyes.min[axis] <= box->min[axis];
+    chunk_box box = range_of(rays);
+    box.min[axis] += !(side & 1);
+    box.max[axis] -= side & 1;
+    if (from_behind)
+        return box;
+    /* Rays get in only if they come from that side. */
+    if (rays->direction && (side & 1 ? rays->direction[axis] >= 0 : rays->direction[axis] <= 0))
+        box.max[axis] = box.min[axis] - 1;
+    else if (!rays->direction && side & 1)
+        box.max[axis] = CB_MIN(box.max[axis], (int64_t)floor(rays->eyes.max[axis] / 16) - 1);
+    else if (!rays->direction)
+        box.min[axis] = CB_MAX(box.min[axis], (int64_t)ceil(rays->eyes.min[axis] / 16));
+    return box;
 }
 
 static cb_box grown(cb_box box)
@@ -54,25 +85,20 @@ static cb_box grown(cb_box box)
 void cb_visit_breaches(const cb_held *held, const cb_rays *rays, bool from_behind,
                        cb_breach_visitor *visit, void *context)
 {
+    chunk_box exposed[CB_SIDES];
+    for (int side = 0; side < CB_SIDES; side++)
+        exposed[side] = chunks_exposed(rays, side, from_behind);
+    /* The missing blocks may be in the frustum when the chunk beside them is not. */
+    const cb_frustum *frustum = rays->has_frustum && !from_behind ? &rays->frustum : NULL;
     cb_region_walk walk = cb_regions_between(&held->regions, rays->min, rays->max);
     for (const cb_held_region *region; (region = cb_region_walk_next(&walk));) {
         for (int side = 0; region->breach_count > 0 && side < CB_SIDES; side++) {
-            /* Of a region's chunks, those at its far end from a side are the easiest to enter. */
-            const cb_box easiest =
-                cb_chunk_box(cb_slot_pos(walk.corner, side & 1 ? 0 : CB_REGION_CHUNKS - 1));
-            if (!from_behind && !may_enter(rays, &easiest, side))
+            uint64_t mask[8];
+            if (!select_chunks(mask, region->breached[side], walk.corner, &exposed[side], frustum))
                 continue;
             for (int y = 0; y < 8; y++) {
-                for (uint64_t bits = region->breached[side][y]; bits; bits &= bits - 1) {
+                for (uint64_t bits = mask[y]; bits; bits &= bits - 1) {
                     const cb_chunk_pos pos = cb_slot_pos(walk.corner, 64 * y + cb_ctz64(bits));
-                    const cb_box own = cb_chunk_box(pos);
-                    /* Cullers count on no face at the end of the range. */
-                    if (!is_in_cube(rays, cb_pos_step(pos, side)) || !is_in_cube(rays, pos))
-                        continue;
-                    if (!from_behind &&
-                        (!may_enter(rays, &own, side) ||
-                         (rays->has_frustum && !cb_frustum_has_chunk(&rays->frustum, pos))))
-                        continue;
                     const cb_box breach = grown(cb_held_breach(held, pos, side));
                     visit(context, rays, &breach);
                 }
@@ -169,21 +195,20 @@ void cb_shafts_keep(const cb_shafts *shafts, const cb_held *held, const cb_rays 
         count += !meet_chunk(shafts, result->chunks[i]);
     }
     const size_t first_added = count;
+    const chunk_box range = range_of(rays);
 
     cb_region_walk walk = cb_regions_between(&held->regions, rays->min, rays->max);
     for (const cb_held_region *region; (region = cb_region_walk_next(&walk));) {
-        cb_shafts near;
-        select_shafts(&near, shafts, walk.corner);
+        cb_shafts nearby;
+        select_shafts(&nearby, shafts, walk.corner);
         uint64_t mask[8];
-        memcpy(mask, region->drawable, sizeof mask);
-        if (near.count == 0 ||
-            (rays->has_frustum &&
-             !cb_frustum_clip_region(&rays->frustum, rays->frustum.count, walk.corner, mask)))
+        if (nearby.count == 0 || !select_chunks(mask, region->drawable, walk.corner, &range,
+                                                rays->has_frustum ? &rays->frustum : NULL))
             continue;
         for (int y = 0; y < 8; y++) {
             for (uint64_t bits = mask[y]; bits; bits &= bits - 1) {
                 const cb_chunk_pos pos = cb_slot_pos(walk.corner, 64 * y + cb_ctz64(bits));
-                if (is_in_cube(rays, pos) && meet_chunk(&near, pos))
+                if (meet_chunk(&nearby, pos))
                     result->chunks[count++] = pos;
             }
         }

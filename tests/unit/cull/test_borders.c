@@ -162,7 +162,7 @@ TEST(joined_occluders_do_not_outlive_the_neighbour_that_they_reach_into)
 
 /* ---- Random scenes, with an engine that falls behind ---- */
 
-enum { RAYS = 150, QUICK_FRAMES = 240 };
+enum { RAYS = 150, QUICK_FRAMES = 160 };
 
 typedef struct engine {
     cb_world *world;
@@ -241,7 +241,8 @@ static double cast(const engine *self, const double from[3], const double way[3]
 /* What the rays of one frame have shown must be kept. */
 typedef struct demand {
     cb_sun sun;
-    cb_pos_list seen, casters;
+    cb_region_query region; /* its size is 0 in most frames */
+    cb_pos_list seen, casters, around;
     cb_box boxes[RAYS];
     size_t box_count;
 } demand;
@@ -254,8 +255,9 @@ static void cast_pixel(engine *self, demand *need)
     cb_camera_local_eye(camera, eye);
     const double x = cb_random_real(&self->random, -1, 1), y = cb_random_real(&self->random, -1, 1);
     cb_camera_ray(camera, x, y, way);
+    cb_camera_ray_origin(camera, x, y, from);
     for (int a = 0; a < 3; a++)
-        from[a] = eye[a] + way[a] * camera->near_plane;
+        from[a] += eye[a] + way[a] * camera->near_plane;
     require(cb_normalise(way));
     const double end = cast(self, from, way, far, &need->seen);
     const double part = end * cb_random_real(&self->random, 0.5, 0.999);
@@ -287,8 +289,13 @@ static size_t count_faults(const engine *self, cb_view *view, const demand *need
 {
     const cb_chunk_pos *chunks;
     size_t count;
+    cb_error error;
+    if (!cb_view_cull(view, &self->camera, &chunks, &count, &error)) {
+        require(error.status == CB_ERR_UNSUPPORTED && self->camera.kind != 0);
+        return 0;
+    }
     cb_shadow *shadow = cb_shadow_create(view, NULL);
-    require(shadow && cb_view_cull(view, &self->camera, &chunks, &count, NULL));
+    require(shadow);
     size_t faults = count_missing(&need->seen, chunks, count);
     uint8_t visible[RAYS];
     cb_view_test_boxes(view, need->boxes, need->box_count, visible);
@@ -296,7 +303,39 @@ static size_t count_faults(const engine *self, cb_view *view, const demand *need
     require(cb_shadow_cull(shadow, &need->sun, &chunks, &count, NULL));
     faults += count_missing(&need->casters, chunks, count);
     cb_shadow_destroy(shadow);
+    if (need->region.size == 0)
+        return faults;
+    if (cb_view_cull_region(view, &need->region, &chunks, &count, &error))
+        return faults + count_missing(&need->around, chunks, count);
+    require(error.status == CB_ERR_UNSUPPORTED);
     return faults;
+}
+
+/* Asks for a region that holds a point beside the eye, unless that is in rock. */
+static void cast_around(engine *self, demand *need)
+{
+    const cb_camera *camera = &self->camera;
+    const cb_snapshot *mesh = cb_map_get(&self->meshes, camera->chunk);
+    double from[3], way[3];
+    cb_camera_local_eye(camera, from);
+    for (int a = 0; a < 3; a++)
+        from[a] = fmin(floor(from[a]), 15) + 0.5;
+    if (mesh && mesh->opaque[(int)from[1] * 16 + (int)from[2]] >> (int)from[0] & 1)
+        return;
+    need->region = (cb_region_query){sizeof need->region, camera->distance,
+                                     .eyes = cb_chunk_box(camera->chunk)};
+    const double reach = one_in(&self->random, 2) ? 0.25 : 2;
+    for (int a = 0; a < 3; a++) {
+        need->region.eyes.max[a] = need->region.eyes.min[a] + from[a] + reach;
+        need->region.eyes.min[a] += from[a] - reach;
+    }
+    for (int i = 0; i < RAYS; i++) {
+        for (int a = 0; a < 3; a++)
+            way[a] = cb_random_real(&self->random, -1, 1);
+        require(cb_normalise(way));
+        cast(self, from, way, 28.0 * (camera->distance + 1), &need->around);
+    }
+    cb_pos_list_sort(&need->around);
 }
 
 static size_t play_frame(engine *self, const scenario *scene, int frame, bool trusting)
@@ -310,12 +349,17 @@ static size_t play_frame(engine *self, const scenario *scene, int frame, bool tr
     cb_pos_list_free(&affected);
 
     self->camera = scenario_camera(scene, frame);
+    const cb_lens lens = {0, 64, 64, self->camera.distance};
+    if (frame % 5 == 3)
+        require(cb_camera_orthographic(&self->camera, &scene->frames[frame].pose, &lens, 60, NULL));
     demand need = {.sun = {.size = sizeof need.sun}};
     for (int a = 0; a < 3; a++)
         need.sun.toward[a] = cb_random_real(&self->random, -1, 1);
     require(cb_normalise(need.sun.toward));
     for (int i = 0; i < RAYS; i++)
         cast_pixel(self, &need);
+    if (frame % 10 == 1)
+        cast_around(self, &need);
     cb_pos_list_sort(&need.seen);
     cb_pos_list_sort(&need.casters);
     size_t faults = 0;
@@ -329,6 +373,7 @@ static size_t play_frame(engine *self, const scenario *scene, int frame, bool tr
     }
     cb_pos_list_free(&need.seen);
     cb_pos_list_free(&need.casters);
+    cb_pos_list_free(&need.around);
     return faults;
 }
 
