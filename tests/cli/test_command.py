@@ -121,12 +121,13 @@ def test_chunks_that_are_repeated_absent_or_far_off_are_ignored(play):
     assert column(sloppy, "visible_hash") == column(plain, "visible_hash")
 
 
-@pytest.mark.skip(reason="replay has no round range yet")
 def test_it_is_scored_in_the_range_that_it_declares(play):
     def counts(*args, keys=""):
         return column(play("pass", *ONCE, *args, keys=keys)[0], "candidates")
 
-    assert counts(keys=",shape=sphere") != counts()
+    for shape in ["cylinder", "sphere"]:
+        assert counts(keys=f",shape={shape}") == counts("--range", shape) != counts()
+    assert counts("--range", "cube", keys=",shape=sphere") == counts()
 
 
 def test_one_process_serves_scene_after_scene(play, tmp_path):
