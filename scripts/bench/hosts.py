@@ -1,0 +1,64 @@
+#!/usr/bin/python3
+"""Times the example culler as a plug-in, in a process of its own, and in other languages."""
+
+import shutil
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+import common
+
+EXAMPLES = common.ROOT / "docs" / "examples"
+SCENES = ["walk", "town", "cave"]
+
+
+def build_c(folder: Path) -> dict[str, str]:
+    """Both are linked from one object file, so that they run the same instructions."""
+    compiler = ["cc", "-O2", "-fPIC", f"-I{common.ROOT / 'src'}"]
+    host = common.ROOT / "src" / "bindings" / "hosts" / "host.c"
+    for words in (
+        ["-c", str(EXAMPLES / "plugin.c")],
+        ["-shared", "plugin.o", "-lm", "-o", "plugin.so"],
+        [str(host), "plugin.o", "-lm", "-o", "run"],
+    ):
+        subprocess.run([*compiler, *words], cwd=folder, check=True)
+    return {
+        "C, as a plug-in": f"plugin:file={folder / 'plugin.so'}",
+        "C, in its own process": f"command:run={folder / 'run'}",
+    }
+
+
+def main() -> None:
+    parser = common.make_parser(__doc__)
+    parser.add_argument("--repeat", type=int, default=9)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        specs = build_c(Path(folder))
+        for name, twin, compiler in [("Java", "java", "javac"), ("C#, on Mono", "csharp", "mcs")]:
+            if shutil.which(compiler):
+                specs[name] = f"command:run={EXAMPLES / f'plugin-{twin}' / 'run'}"
+        options = ["--frames", "::4", "--repeat", args.repeat]
+        cullers = common.culler_options(specs.values())
+        runs = common.measure(args, "compare", *SCENES, *cullers, *options)
+
+    rows = []
+    for index, name in enumerate(specs):
+        pairs = list(zip(runs[index :: len(specs)], runs[:: len(specs)], strict=True))
+        ms = [run["summary"]["ms_mean"] for run, _ in pairs]
+        ratios = [run["summary"]["ms_mean"] / first["summary"]["ms_mean"] for run, first in pairs]
+        rows.append([name, f"{statistics.geometric_mean(ms):#.3g}", *(f"{r:.2f}" for r in ratios)])
+    common.write_page(
+        args,
+        "hosts",
+        "A culler in its own process",
+        "The [example plug-in](../docs/examples/plugin.c) and [its twins](../docs/protocol.md), on "
+        f"every fourth frame of three scenes, in {args.repeat} interleaved passes. A scene's "
+        "column is the time over the plug-in's. The second row differs from the first only in "
+        "where it runs; the others are other code, and show their languages too.",
+        common.table(["Culler", "Mean ms", *SCENES], rows),
+    )
+
+
+if __name__ == "__main__":
+    main()
