@@ -4,6 +4,7 @@
 import argparse
 import csv
 import io
+import itertools
 import json
 import statistics
 import sys
@@ -31,7 +32,7 @@ CULLERS = [
     "beam:quality=best",
 ]
 IN_README = ["graph", "raster", "beam", "beam:quality=best"]
-EMBREE_SIZES = [(128, 72), (512, 288)]
+PASSES = 3
 
 CITY = "augsburg"
 GROUPS = {
@@ -45,9 +46,9 @@ GROUPS = {
 SET_COLUMNS = ["quad_efficiency_pct", "ms_mean", "ms_cold", "false_culls"]
 
 DISTANCES = [16, 32, 64, 128]
-CAMERAS = 16  # for each kind of path and distance
+GENERATED = {"town": 128, "hills": 64}  # each world is wide enough for this distance
+CAMERAS = 8  # for each kind of path and distance
 CENTRE_CHUNKS = 6  # the cameras stay this near the middle of the world
-WIDE = 2 * (max(DISTANCES) + CENTRE_CHUNKS + 1)
 
 
 @dataclass
@@ -80,7 +81,10 @@ class Measurements:
         )
 
     def title(self, name: str) -> str:
-        return name + (" (lossy)" if self.runs[common.OPEN_AIR[0]][name]["lossy"] else "")
+        run = self.runs[common.OPEN_AIR[0]][name]
+        notes = ["lossy"] if run["lossy"] else []
+        notes += [run["declared_range"]] if "declared_range" in run else []
+        return f"{name} ({', '.join(notes)})" if notes else name
 
 
 def compare(args: argparse.Namespace, specs: dict[str, str], *words: object) -> dict[str, Run]:
@@ -88,29 +92,45 @@ def compare(args: argparse.Namespace, specs: dict[str, str], *words: object) -> 
     return dict(zip(specs, runs, strict=True))
 
 
+def scoring(args: argparse.Namespace) -> list[object]:
+    quick = ["--screen", "96x54", "--warmup", 1] if args.quick else []
+    return ["--truth", "--repeat", 1 if args.quick else PASSES, *quick]
+
+
 def city_file(args: argparse.Namespace) -> Path:
     return Path(args.samples) / "worlds" / "luanti" / f"{CITY}.cbw"
 
 
-def view_options(args: argparse.Namespace, view_set: str) -> list[object]:
-    if not view_set.startswith(CITY):
-        return common.view_options(args, view_set)
-    return ["--world", city_file(args), "--path", args.samples / "views" / f"{view_set}.csv"]
+def world_of(args: argparse.Namespace, view_set: str) -> Path:
+    name = view_set.rpartition(".")[0]
+    return city_file(args) if name == CITY else common.sample_world(args, name)
 
 
 # ---- The view sets ----
 
 
-def embree_specs(args: argparse.Namespace) -> dict[str, str]:
+def embree_spec(args: argparse.Namespace) -> dict[str, str]:
     plugin = args.cullbench.resolve().parent / "plugins" / "embree" / "embree.so"
-    sizes = EMBREE_SIZES if plugin.exists() else []
-    return {f"Embree {w}x{h}": f"plugin:file={plugin},width={w},height={h}" for w, h in sizes}
+    return {"Embree": f"plugin:file={plugin}"} if plugin.exists() else {}
 
 
 def measure_view_sets(args: argparse.Namespace, specs: dict[str, str]) -> Measurements:
+    """One command plays them all, so that a peer's runtime starts only once."""
     view_sets = common.VIEW_SETS + GROUPS["City"]
+    with tempfile.TemporaryDirectory() as folder:
+        scenes = [Path(folder) / f"{name}.json" for name in view_sets]
+        for name, file in zip(view_sets, scenes, strict=True):
+            world, path = world_of(args, name), args.samples / "views" / f"{name}.csv"
+            scene = {"name": name, "world": str(world.resolve()), "path": str(path.resolve())}
+            file.write_text(json.dumps(scene), encoding="utf-8")
+        cullers = common.culler_options(specs.values())
+        frames = ["--frames", 3] if args.quick else []
+        runs = common.measure(args, "compare", *scenes, *cullers, *scoring(args), *frames)
     return Measurements(
-        {each: compare(args, specs, *view_options(args, each), "--truth") for each in view_sets}
+        {
+            name: dict(zip(specs, (run for run in runs if run["scene"] == name), strict=True))
+            for name in view_sets
+        }
     )
 
 
@@ -128,7 +148,7 @@ def readme_table(measured: Measurements, names: list[str]) -> str:
         air, city = (measured.score(GROUPS[group], name) for group in ("Open air", "City"))
         cells = [f"{air.efficiency:.1f}", f"{air.ms:#.3g}", f"{city.efficiency:.1f}"]
         wrong = measured.score(list(measured.runs), name).false_culls
-        rows.append([name, *cells, f"{city.ms:#.3g}", f"{wrong:,}"])
+        rows.append([measured.title(name), *cells, f"{city.ms:#.3g}", f"{wrong:,}"])
     places = ["Open air: efficiency %", "Open air: ms", "City: efficiency %", "City: ms"]
     return common.table(["Culler", *places, "False culls, all views"], rows)
 
@@ -156,14 +176,13 @@ def isa_table(args: argparse.Namespace, best: str) -> str:
     x86 = ["scalar", "sse4", "avx2", "avx512"]
     sets = x86[: x86.index(best) + 1] if best in x86 else ["scalar", best]
     specs = {isa: f"beam:isa={isa}" for isa in sets}
-    runs = compare(args, specs, *view_options(args, common.OPEN_AIR[0]))
+    runs = compare(args, specs, *common.view_options(args, common.OPEN_AIR[0]))
     times = [run["summary"]["ms_mean"] for run in runs.values()]
     return common.table(sets, [[f"{times[0] / ms:.1f}" for ms in times]])
 
 
 def publish_view_sets(args: argparse.Namespace) -> None:
-    specs = {spec: spec for spec in CULLERS} | dict(args.rival + args.headline + args.peer)
-    specs |= embree_specs(args)
+    specs = {spec: spec for spec in CULLERS} | dict(args.headline + args.peer) | embree_spec(args)
     measured = measure_view_sets(args, specs)
     measures = MEASURES | {"Mean ms a frame with cold caches": lambda own: f"{own.cold_ms:#.3g}"}
     sections = []
@@ -174,11 +193,12 @@ def publish_view_sets(args: argparse.Namespace) -> None:
         args,
         "cullers",
         "Every culler and peer",
-        "Each [view set](README.md#the-sample-worlds) gets one `compare --truth` of five "
+        "Each [view set](README.md#the-sample-worlds) gets a `compare --truth` of three "
         "interleaved passes, at distance 12 and 1920x1080, on one thread. Its cameras are "
         "unrelated, so nothing gains from reuse. For a kind of place, efficiency is the mean over "
         "its sets, time the geometric mean, and false culls the total. The open air is the ground "
-        "and flight together. [cullers.csv](cullers.csv) has each set, and "
+        "and flight together. A peer that draws a cylinder or a sphere is scored within that, "
+        "and so has fewer chunks to deal with. [cullers.csv](cullers.csv) has each set, and "
         "[Peers](../docs/peers.md) says how other people's cullers were set up.",
         "![Efficiency against time](cullers.png)",
         *sections,
@@ -188,7 +208,7 @@ def publish_view_sets(args: argparse.Namespace) -> None:
     )
     write_sets(measured, args.out / "cullers.csv")
     plot_efficiency(measured, list(specs), args.out / "cullers.png")
-    leaders = IN_README + [name for name, _ in args.rival + args.headline]
+    leaders = IN_README + [name for name, _ in args.headline]
     common.replace_readme_block(args, readme_table(measured, leaders))
 
 
@@ -196,6 +216,10 @@ def publish_view_sets(args: argparse.Namespace) -> None:
 
 # By distance, then by culler.
 Series = dict[int, dict[str, Score]]
+
+
+def distances_of(args: argparse.Namespace) -> list[int]:
+    return [4, 8] if args.quick else DISTANCES
 
 
 def chunk_bounds(args: argparse.Namespace, world: Path) -> dict[str, tuple[int, int]]:
@@ -234,44 +258,50 @@ def score_frames(frames: list[dict[str, float]]) -> Score:
 def measure_distances(
     args: argparse.Namespace, specs: dict[str, str], world: Path, path: Path
 ) -> dict[str, Series]:
-    """One path holds every distance, so that each culler prepares the world only once."""
+    """A path holds all the distances that have the same cullers, which then prepare only once."""
     bounds = chunk_bounds(args, world)
     cameras = {kind: central_cameras(args, world, bounds, kind) for kind in ("walk", "fly")}
     room = min(room_round(camera, bounds) for own in cameras.values() for camera in own)
-    parts = [(kind, distance) for kind in cameras for distance in DISTANCES if distance <= room]
-    columns = ["x", "y", "z", "yaw", "pitch"]
-    lines = [",".join([*columns, "distance"])]
-    for kind, distance in parts:
-        lines += [",".join([*(c[name] for name in columns), str(distance)]) for c in cameras[kind]]
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-
-    runs = compare(args, specs, "--world", world, "--path", path, "--truth", "--repeat", 3)
+    reach = {name: int(distance) for name, distance in args.up_to}
     series: dict[str, Series] = {kind: {} for kind in cameras}
-    for index, (kind, distance) in enumerate(parts):
-        frames = slice(index * CAMERAS, (index + 1) * CAMERAS)
-        series[kind][distance] = {n: score_frames(run["frames"][frames]) for n, run in runs.items()}
+    for entrants, distances in itertools.groupby(
+        (distance for distance in distances_of(args) if distance <= room),
+        lambda distance: {n: spec for n, spec in specs.items() if distance <= reach.get(n, room)},
+    ):
+        parts = list(itertools.product(distances, cameras))
+        columns = ["x", "y", "z", "yaw", "pitch"]
+        lines = [",".join([*columns, "distance"])]
+        for distance, kind in parts:
+            lines += [",".join([*(c[n] for n in columns), str(distance)]) for c in cameras[kind]]
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+        runs = compare(args, entrants, "--world", world, "--path", path, *scoring(args))
+        for index, (distance, kind) in enumerate(parts):
+            own = slice(index * CAMERAS, (index + 1) * CAMERAS)
+            series[kind][distance] = {n: score_frames(r["frames"][own]) for n, r in runs.items()}
     return series
 
 
 def plot_distances(measured: dict[str, Series], names: list[str], file: Path) -> None:
     figure, rows = panels.new_figure([2.5] * len(measured))
     for axes, (title, series) in zip(rows, measured.items(), strict=True):
-        lines = [(name, [(d, scores[name].ms) for d, scores in series.items()]) for name in names]
+        lines = [(n, [(d, own[n].ms) for d, own in series.items() if n in own]) for n in names]
         axes.set_xscale("log")
-        panels.against_key(axes, "distance", {str(d): d for d in DISTANCES}, lines)
+        panels.against_key(axes, "distance", {str(d): d for d in series}, lines)
         panels.time_axis(axes, "mean ms", [ms for _, points in lines for _, ms in points])
         axes.set_title(f"{title}: mean time against distance", loc="left")
     file.write_bytes(panels.encode(figure, "png"))
 
 
 def publish_distances(args: argparse.Namespace) -> None:
-    specs = {spec: spec for spec in ("graph", "beam")} | dict(args.rival)
+    specs = {spec: spec for spec in ("graph", "beam")} | dict(args.headline)
     measured: dict[str, Series] = {}
     with tempfile.TemporaryDirectory() as folder:
         worlds = {"Augsburg": city_file(args)}
-        for kind in ("town", "hills"):
+        for kind, distance in GENERATED.items():
+            wide = 2 * (min(distance, max(distances_of(args))) + CENTRE_CHUNKS + 1)
             file = worlds[f"Generated {kind}"] = Path(folder) / f"{kind}.cbw"
-            common.cullbench(args, "gen", "world", kind, "--size", WIDE, "--seed", 1, "-o", file)
+            common.cullbench(args, "gen", "world", kind, "--size", wide, "--seed", 1, "-o", file)
         for name, world in worlds.items():
             by_kind = measure_distances(args, specs, world, Path(folder) / "cameras.csv")
             measured |= {f"{name}, {kind}": series for kind, series in by_kind.items()}
@@ -280,17 +310,19 @@ def publish_distances(args: argparse.Namespace) -> None:
     for title, series in measured.items():
         sections.append(f"## {title}")
         for measure, cell in MEASURES.items():
-            rows = [[name, *(cell(scores[name]) for scores in series.values())] for name in specs]
+            rows = [
+                [n, *(cell(own[n]) if n in own else "-" for own in series.values())] for n in specs
+            ]
             sections.append(common.table([measure, *map(str, series)], rows))
     common.write_page(
         args,
         "distance",
         "Time against distance",
         f"{CAMERAS} cameras from a path generated in the middle of each world, at every distance "
-        "whose range stays inside it. Augsburg is a real city, 142 chunks wide, and the generated "
-        f"worlds are {WIDE}. One `compare --truth` for each world: 1920x1080, one thread, three "
-        "interleaved passes, warm. Each column is a distance. [Peers](../docs/peers.md) says how "
-        "other people's cullers were set up.",
+        "whose range stays inside it. Augsburg is a real city, 142 chunks wide. Each is a `compare "
+        "--truth` at 1920x1080, on one thread, warm, in three interleaved passes. A column is a "
+        "distance, and a dash was not measured. [Peers](../docs/peers.md) says how other people's "
+        "cullers were set up, and in what range they are scored.",
         "![Time against distance](distance.png)",
         *sections,
     )
@@ -299,14 +331,15 @@ def publish_distances(args: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = common.make_parser(__doc__)
-    for flag, meaning in [
-        ("--peer", "another culler, such as plugin:file=F.so; may be repeated"),
-        ("--headline", "a peer that is also shown in the README"),
-        ("--rival", "one that is measured by distance too"),
+    for flag, second, meaning in [
+        ("--peer", "SPEC", "another culler, such as plugin:file=F.so; may be repeated"),
+        ("--headline", "SPEC", "a peer that is also in the README, and measured by distance"),
+        ("--up-to", "DISTANCE", "the longest distance at which that peer is measured"),
     ]:
         parser.add_argument(
-            flag, nargs=2, action="append", default=[], metavar=("NAME", "SPEC"), help=meaning
+            flag, nargs=2, action="append", default=[], metavar=("NAME", second), help=meaning
         )
+    parser.add_argument("--quick", action="store_true", help="a tiny run, to try the set-up")
     parser.add_argument("--only", choices=["cullers", "distance"], help="make just this page")
     args = parser.parse_args()
     if args.only != "distance":
