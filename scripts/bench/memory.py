@@ -20,21 +20,20 @@ def main() -> None:
 
     rows = []
     for spec in SPECS:
-        row = [spec]
-        for distance in (12, 128):
-            empty, view = measure(spec, distance)
-            row.append(f"{empty / 1e6:.2f} ({view / 1e6:.2f})")
+        (empty, near), (far_empty, far) = measure(spec, 12), measure(spec, 128)
+        row = [spec, *(f"{size / 1e6:.2f}" for size in (max(empty, far_empty), near, far))]
         for world in WORLDS:
             *_, drawable, held = measure(spec, 12, common.sample_world(args, world))
             row.append(f"{held / drawable:,.0f}")
         rows.append(row)
-    header = ["Culler", "Empty, distance 12", "Empty, distance 128", *WORLDS]
+    header = ["Culler", "Empty scene", "View, distance 12", "View, distance 128", *WORLDS]
     common.write_page(
         args,
         "memory",
         "Memory",
-        "Bytes asked of the allocator, by `cb_scene_memory`. An empty scene with one view is in MB,"
-        " with each further view in brackets. For a world, it is all that loading added, indexes"
+        "Bytes asked of the allocator, by `cb_scene_memory`. An empty scene with a view is the"
+        " larger of the two distances, and a view is measured once there is a chunk, both in MB."
+        " For a world, it is all that loading added, indexes"
         " and buried chunks included, in bytes a drawable chunk. No world is held.",
         common.table(header, rows),
     )

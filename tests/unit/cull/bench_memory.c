@@ -1,6 +1,6 @@
 /* For scripts/bench/memory.py: what a scene with one view holds. Usage: SPEC DISTANCE [WORLD]
- * Prints the bytes of the empty scene and of one more view; then, given a world, its chunks, its
- * drawable chunks, and the bytes that they added. */
+ * Prints the bytes of the empty scene, and those that a view takes once there is a chunk; then,
+ * given a world, its chunks, its drawable chunks, and the bytes that they added. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,10 +23,13 @@ static size_t count_drawable(const cb_world *world)
 static bool measure(cb_culler *culler, const char *file, cb_error *error)
 {
     const size_t empty = cb_scene_memory(culler->scene);
+    if (!cb_scene_invalidate(culler->scene, (cb_chunk_pos){0}, false, error))
+        return false;
+    const size_t started = cb_scene_memory(culler->scene);
     cb_view *second = cb_view_create(culler->scene, error);
     if (!second)
         return false;
-    printf("%zu %zu\n", empty, cb_scene_memory(culler->scene) - empty);
+    printf("%zu %zu\n", empty, cb_scene_memory(culler->scene) - started);
     cb_view_destroy(second);
     if (!file)
         return true;
@@ -34,7 +37,7 @@ static bool measure(cb_culler *culler, const char *file, cb_error *error)
     const bool ok = world && cb_culler_load_world(culler, world, error);
     if (ok)
         printf("%zu %zu %zu\n", world->chunks.count, count_drawable(world),
-               cb_scene_memory(culler->scene) - empty);
+               cb_scene_memory(culler->scene) - started);
     cb_world_destroy(world);
     return ok;
 }
