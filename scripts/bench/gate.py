@@ -136,10 +136,11 @@ def try_once(args: argparse.Namespace, top: Path, experiment: Experiment, index:
     }
 
 
-def row(name: str, outcomes: list[Outcome]) -> list[object]:
+def row(name: str, culler: str, outcomes: list[Outcome]) -> list[object]:
+    outcomes = [outcome for outcome in outcomes if outcome["culler"] == culler]
     verdicts = [outcome["verdict"] for outcome in outcomes]
     return [
-        name,
+        f"{name}, `{culler}`",
         len(verdicts),
         *(verdicts.count(verdict) for verdict in ("worse", "same", "better", "noisy")),
         f"{statistics.median(each['intervals']['ms_mean'][1] for each in outcomes):+.1f}",
@@ -172,6 +173,11 @@ def write_page(args: argparse.Namespace, outcomes: dict[str, list[Outcome]]) -> 
     header += ["Median change in ms_mean, %", "Median seconds"]
     loads = [outcome["load"] for some in outcomes.values() for outcome in some]
     cullers = ", ".join(f"`{culler}`" for culler in args.cullers)
+    rows = [
+        row(name, culler, some)
+        for name, some in outcomes.items()
+        for culler in dict.fromkeys(outcome["culler"] for outcome in some)
+    ]
     harmless = outcomes[HARMLESS.name]
     common.write_page(
         args,
@@ -183,7 +189,9 @@ def write_page(args: argparse.Namespace, outcomes: dict[str, list[Outcome]]) -> 
         "build has its files linked in another order, with other amounts of unused code between "
         "them, so the two sides always differ as after a harmless edit. A slower build also does "
         "arithmetic after each cull, for that share of its time (`tests/data/gate/slowed.c`).",
-        common.table(header, [row(name, some) for name, some in outcomes.items() if some]),
+        common.table(header, rows),
+        "A change must also pass a [least amount](../docs/gate-statistics.md#metrics). For frames "
+        "of a few microseconds, such as `graph`'s, that can hide these slowdowns.",
         f"{describe_load(args, loads)} [gate.json](gate.json) has every outcome.",
         "## The least change that matters",
         "Moving code really changes its speed a little, so a gate that seeks too small a change "
