@@ -362,7 +362,8 @@ int main(void)
     /* What the plug-in prints goes to standard error. */
     if (!(output = fdopen(dup(STDOUT_FILENO), "wb")) || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return 1;
-    setvbuf(output, resize(NULL, 1 << 16), _IOFBF, 1 << 16);
+    static char buffer[1 << 16];
+    setvbuf(output, buffer, _IOFBF, sizeof buffer);
     schedstat = open("/proc/thread-self/schedstat", O_RDONLY);
     const cb_culler_table *own = cullbench_plugin();
     require(own && own->version == CB_TABLE_VERSION, "the plug-in has no table of this version");

@@ -25,12 +25,12 @@ void *refuse(const cb_culler_setup *setup, cb_error *error)
 #define LATER (void)0
 #endif
 static const char *complaint;
-static int cullers, loads, top;
+static uint64_t cullers, loads, top;
 
 void *create_counted(const cb_culler_setup *setup, cb_error *error)
 {
     cullers++;
-    top = setup->bounds[1].y;
+    top = (uint64_t)setup->bounds[1].y;
     return example_plugin()->create(setup, error);
 }
 
@@ -49,7 +49,7 @@ const char *complain(const void *self)
 void cull_with_fault(void *self, const cb_cull_request *request, cb_cull_result *result)
 {
     example_plugin()->cull(self, request, result);
-    result->counters[0] = (uint64_t)(10000 * cullers + 100 * loads + top);
+    result->counters[0] = 10000 * cullers + 100 * loads + top;
     if (request->frame == 2) {
         LATER;
     }
