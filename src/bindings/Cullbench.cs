@@ -192,6 +192,7 @@ namespace Cullbench
         public const int PaddedBlocks = 18 * 18 * 18;
         static readonly uint RowsSize = (uint)Marshal.SizeOf<ChunkRows>();
         static readonly uint BlocksSize = (uint)Marshal.SizeOf<ChunkBlocks>();
+        internal int DistancesSet;
 
         public Scene(string spec, int maxDistance, bool trustsBorders = false) : base(null)
         {
@@ -259,9 +260,12 @@ namespace Cullbench
         public void Remove(ChunkPos pos) => Native.cb_scene_remove(Handle, pos);
         public void Reset() => Native.cb_scene_reset(Handle);
 
-        /// <summary>Run every job that was taken, and let it end, first.</summary>
-        public void SetDistance(int maxDistance) =>
+        /// <summary>Run every job that was taken, and let it end, first. One that has not run is gone.</summary>
+        public void SetDistance(int maxDistance)
+        {
+            DistancesSet++;
             Native.Check(Native.cb_scene_set_distance(Handle, maxDistance, out var error), ref error);
+        }
 
         internal override void Destroy() => Native.cb_scene_destroy(Handle);
 
@@ -322,11 +326,12 @@ namespace Cullbench
         internal View View;
         internal IntPtr Handle;
         internal long Serial;
+        internal int DistancesSet;
 
         public void Run()
         {
             if (Handle == IntPtr.Zero) return;
-            if (!View.Claim(Serial)) throw new InvalidOperationException("the job is gone");
+            if (!View.Claim(Serial) || DistancesSet != View.Scene.DistancesSet) throw new InvalidOperationException("the job is gone");
             Native.cb_job_run(Handle);
         }
     }
@@ -337,8 +342,13 @@ namespace Cullbench
         // A Job is a struct, so that a frame makes no garbage. Its copies share this record of which have yet to run.
         readonly List<long> waitingJobs = new List<long>(8);
         long jobsTaken;
+        internal readonly Scene Scene;
 
-        public View(Scene scene) : base(scene) { Adopt(Native.cb_view_create(scene.Handle, out var error), ref error); }
+        public View(Scene scene) : base(scene)
+        {
+            Scene = scene;
+            Adopt(Native.cb_view_create(scene.Handle, out var error), ref error);
+        }
 
         /// <summary>The chunks to draw, from front to back.</summary>
         public ChunkList Cull(CullCamera camera)
@@ -359,7 +369,7 @@ namespace Cullbench
         /// <summary>For reuse=ahead. Call it after Cull, until it returns false.</summary>
         public bool TakeJob(out Job job)
         {
-            job = new Job { View = this, Handle = Native.cb_view_take_job(Handle), Serial = ++jobsTaken };
+            job = new Job { View = this, Handle = Native.cb_view_take_job(Handle), Serial = ++jobsTaken, DistancesSet = Scene.DistancesSet };
             if (job.Handle == IntPtr.Zero) return false;
             lock (waitingJobs) waitingJobs.Add(job.Serial);
             return true;

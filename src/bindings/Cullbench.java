@@ -145,6 +145,7 @@ public final class Cullbench {
 
     public static final class Scene extends NativeObject {
         private final MemorySegment pos = Arena.ofAuto().allocate(CHUNK_POS);
+        private volatile int distancesSet;
 
         public Scene(String spec, int maxDistance) { this(spec, maxDistance, false); }
 
@@ -247,8 +248,9 @@ public final class Cullbench {
             try { cb_scene_reset.invokeExact(handle()); } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
-        /** Run every job that was taken, and let it end, first. */
+        /** Run every job that was taken, and let it end, first. One that has not run is gone. */
         public void setDistance(int maxDistance) {
+            distancesSet++;
             try {
                 check((boolean) cb_scene_set_distance.invokeExact(handle(), maxDistance, error.address()), error);
             } catch (Throwable thrown) { throw unchecked(thrown); }
@@ -320,8 +322,11 @@ public final class Cullbench {
     }
 
     public static final class View extends Pass {
+        private final Scene scene;
+
         public View(Scene scene) {
             super(scene);
+            this.scene = scene;
             try { adopt((long) cb_view_create.invokeExact(scene.handle(), error.address())); } catch (Throwable thrown) { throw unchecked(thrown); }
         }
 
@@ -346,8 +351,10 @@ public final class Cullbench {
             try { job = (long) cb_view_take_job.invokeExact(handle()); } catch (Throwable thrown) { throw unchecked(thrown); }
             if (job == 0) return null;
             var pending = new AtomicLong(job);
+            int distancesSet = scene.distancesSet;
             return () -> {
-                handle(); // a job ends with its view
+                handle(); // a job ends with its view, and when the distance is set
+                if (distancesSet != scene.distancesSet) pending.set(0);
                 try { cb_job_run.invokeExact(live(pending.getAndSet(0), "job")); } catch (Throwable thrown) { throw unchecked(thrown); }
             };
         }

@@ -16,6 +16,7 @@ ENGINE_SAYS = [
     "commit again: the prepared chunk is gone",
     "job: done",
     "job again: the job is gone",
+    "job after a new distance: the job is gone",
     "unity: 0 lost, same by pose",
 ]
 

@@ -98,6 +98,11 @@ public static class Engine
                 view.Cull(CullCamera.FromPose(new CullPose { X = 8, Y = 8, Z = 8 + frame / 50.0 }, Lens));
             Try("job", () => job.Run());
             Try("job again", () => job.Run());
+            view.Reset();
+            for (int frame = 0; frame < 100 && !view.TakeJob(out job); frame++)
+                view.Cull(CullCamera.FromPose(new CullPose { X = 8, Y = 8, Z = 8 + frame / 50.0 }, Lens));
+            scene.SetDistance(20);
+            Try("job after a new distance", () => job.Run());
 
             for (int i = 0; i < 1000; i++) other.Commit(Glass(other, i % 10 - 5, i / 10 % 10 - 5, i / 100 - 5));
             CullAsUnity(new View(other), new Camera { Pitch = 20, Yaw = 65, Roll = 30 }, new Pose { X = 3.3, Y = 5.1, Z = -7.7 });
