@@ -191,26 +191,31 @@ void check_safety(const scenario *scene, const spec_list *specs, bool lagging, t
     close_player(&play);
 }
 
-/* A box that holds the eye, from a point to the largest. Some of its faces are moved out to just
- * short of a plane of blocks, or just past one, where beams are at their thinnest. */
+/* A box round the eye, from a point to the largest. Or else a point or a flat box beside the eye,
+ * just short of a plane of blocks or just past one, where beams are at their thinnest. */
 static cb_box eyes_around(const double eye[3], cb_random *random)
 {
-    static const double SIDES[] = {0, 0, 0.2, 0.2, 1, 3, 7}, GAPS[] = {0, 2e-6, 1e-4, -2e-6, -1e-4};
+    static const double SIDES[] = {0, 0.2, 1.2, 1.2, 3, 8}, GAPS[] = {0, 2e-6, 1e-4, -2e-6, -1e-4};
     const double side = PICK(random, SIDES);
+    const bool is_beside = one_in(random, 2);
     cb_box eyes;
     for (int axis = 0; axis < 3; axis++) {
         const double own = one_in(random, 4) ? 0 : side;
-        double *min = &eyes.min[axis], *max = &eyes.max[axis];
-        *min = eye[axis] - cb_random_real(random, 0, own);
-        *max = fmax(*min + own, eye[axis]);
-        if (side > 0 && one_in(random, 2))
-            *max = fmax(ceil(*max) - PICK(random, GAPS), *max);
-        else if (side > 0 && one_in(random, 2))
-            *min = fmin(floor(*min) + PICK(random, GAPS), *min);
-        *min = fmax(*min, -CB_MAX_COORDINATE);
-        *max = fmin(*max, CB_MAX_COORDINATE);
+        double min = eye[axis] - cb_random_real(random, 0, own), max = fmax(min + own, eye[axis]);
+        if (is_beside && !one_in(random, 3))
+            min = max = round(eye[axis]) + PICK(random, GAPS);
+        eyes.min[axis] = fmin(fmax(min, -CB_MAX_COORDINATE), CB_MAX_COORDINATE);
+        eyes.max[axis] = fmin(fmax(max, -CB_MAX_COORDINATE), CB_MAX_COORDINATE);
     }
     return eyes;
+}
+
+static bool holds_point(const cb_box *box, const double point[3])
+{
+    bool holds = true;
+    for (int axis = 0; axis < 3; axis++)
+        holds &= box->min[axis] <= point[axis] && point[axis] <= box->max[axis];
+    return holds;
 }
 
 /* If so, the camera sees no more than rays from its eye do. */
@@ -246,7 +251,7 @@ void check_regions(const scenario *scene, const spec_list *specs, bool lagging, 
             const cb_box eyes = eyes_around(camera.eye, &play.random);
             bool holds = region_holds_rays(play.cullers[i]->view, play.world, &play.random, &eyes,
                                            camera.distance, RAYS, &play.kept);
-            for (size_t k = 0; k < seen.chunks.count; k++)
+            for (size_t k = 0; holds_point(&eyes, camera.eye) && k < seen.chunks.count; k++)
                 holds &= cb_pos_list_has(&play.kept, seen.chunks.items[k]);
             if (!holds)
                 report(result, FALSE_CULL, scene, frame, specs->items[i],
@@ -325,13 +330,15 @@ void check_used_views(const scenario *scene, const spec_list *specs, tally *resu
             cb_view_destroy(twin->view);
             require((twin->view = cb_view_create(twin->scene, &error)));
             cb_view *view = used.cullers[i]->view;
+            /* With reuse, it takes two frames to leave an answer behind. */
+            for (int again = 0; again < 2; again++)
+                ask_view(view, &camera, NULL);
             if (!region)
                 cb_view_reset(view);
             if (ask_view(view, &camera, region) != ask_view(twin->view, &camera, region))
                 report(result, INCONSISTENCY, scene, frame, specs->items[i],
                        "a used view answers a %s otherwise than a new one",
                        region ? "region query" : "frame");
-            ask_view(view, &camera, NULL); /* with reuse, a second frame leaves an answer behind */
             result->culls++;
         }
         result->frames++;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/frustum.h"
-#include "lib/cull/beam/pass.h"
+#include "lib/cull/beam/sweeper.h"
 #include "maze.h"
 #include "support/culler.h"
 #include "support/unit.h"
@@ -162,13 +162,18 @@ TEST(the_frustum_of_a_sweep_holds_that_of_every_eye_in_its_box)
 /* Walls of more chunks than the grid has room to slice in one layer, which is 2,048. */
 enum { HALF = 23, SIDE = 2 * HALF + 1, FIRST_WALL = HALF + 1, MOST_WALLS = 4 };
 
+static uint64_t no_clock(void)
+{
+    return 0;
+}
+
 /* Commits one wall for each of the chunks given, and returns how many chunks of the last wall are
- * kept. The near plane is just inside the first. It is oblique, so that the grid does the sweep. */
-static size_t see_through_walls(const cb_chunk_rows *walls, int wall_count)
+ * kept. Rays start `inside` blocks into the first wall, on an oblique plane, so that the grid does
+ * the sweep. */
+static size_t see_through_walls(const cb_chunk_rows *walls, int wall_count, double inside)
 {
     const cb_scene_setup setup = {sizeof setup, .max_distance = FIRST_WALL + MOST_WALLS};
     cb_scene *scene = cb_scene_create(&setup, NULL);
-    cb_view *view = scene ? cb_view_create(scene, NULL) : NULL;
     for (int i = 0; i < wall_count * SIDE * SIDE; i++) {
         cb_chunk_rows rows = walls[i / SIDE / SIDE];
         rows.size = sizeof rows;
@@ -177,18 +182,25 @@ static size_t see_through_walls(const cb_chunk_rows *walls, int wall_count)
         for (int side = 0; side < CB_NEG_Z; side++)
             if ((side / 2 ? rows.pos.y : rows.pos.x) == (side & 1 ? HALF : -HALF))
                 rows.borders[side] = NULL;
-        require(view && cb_scene_commit(scene, cb_scene_prepare_rows(scene, &rows, NULL), NULL));
+        require(scene && cb_scene_commit(scene, cb_scene_prepare_rows(scene, &rows, NULL), NULL));
     }
-    cb_camera camera;
-    const cb_chunk_pos *chunks;
-    size_t count, kept = 0;
+    cb_beam_rays rays = {0};
     const cb_lens lens = {90, 64, 64, setup.max_distance};
-    require(cb_camera_from_pose(&camera, &(cb_pose){8, 8, 0.5, 0, 0, 0}, &lens, NULL) &&
-            cb_camera_set_near_plane(&camera, (double[]){0, 0, 1},
-                                     (double[]){0, 0, 16 * FIRST_WALL + 0.5}, NULL) &&
-            cb_view_cull(view, &camera, &chunks, &count, NULL));
-    for (size_t i = 0; i < count; i++)
+    cb_beam_sweeper sweeper;
+    require(cb_camera_from_pose(&rays.camera, &(cb_pose){8, 8, 0.5, 0, 0, 0}, &lens, NULL) &&
+            cb_camera_set_near_plane(&rays.camera, (double[]){0, 0, 1},
+                                     (double[]){0, 0, 16 * FIRST_WALL + inside}, NULL) &&
+            cb_beam_sweeper_init(&sweeper, scene->states[0].self) && cb_beam_sweeper_fit(&sweeper));
+    static cb_chunk_pos chunks[MOST_WALLS * SIDE * SIDE];
+    uint64_t stage_ns[CB_MAX_NAMES] = {0}, counters[CB_MAX_NAMES] = {0};
+    cb_cull_result result = {.chunks = chunks, .stage_ns = stage_ns, .counters = counters};
+    cb_beam_sweep(&sweeper, &rays, &(cb_cull_request){.now_ns = no_clock}, &result);
+    /* The last wall has filled the room, and no more. */
+    assert_int_equal(sweeper.grid.slice_count, sweeper.grid.slice_capacity);
+    size_t kept = 0;
+    for (size_t i = 0; i < result.count; i++)
         kept += chunks[i].z == FIRST_WALL + wall_count - 1;
+    cb_beam_sweeper_free(&sweeper);
     cb_scene_destroy(scene);
     return kept;
 }
@@ -199,14 +211,14 @@ TEST(chunks_past_the_room_for_slices_are_taken_for_neither_rock_nor_air)
     memset(all, 0xff, sizeof all);
     const uint16_t one[CB_CHUNK_ROWS] = {[8 * 16 + 8] = 0x100};
     const cb_chunk_rows mobs = {.has_entity = true}, posts = {.opaque = one};
-    assert_int_equal(see_through_walls((cb_chunk_rows[]){posts, posts, mobs}, 3), SIDE * SIDE);
+    assert_int_equal(see_through_walls((cb_chunk_rows[]){posts, posts, mobs}, 3, -8), SIDE * SIDE);
 
     /* Rays that start in rock see out of it. Had they seemed to come into the open in the first
      * wall, the second would stop them, although it has no face. */
     const cb_chunk_rows front = {.opaque = all, .borders = {all, all, all, all, NULL, all}},
                         middle = {.opaque = all, .borders = {all, all, all, all, all, all}},
                         back = {.opaque = all, .borders = {all, all, all, all, all, NULL}};
-    assert_int_equal(see_through_walls((cb_chunk_rows[]){front, middle, back, mobs}, 4),
+    assert_int_equal(see_through_walls((cb_chunk_rows[]){front, middle, back, mobs}, 4, 0.5),
                      SIDE * SIDE);
 }
 
