@@ -115,12 +115,16 @@ def main() -> None:
             row(args, "generated hills, fly", "--world", wide, "--path", "fly", "--distance", 64)
         ]
         players = server(args, Path(name))
-    one = {"natural-1.17.1": worlds["natural-1.17.1"]}
+
+    def playing(*words: object) -> list[list[str]]:
+        scene = ["--world", worlds["natural-1.17.1"], "--path", "play"]
+        return [row(args, "natural-1.17.1, play", *scene, *words)]
+
     sections = {
         "60 frames a second, distance 12": usual,
-        "144 frames a second": generated(args, one, "--fps", 144),
-        "With `--cold`": generated(args, one, "--cold", "--length", 90, "--repeat", 2),
-        "With `--real-time`": generated(args, one, "--real-time", "--length", 45, "--repeat", 1),
+        "144 frames a second": playing("--fps", 144),
+        "With `--cold`": playing("--cold", "--length", 120, "--repeat", 2),
+        "With `--real-time`": playing("--real-time", "--length", 90, "--repeat", 1),
         "Distance 64": far,
     }
     overhangs = [line for each in worlds.items() for line in overhang_rows(args, *each)]
