@@ -14,11 +14,11 @@ int main(int argc, char **argv)
     cb_camera camera;
     cb_dump *dump = cb_dump_open("kept.json", &error);
     cb_dump_rows(dump, &rows);
-    cb_dump_rows(dump, &mob);
     const cb_pose poses[] = {{-8, 40, 30, 10, 20, -35}, {-8, 90, 60, 77, 90, 0}};
     for (int i = 0; i < 2 && strcmp(fault, "blind") != 0; i++)
         if (cb_camera_from_pose(&camera, &poses[i], &(cb_lens){50, 800, 600, 7}, &error))
             cb_dump_camera(dump, &camera, strcmp(fault, "backwards") ? i : -i);
+    cb_dump_rows(dump, &mob); /* with no edits, this is there from the first frame too */
     puts(cb_dump_close(dump, &error) ? "written" : error.message);
     return 0;
 }

@@ -40,9 +40,6 @@ static void CB_PRINTF(6, 7) report(tally *result, fault kind, const scenario *sc
     va_start(values, format);
     vfprintf(stderr, format, values);
     va_end(values);
-    if (scene->frames[frame].near_plane > 0)
-        fprintf(stderr, ", with a near plane at %g that the scene lacks",
-                scene->frames[frame].near_plane);
     fprintf(stderr, "\n  cullbench run %s --truth --culler %s\n", scenario_save(scene, frame),
             spec);
 }

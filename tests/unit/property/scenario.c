@@ -146,6 +146,8 @@ static void print_frame(FILE *file, const scenario_frame *frame)
             pose->x, pose->y, pose->z, pose->yaw, pose->pitch, pose->roll, frame->fov,
             frame->distance);
     print_boxes(file, frame->edits, frame->edit_count);
+    if (frame->near_plane > 0)
+        fprintf(file, ", \"near\": %.17g", frame->near_plane);
     fputc('}', file);
 }
 
@@ -158,7 +160,9 @@ const char *scenario_save(const scenario *self, int last_frame)
     const int descriptor = mkstemps(path, sizeof ".json" - 1);
     FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     require(file);
-    fprintf(file, "{\"screen\": \"%dx%d\",\n\"world\": ", self->width_px, self->height_px);
+    static const char *const RANGES[] = {"cube", "cylinder", "sphere"};
+    fprintf(file, "{\"screen\": \"%dx%d\", \"range\": \"%s\",\n\"world\": ", self->width_px,
+            self->height_px, RANGES[self->range]);
     print_world(file, self);
     fputs(",\n\"path\": {\"frames\": [", file);
     for (int i = 0; i <= last_frame; i++) {
