@@ -22,7 +22,11 @@ from charts.results import COLOURS, MAX_LINES, Ranking, Results
 WORSE, BETTER = COLOURS[3], COLOURS[2]
 
 
-def draw_ranking(axes: Axes, ranking: Ranking, named: Sequence[dict[str, Any]]) -> None:
+def draw_ranking(
+    axes: Axes, ranking: Ranking, named: Sequence[dict[str, Any]], order: Sequence[str]
+) -> None:
+    """`order` has the named configs as the other charts do, which gives each the same colour."""
+
     def place(entry: dict[str, Any]) -> tuple[float, float]:
         return entry[ranking.time], entry["tightness_pct"] or 0
 
@@ -44,15 +48,14 @@ def draw_ranking(axes: Axes, ranking: Ranking, named: Sequence[dict[str, Any]]) 
         zorder=1,
     )
     mark(lossy, "x", color="0.65", markersize=4, label="others that may drop chunks", zorder=1)
-    for index, entry in enumerate(named):
+    for entry in named:
+        index = order.index(entry["config"])
         marker = MARKERS[index] if entry["safe"] else "X"
         label = plain(ranking.label(entry), 52)
         mark([entry], marker, color=COLOURS[index], markersize=8, label=label)
     if ranking.budget_ms:
-        axes.axvline(ranking.budget_ms, color=WORSE, linestyle="--", linewidth=1)
-        where = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
         text = f"budget: {ranking.budget_ms:g} ms"
-        axes.annotate(text, (ranking.budget_ms, 0), (3, 4), color=WORSE, rotation=90, **where)
+        axes.axvline(ranking.budget_ms, color=WORSE, linestyle="--", linewidth=1, label=text)
         if entries[0]["fits"] and entries[0]["safe"]:
             ring = {"markerfacecolor": "none", "markeredgecolor": "black", "markersize": 16}
             mark(entries[:1], "o", label="the tightest that fits", **ring)
@@ -71,7 +74,8 @@ def ranking_panels(results: Results) -> list[Panel]:
     scenes = len(results.by_scene())
     title = f"ranking of {len(ranking.entries)} over {scenes} scene{'s' * (scenes > 1)}"
     rows = lines_in([ranking.label(entry) for entry in named], 52) + 4
-    return [Panel(title, partial(draw_ranking, ranking=ranking, named=named), max(rows, 14))]
+    draw = partial(draw_ranking, ranking=ranking, named=named, order=results.named_in_order())
+    return [Panel(title, draw, max(rows, 14))]
 
 
 def draw_scenes(axes: Axes, results: Results, names: Sequence[str]) -> None:
@@ -93,11 +97,7 @@ def draw_scenes(axes: Axes, results: Results, names: Sequence[str]) -> None:
 
 def scene_panels(results: Results) -> list[Panel]:
     configs = list({run.label: run for run in results.runs}.values())
-    shown = results.shortlist(configs, MAX_LINES)
-    # In the ranking's order, so that a config has one colour in both charts.
-    ranked = [entry["config"] for entry in results.ranking.entries] if results.ranking else []
-    shown.sort(key=lambda run: (ranked + [run.name]).index(run.name))
-    names = [run.label for run in shown]
+    names = [run.label for run in results.shortlist(configs, MAX_LINES)]
     part = f" ({len(names)} of {len(configs)} configs)" if len(names) < len(configs) else ""
     rows = max(lines_in(names), math.ceil(1.5 * len(results.by_scene())))
     draw = partial(draw_scenes, results=results, names=names)

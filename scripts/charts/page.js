@@ -138,11 +138,14 @@ function addSummary() {
     const over = run[`${key}_over`];
     if (over) cell.title = `against ${over}`;
     if (over === null || (over && named)) add(cell, "small", over ? cell.title : "reference");
+    if (key === "ms_mean" && run.doubt) add(cell, "small", "in doubt").title = run.doubt;
     if (key === "ms_max") add(cell, "small", `frame ${run.worst_frame}`);
   });
   if (!named && references.size === 1) add(main, "p", `Speed-ups are against ${[...references][0]}.`, "note");
-  for (const run of data.runs.filter((each) => each.doubt)) {
-    add(main, "p", `Do not trust the times of ${run.config} in ${run.scene}: ${run.doubt}.`, "note");
+  for (const doubt of new Set(data.runs.flatMap((run) => run.doubt ?? []))) {
+    const [first, ...others] = data.runs.filter((run) => run.doubt === doubt);
+    const more = others.length ? `, nor those of ${others.length} more marked "in doubt"` : "";
+    add(main, "p", `Do not trust the times of ${first.config} in ${first.scene}${more}: ${doubt}.`, "note");
   }
   addTerms();
 }
@@ -366,7 +369,8 @@ function addRankingChart({ entries, named, budget, oneView, x, y }) {
   const heights = entries.map((entry) => entry.y ?? 0);
   const limit = budget ? [Math.min(...heights), Math.max(...heights)].map((at) => ({ x: budget, y: at })) : [];
   const datasets = [
-    ...entries.filter(isNamed).map((entry, index) => {
+    ...entries.filter(isNamed).map((entry) => {
+      const index = named.indexOf(entry.config);
       const pointStyle = entry.safe ? MARKERS[index % MARKERS.length] : "crossRot";
       return points(entry.label, [entry], { ...ink(colour(index)), pointStyle, pointRadius: 7, borderWidth: 2 });
     }),

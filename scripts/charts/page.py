@@ -93,7 +93,7 @@ def describe_scene(name: str, runs: Sequence[Run], results: Results) -> dict[str
     return scene
 
 
-def describe_ranking(ranking: Ranking) -> dict[str, Any]:
+def describe_ranking(ranking: Ranking, named: list[str]) -> dict[str, Any]:
     return {
         "entries": [
             entry
@@ -101,7 +101,7 @@ def describe_ranking(ranking: Ranking) -> dict[str, Any]:
             | {"x": entry[ranking.time], "y": entry["tightness_pct"]}
             for index, entry in enumerate(ranking.entries)
         ],
-        "named": [entry["config"] for entry in ranking.shortlist(MAX_LINES)],
+        "named": named,
         "budget": ranking.budget_ms,
         "oneView": ranking.one_view,
         "x": ranking.time_title,
@@ -132,7 +132,7 @@ def build(
         "scenes": [
             describe_scene(name, runs, results) for name, runs in results.by_scene().items()
         ],
-        "ranking": results.ranking and describe_ranking(results.ranking),
+        "ranking": results.ranking and describe_ranking(results.ranking, results.named_in_order()),
         "history": history,
         "pictures": pictures,
     }

@@ -101,6 +101,8 @@ def draw(binary: Path | None, choice: Choice, run_plugins: bool) -> bytes | str:
         command += ["--frame", str(choice.frame), "--view", choice.view, "-o", str(file)]
         if first := int(choice.run.frames[0]["frame"]):
             command += ["--from", str(first)]
+        if step := choice.run.section("settings").get("frame_step"):
+            command += ["--step", str(step)]
         done = subprocess.run(command, capture_output=True, check=False)
         if done.returncode != 0 or not file.exists():
             return done.stderr.decode(errors="replace").strip()

@@ -205,6 +205,12 @@ class Results:
             stated, self.documents[0].get("budget_ms"), len(views) == len(self.by_scene())
         )
 
+    def named_in_order(self) -> list[str]:
+        """The configs that the ranking's chart names, in the order of the runs."""
+        entries = self.ranking.shortlist(MAX_LINES) if self.ranking else []
+        named = {entry["config"] for entry in entries}
+        return list(dict.fromkeys(run.name for run in self.runs if run.name in named))
+
     def shortlist(self, runs: Sequence[Run], count: int) -> list[Run]:
         """At most `count` of one scene's runs, in their own order: the ranking's shortlist, or else
         an even spread from the quickest to the slowest."""

@@ -366,6 +366,10 @@ def test_a_page_of_many_runs_leads_with_the_ranking_and_charts_those_ticked(
     browser.get((tmp_path / "r.html").as_uri())
     assert browser.find_element("css selector", "h2").text == "Ranking"
     assert len(browser.find_elements("css selector", "#ranking tbody tr")) == 11
+    inks = "return Object.values(Chart.instances).at(%d).data.datasets"
+    inks += ".map(each => [each.label, each.borderColor])"
+    ranked, by_frame = (browser.execute_script(inks % index) for index in (0, -2))
+    assert {label.partition(". ")[2]: ink for label, ink in ranked[:8]} == dict(by_frame)
     lines = "return Object.values(Chart.instances).at(-2).data.datasets.length"
     assert browser.execute_script(lines) == 8
     browser.find_element("css selector", "details details summary").click()
