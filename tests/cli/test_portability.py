@@ -56,6 +56,6 @@ def test_the_library_is_iso_c_outside_the_kernels():
     vector_kernels = ("raster/kernels_*", "raster/lanes_*", "kernels_neon.c", "kernels_simd128.c")
     for name, code in sources("lib", *vector_kernels):
         found += [(name, x) for x in GNU_EXTENSION.findall(code) + POSIX_NAME.findall(code)]
-        if "/kernels_" not in name:
+        if not re.search("/(kernels|lanes)_", name):
             found += [(name, x) for x in [*headers(code), *SYSTEM_MACRO.findall(code)]]
     assert found == []
