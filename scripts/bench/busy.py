@@ -38,7 +38,7 @@ def rivals(code: str | None, cpu: int) -> Iterator[None]:
 def measure_loads(args: argparse.Namespace) -> dict[str, list[list[Run]]]:
     """For each load, the runs of each round. The loads take turns, so drift falls on all."""
     cpu = max(os.sched_getaffinity(0))
-    words = ["--culler", "raster,frustum,beam", "--ladder", "--frames", "0:200:8", "--repeat", 3]
+    words = ["--culler", "raster,frustum,beam", "--ladder", "--frames", "0:200:12", "--repeat", 3]
     rounds: dict[str, list[list[Run]]] = {load: [] for load in LOADS}
     for _ in range(args.rounds):
         for load, code in LOADS.items():
@@ -71,7 +71,7 @@ def load_section(rounds: dict[str, list[list[Run]]]) -> list[str]:
 
 
 def cold_table(args: argparse.Namespace) -> str:
-    cullers = common.culler_options(["frustum", "graph", "raster", "beam", "beam:reuse=on"])
+    cullers = common.culler_options(["graph", "raster", "beam", "beam:reuse=on"])
     words = ["compare", WALK, *cullers, "--frames", 200, "--repeat", 3]
     pairs = zip(common.measure(args, *words), common.measure(args, *words, "--cold"), strict=True)
     rows = [

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Whether `cullbench tune` beats a setting of raster that was chosen by hand, in that one's time."""
+"""Whether `cullbench tune` beats a setting of raster chosen by hand, in that one's time."""
 
 import argparse
 import json
@@ -16,15 +16,12 @@ LIMIT_S = 120
 
 
 def ranking(args: argparse.Namespace, *words: object) -> list[dict[str, Any]]:
-    found: list[dict[str, Any]] = json.loads(common.cullbench(args, *words, "--json", "-"))[
-        "ranking"
-    ]
-    return found
+    return list(json.loads(common.cullbench(args, *words, "--json", "-"))["ranking"])
 
 
 def main() -> None:
     args = common.make_parser(__doc__).parse_args()
-    compare = ["compare", *SCENES, "--repeat", 3]
+    compare = ["compare", *SCENES, "--frames", "1::3", "--repeat", 3]
     first = ranking(args, *compare, *common.culler_options(["raster", BY_HAND]))
     budget_ms = next(each["ms_cold_p95"] for each in first if each["spec"] == BY_HAND)
     with tempfile.TemporaryDirectory() as folder:
@@ -52,11 +49,11 @@ def main() -> None:
         "Tuning",
         f"`cullbench tune {' '.join(SCENES)} --culler raster` was given the cold p95 of the "
         f"setting chosen by hand, {budget_ms:.3f} ms, as its budget, and no cached truth. It took "
-        f"{seconds:.0f} seconds. The three settings were then compared afresh on every frame. "
+        f"{seconds:.0f} seconds. The three settings were then compared on every third frame. "
         "Efficiency is by quads and averaged over the scenes, and the p95 is the worst scene's.",
         common.table(["Setting", "Spec", "Efficiency %", "Cold p95, ms", "False culls"], rows),
-        f"The target is to be as tight and as quick as the setting chosen by hand, within {LIMIT_S} "
-        f"seconds. It was {'met' if met else 'missed'}.",
+        f"The target is to be as tight and as quick as the setting chosen by hand, within "
+        f"{LIMIT_S} seconds. It was {'met' if met else 'missed'}.",
     )
 
 
