@@ -9,7 +9,8 @@
 #include "tool/results/ranking.h"
 #include "tool/tune/course.h"
 
-#define SEARCH_SHARE 0.65 /* of the time limit */
+/* Of the time limit. The check needs the rest, since frames that are far apart are slower. */
+#define SEARCH_SHARE 0.6
 /* A setting whose first frames take this many times the budget is given up. */
 #define CEILING 2.0
 /* The search aims at this share of the budget, so that the winner fits when it is timed again. */
@@ -17,12 +18,13 @@
 #define CHECK_PASSES 3
 /* For planning the check: a run's loading and cold sample, and the least that a frame's truth is
  * taken to cost, since the sample's may have come from the cache. */
-#define RUN_MS 700
+#define RUN_MS 500
 #define LEAST_TRUTH_MS 8
 #define MAX_SPACING 64
 
-/* The search's times are rough, so the finalists are its best for each of these budgets. */
-static const double finalist_shares[] = {1.06, AIM, 0.89, 0.8, 0.6};
+/* The search's times are rough, and on a busy machine may be out by a quarter either way. So the
+ * finalists are its best for each of these shares of the budget. */
+static const double finalist_shares[] = {1.4, 1.2, 1.06, AIM, 0.87, 0.75, 0.6};
 
 typedef struct tuner {
     const cb_tuning *tuning;
@@ -108,7 +110,7 @@ static size_t choose_spacing(const tuner *self)
     const double busy = 1e9 * elapsed_s(self) / (double)(cb_own_ns() - self->own_start_ns);
     const double left_ms = 1e3 * (self->tuning->limit_s - elapsed_s(self)) / busy;
     const double finalists = (double)self->finalists.count;
-    const double frame_ms = best_for(self, 1)->trial.ms * (CHECK_PASSES + 3) * finalists;
+    const double frame_ms = best_for(self, 1)->trial.ms * (CHECK_PASSES + 1) * finalists;
     size_t spacing = 1;
     for (; spacing < MAX_SPACING; spacing *= 2) {
         double ms = 0;
