@@ -4,6 +4,8 @@
 import argparse
 import json
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from typing import Any
@@ -16,7 +18,11 @@ LIMIT_S = 120
 
 
 def ranking(args: argparse.Namespace, *words: object) -> list[dict[str, Any]]:
-    return list(json.loads(common.cullbench(args, *words, "--json", "-"))["ranking"])
+    command = [str(word) for word in (args.cullbench, *words, "--json", "-")]
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if done.returncode not in (0, 3):  # With 3 nothing fitted, which the page then shows.
+        sys.exit(f"{' '.join(command)} failed")
+    return list(json.loads(done.stdout)["ranking"])
 
 
 def main() -> None:
