@@ -221,7 +221,11 @@ static move *walk(cb_search *self)
 {
     for (;;) {
         move *stalest = stalest_move(self);
-        if (stalest && (stalest->measured_at == 0 || self->count % REFRESH_EVERY == 0))
+        /* Every choice is measured first. The numbers are many, so measuring them takes turns with
+         * the walk, and a search that is cut short has still combined the best choices. */
+        const bool is_new = stalest && stalest->measured_at == 0;
+        if ((is_new && !stalest->direction) ||
+            (stalest && self->count % (is_new ? 2 : REFRESH_EVERY) == 0))
             return stalest;
         const cb_tried *to = NULL;
         move *best = best_move(self, &to);

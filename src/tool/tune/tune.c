@@ -9,8 +9,10 @@
 #include "tool/results/ranking.h"
 #include "tool/tune/course.h"
 
-/* Of the time limit. The check needs the rest, since frames that are far apart are slower. */
-#define SEARCH_SHARE 0.6
+/* The search has this much of the time limit. Frames that are far apart time up to a fifth slower,
+ * so within this range it ends early to let the check take every other frame. */
+#define LEAST_SEARCH_SHARE 0.4
+#define MOST_SEARCH_SHARE 0.65
 /* A setting whose first frames take this many times the budget is given up. */
 #define CEILING 2.0
 /* The search aims at this share of the budget, so that the winner fits when it is timed again. */
@@ -48,6 +50,22 @@ static const cb_tried *best_for(const tuner *self, double share)
     return cb_search_best(self->search, share * self->tuning->budget_ms / self->cold_factor);
 }
 
+/* Whether a check of one frame in `spacing` would end within the time limit, on a machine that is
+ * as busy as it has been. */
+static bool check_fits(const tuner *self, size_t finalists, size_t spacing)
+{
+    const double busy = 1e9 * elapsed_s(self) / (double)(cb_own_ns() - self->own_start_ns);
+    const double frame_ms = best_for(self, 1)->trial.ms * (CHECK_PASSES + 1) * (double)finalists;
+    double ms = 0;
+    for (size_t i = 0, unseen; i < self->tuning->source_count; i++) {
+        const size_t frames =
+            cb_frame_count(cb_course_check_frames(self->course, i, spacing, &unseen));
+        const double truth_ms = fmax(cb_course_score_ms(self->course, i), LEAST_TRUTH_MS);
+        ms += (double)finalists * RUN_MS + (double)frames * (frame_ms + truth_ms);
+    }
+    return elapsed_s(self) + busy * ms / 1e3 <= self->tuning->limit_s;
+}
+
 /* ---- The search ---- */
 
 static bool find_cold_factor(tuner *self, cb_error *error)
@@ -75,7 +93,7 @@ static void show_progress(tuner *self)
  * the end. */
 static bool search(tuner *self, cb_tuning_account *account, cb_error *error)
 {
-    const double end_s = SEARCH_SHARE * self->tuning->limit_s;
+    const double limit_s = self->tuning->limit_s;
     double cold_due_s = 0, start_ms = INFINITY;
     cb_knob_values values;
     while (!account->out_of_time) {
@@ -91,39 +109,20 @@ static bool search(tuner *self, cb_tuning_account *account, cb_error *error)
         start_ms = account->trials++ == 0 ? trial.ms : start_ms;
         cb_search_tell(self->search, trial);
         if (elapsed_s(self) >= cold_due_s) {
-            cold_due_s = cold_due_s == 0 ? end_s / 2 : INFINITY;
+            cold_due_s = cold_due_s == 0 ? LEAST_SEARCH_SHARE * limit_s / 2 : INFINITY;
             if (!find_cold_factor(self, error))
                 return false;
         }
         show_progress(self);
-        account->out_of_time = elapsed_s(self) >= end_s;
+        /* The defaults are a finalist too, and one more stands for the search's last steps. */
+        const bool leaves_time = check_fits(self, CB_COUNT_OF(finalist_shares) + 2, 2);
+        account->out_of_time =
+            elapsed_s(self) >= (leaves_time ? MOST_SEARCH_SHARE : LEAST_SEARCH_SHARE) * limit_s;
     }
     return account->trials == 1 || find_cold_factor(self, error);
 }
 
 /* ---- The check ---- */
-
-/* The closest spacing of frames that leaves the check within the time limit, on a machine that is
- * as busy as it has been. */
-static size_t choose_spacing(const tuner *self)
-{
-    const double busy = 1e9 * elapsed_s(self) / (double)(cb_own_ns() - self->own_start_ns);
-    const double left_ms = 1e3 * (self->tuning->limit_s - elapsed_s(self)) / busy;
-    const double finalists = (double)self->finalists.count;
-    const double frame_ms = best_for(self, 1)->trial.ms * (CHECK_PASSES + 1) * finalists;
-    size_t spacing = 1;
-    for (; spacing < MAX_SPACING; spacing *= 2) {
-        double ms = 0;
-        for (size_t i = 0, unseen; i < self->tuning->source_count; i++)
-            ms +=
-                finalists * RUN_MS +
-                (double)cb_frame_count(cb_course_check_frames(self->course, i, spacing, &unseen)) *
-                    (frame_ms + fmax(cb_course_score_ms(self->course, i), LEAST_TRUTH_MS));
-        if (ms <= left_ms)
-            break;
-    }
-    return spacing;
-}
 
 static bool plan_check(tuner *self, cb_plan *plan, cb_tuning_account *account, cb_error *error)
 {
@@ -139,7 +138,9 @@ static bool plan_check(tuner *self, cb_plan *plan, cb_tuning_account *account, c
                                 .culler_count = self->finalists.count};
     if (!cb_pool_check(&self->pool, error) || !cb_plan_make(plan, &request, error))
         return false;
-    const size_t spacing = choose_spacing(self);
+    size_t spacing = 1;
+    while (spacing < MAX_SPACING && !check_fits(self, self->finalists.count, spacing))
+        spacing *= 2;
     for (size_t scene = 0; scene < request.source_count; scene++) {
         size_t unseen;
         const cb_frame_range frames = cb_course_check_frames(self->course, scene, spacing, &unseen);
