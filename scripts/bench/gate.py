@@ -228,7 +228,7 @@ def main() -> None:
     counts = {experiment: round(experiment.count * args.scale) for experiment in EXPERIMENTS}
     schedule = [(i / count, e) for e, count in counts.items() for i in range(count)]
     with tempfile.TemporaryDirectory() as folder, neighbours(args):
-        for _, experiment in sorted(schedule, key=lambda entry: entry[0]):
+        for _, experiment in sorted(schedule, key=lambda entry: float(entry[0])):
             some = outcomes[experiment.name]
             some.append(try_once(args, Path(folder), experiment, len(some)))
             print(experiment.name, some[-1], file=sys.stderr)
