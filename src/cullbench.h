@@ -40,7 +40,9 @@ extern "C" {
 #define CB_CHUNK_SIZE 16
 #define CB_CHUNK_ROWS 256
 #define CB_CHUNK_BLOCKS 4096
-#define CB_MAX_DISTANCE 128          /* in chunks */
+#define CB_MAX_DISTANCE 128      /* in chunks, or in nodes of one level: how far a culler goes */
+#define CB_MAX_LOD_DISTANCE 4096 /* in chunks: how far a camera sees */
+#define CB_MAX_LEVEL 12
 #define CB_MAX_COORDINATE 1000000000 /* in blocks, either side of zero */
 #define CB_MAX_OVERHANG 64           /* in blocks */
 
@@ -76,6 +78,30 @@ typedef struct cb_chunk_pos {
     int32_t x, y, z;
 } cb_chunk_pos;
 
+/* A node of level L has 16 cells a side, and each cell is 2^L blocks wide. A chunk is a node of
+ * level 0. Its coordinates are those of its lowest block, divided by its own width, and a
+ * cb_chunk_pos holds its level too, in the top bits of y. Any call that takes a chunk's position
+ * takes a node's, and then a cell stands for each block. Lists hold nodes only if the scene does.
+ */
+#define CB_LEVEL_SHIFT 27
+
+static inline cb_chunk_pos cb_node(int level, int32_t x, int32_t y, int32_t z)
+{
+    const cb_chunk_pos node = {x, (int32_t)((uint32_t)y + ((uint32_t)level << CB_LEVEL_SHIFT)), z};
+    return node;
+}
+
+static inline int cb_node_level(cb_chunk_pos node)
+{
+    return (int)(((uint32_t)node.y + (1U << (CB_LEVEL_SHIFT - 1))) >> CB_LEVEL_SHIFT);
+}
+
+/* Its coordinates without the level. */
+static inline cb_chunk_pos cb_node_place(cb_chunk_pos node)
+{
+    return cb_node(-cb_node_level(node), node.x, node.y, node.z);
+}
+
 /* side / 2 is the axis, and side ^ 1 the opposite side. */
 typedef enum cb_side { CB_NEG_X, CB_POS_X, CB_NEG_Y, CB_POS_Y, CB_NEG_Z, CB_POS_Z } cb_side;
 #define CB_SIDES 6
@@ -104,7 +130,8 @@ enum { CB_CAMERA_OBLIQUE = 1, CB_CAMERA_ORTHOGRAPHIC = 2 };
 
 /* Only chunks in range are drawn or hide anything. A cube holds those within `distance` of the
  * eye's chunk on every axis. A sphere holds those whose nearest point is less than `range_blocks`
- * from the eye. A cylinder asks that of the level distance, and of the height, apart. */
+ * from the eye. A cylinder asks that of the level distance, and of the height, apart.
+ * Nodes go by the same rules at their own scale, with `distance` rounded up to whole nodes. */
 typedef enum cb_range_shape { CB_RANGE_CUBE, CB_RANGE_CYLINDER, CB_RANGE_SPHERE } cb_range_shape;
 
 /* Filled in by the functions below. */
@@ -344,9 +371,10 @@ typedef struct cb_region_query {
     uint8_t *visible;
 } cb_region_query;
 
-/* Gives the chunks that may be seen from anywhere in the box, in any direction, in no set order.
- * The array lasts until the view's next query. It may allocate, and it ends the view's last frame.
- * Fails with CB_ERR_UNSUPPORTED unless the scene's culler has beam in it. */
+/* Gives the chunks, and no coarser nodes, that may be seen from anywhere in the box, in any
+ * direction, in no set order. The array lasts until the view's next query. It may allocate, and it
+ * ends the view's last frame. Fails with CB_ERR_UNSUPPORTED unless the scene's culler has beam in
+ * it. */
 CB_API bool cb_view_cull_region(cb_view *view, const cb_region_query *query,
                                 const cb_chunk_pos **chunks, size_t *count, cb_error *error);
 
@@ -554,6 +582,8 @@ typedef struct cb_culler_setup {
     void (*run_job)(void *user, cb_job *job);
     void *user;
     const cb_chunk_pos *bounds;
+    int32_t level; /* see by_level */
+    void *first;   /* NULL at level 0, and otherwise the culler that was made for that */
 } cb_culler_setup;
 
 typedef struct cb_culler_traits {
@@ -576,6 +606,11 @@ typedef struct cb_cull_request {
      * from the low bit of word 0. They need no test, but still hide things. */
     const uint64_t *dropped;
     uint64_t (*now_ns)(void); /* a clock for stage times */
+    /* NULL, or with by_level, the view that has just culled the last finer level. What it found
+     * holds for this level too, as far as it rests on nodes under finer_reach of theirs from the
+     * eye's along x and z. */
+    const void *finer;
+    int32_t finer_reach;
 } cb_cull_request;
 
 /* The host owns the arrays, and zeroes all but `chunks` before each call. */
@@ -707,6 +742,11 @@ typedef struct cb_culler_table {
     /* Changes the max_distance of the views and shadows to come; it has none at the time. Those of
      * such a culler are not made until the scene has a chunk. */
     void (*set_distance)(void *self, int32_t max_distance);
+
+    /* Has `create` called again for each level of nodes. That culler gets the level's nodes as
+     * chunks, with data that the first has prepared, and cameras scaled to match. Only the last
+     * such link of a chain is used in this way. Without one, nodes get a frustum test. */
+    bool by_level;
 } cb_culler_table;
 
 /* A plug-in is a shared library that defines this function. */

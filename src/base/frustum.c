@@ -10,13 +10,13 @@
 #include "base/vector.h"
 
 /* Normals are at most 1 long and become 2^44 steps a chunk. Truncation moves a plane by under
- * 3 * CB_MAX_DISTANCE + 1 steps, so this much slack (under 1e-9 blocks) keeps every box that
- * truly touches. */
+ * 3 * distance + 1 steps, so this much slack for each CB_MAX_DISTANCE (under 1e-9 blocks) keeps
+ * every box that truly touches. */
 #define STEPS_PER_CHUNK 0x1p44
 #define SLACK_STEPS 512
 
 /* A plane this far from the eye, in blocks, has all of the range on one side. */
-#define OUT_OF_REACH 1e5
+#define OUT_OF_REACH 2e5
 
 void cb_volume_of_camera(cb_volume *volume, const cb_camera *camera)
 {
@@ -112,7 +112,9 @@ void cb_frustum_of_volume(cb_frustum *frustum, const cb_camera *camera, const cb
             frustum->planes[i].step[axis] = (int64_t)(normal[axis] * STEPS_PER_CHUNK);
             inside += normal[axis] * ((normal[axis] > 0 ? 16 : 0) - eye[axis]);
         }
-        frustum->planes[i].bias = (int64_t)(inside * (STEPS_PER_CHUNK / 16)) + SLACK_STEPS;
+        frustum->planes[i].bias =
+            (int64_t)(inside * (STEPS_PER_CHUNK / 16)) +
+            SLACK_STEPS * (int64_t)(1 + (camera->distance - 1) / CB_MAX_DISTANCE);
     }
     frustum->count = volume->count;
     frustum->centre = camera->chunk;

@@ -1,6 +1,6 @@
 base_sources = files(
   'camera.c', 'chunk_map.c', 'clock.c', 'cpu.c', 'error.c', 'frustum.c', 'heap.c',
-  'pos.c', 'regions.c', 'rows.c', 'table.c', 'trig.c', 'words.c', 'world/blocks.c',
+  'node.c', 'pos.c', 'regions.c', 'rows.c', 'table.c', 'trig.c', 'words.c', 'world/blocks.c',
   'world/chunk.c', 'world/snapshot.c', 'world/world.c',
 )
 

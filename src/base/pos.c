@@ -7,12 +7,24 @@
 
 bool cb_pos_check(cb_chunk_pos pos, cb_error *error)
 {
-    const uint32_t limit = CB_MAX_COORDINATE / CB_CHUNK_SIZE;
-    return (cb_apart(pos.x, 0) <= limit && cb_apart(pos.y, 0) <= limit &&
-            cb_apart(pos.z, 0) <= limit) ||
-           cb_fail(error, CB_ERR_LIMIT,
-                   "chunk %d,%d,%d is past the limit of %d blocks from the origin", (int)pos.x,
-                   (int)pos.y, (int)pos.z, CB_MAX_COORDINATE);
+    const int level = cb_node_level(pos);
+    /* The node that holds the lowest chunk starts further out than that does. */
+    if (level <= CB_MAX_LEVEL && cb_pos_apart(cb_node_place(pos), (cb_chunk_pos){0}) <=
+                                     (CB_MAX_COORDINATE / CB_CHUNK_SIZE + (1U << level) - 1) >>
+                                     level)
+        return true;
+    return cb_fail(error, CB_ERR_LIMIT,
+                   "chunk %d,%d,%d is past the limit of %d blocks from the origin, and is no node "
+                   "within it of a level up to %d",
+                   (int)pos.x, (int)pos.y, (int)pos.z, CB_MAX_COORDINATE, CB_MAX_LEVEL);
+}
+
+void cb_box_join(cb_box *box, const cb_box *other)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box->min[axis] = CB_MIN(box->min[axis], other->min[axis]);
+        box->max[axis] = CB_MAX(box->max[axis], other->max[axis]);
+    }
 }
 
 bool cb_overhang_check(double overhang, cb_error *error)

@@ -47,7 +47,17 @@ static inline uint32_t cb_apart(int32_t a, int32_t b)
     return a > b ? (uint32_t)a - (uint32_t)b : (uint32_t)b - (uint32_t)a;
 }
 
-/* Fails for a chunk past CB_MAX_COORDINATE. */
+/* Along the axis on which they are furthest apart. */
+static inline uint32_t cb_pos_apart(cb_chunk_pos a, cb_chunk_pos b)
+{
+    const uint32_t x = cb_apart(a.x, b.x), y = cb_apart(a.y, b.y), z = cb_apart(a.z, b.z);
+    return x > y && x > z ? x : y > z ? y : z;
+}
+
+/* Grows a box to hold another. */
+void cb_box_join(cb_box *box, const cb_box *other);
+
+/* Fails for a chunk or a node past CB_MAX_COORDINATE. */
 bool cb_pos_check(cb_chunk_pos pos, cb_error *error);
 
 /* Fails unless it is from 0 to CB_MAX_OVERHANG. */

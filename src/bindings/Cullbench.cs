@@ -25,7 +25,15 @@ namespace Cullbench
     [StructLayout(LayoutKind.Sequential, Size = 2048)] public struct Byte2048 { public byte First; }
 
     public struct NativeError { public Status Status; public Byte2048 Message; }
-    public struct ChunkPos { public int X, Y, Z; }
+    public struct ChunkPos
+    {
+        public int X, Y, Z;
+
+        // A node has its level in the top bits of Y, as in cb_node.
+        public static ChunkPos Node(int level, int x, int y, int z) => new ChunkPos { X = x, Y = y + (level << 27), Z = z };
+        public int Level => (Y + (1 << 26)) >> 27;
+        public ChunkPos Place => Node(-Level, X, Y, Z);
+    }
     public struct Box { public Double3 Min, Max; }
     public struct CullPose { public double X, Y, Z, Yaw, Pitch, Roll; }
     public struct Lens { public double Fov; public int WidthPx, HeightPx, Distance; }

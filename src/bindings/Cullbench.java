@@ -33,6 +33,11 @@ public final class Cullbench {
     /** The length of an array of ids: a chunk with one layer of each neighbour. */
     public static final int PADDED_BLOCKS = 18 * 18 * 18;
 
+    /** A node has its level in the top bits of y, as in cb_node. Give this wherever a chunk's y is taken. */
+    public static int nodeY(int level, int y) { return y + (level << 27); }
+    public static int levelOf(int nodeY) { return (nodeY + (1 << 26)) >> 27; }
+    public static int placeY(int nodeY) { return nodeY(-levelOf(nodeY), nodeY); }
+
     public static final class CullbenchException extends RuntimeException {
         private static final long serialVersionUID = 1;
         public final Status status;

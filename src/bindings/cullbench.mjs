@@ -14,6 +14,11 @@ export const ClipDepth = { CLIP_MINUS_ONE_TO_ONE: 0, CLIP_ZERO_TO_ONE: 1, CLIP_O
 /** The length of an array of ids: a chunk with one layer of each neighbour. */
 export const PADDED_BLOCKS = 18 * 18 * 18;
 
+/** A node has its level in the top bits of y, as in cb_node. Give this wherever a chunk's y is taken. */
+export const nodeY = (level, y) => y + (level << 27);
+export const levelOf = (y) => (y + (1 << 26)) >> 27;
+export const placeY = (y) => nodeY(-levelOf(y), y);
+
 export class CullbenchError extends Error {
   constructor(status, message) {
     super(message);

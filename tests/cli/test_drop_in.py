@@ -66,6 +66,17 @@ def test_the_engine_culls_two_views_and_its_dump_replays_them(build, cullbench, 
     assert drawn == [count for count, _ in frames[2:]]
 
 
+def test_the_engine_with_levels_dumps_nodes_that_replay(build, cullbench, tmp_path):
+    printed = run(build("docs/examples/horizon.c"), "far.json", cwd=tmp_path)
+    options = ["--culler", "beam", "--truth", "--repeat", 1, "--warmup", 0, "--csv", "-"]
+    rows = list(csv.DictReader(io.StringIO(cullbench("run", "far.json", *options).stdout)))
+    assert len(rows) == len(re.findall(r"by level: [1-9]\d* [1-9]", printed)) == 3
+    for row, count in zip(rows, re.findall(r"(\d+) nodes", printed), strict=True):
+        # The game has faces between its nodes that the replay finds to be buried.
+        assert 0 < int(row["truly_visible"]) <= int(row["drawn"]) <= int(count)
+        assert row["false_culls"] == "0" and int(row["culled"]) > int(row["drawn"])
+
+
 def test_a_dump_of_rows_keeps_blocks_entities_and_angles(build, cullbench, tmp_path):
     assert run(build("tests/data/library/dump_faults.c"), cwd=tmp_path) == "written\n"
     scene = json.loads((tmp_path / "kept.json").read_text())

@@ -77,7 +77,7 @@ BAD = {
     'no column "yaw"': "x,y,z\n1,2,3\n",
     "decimal commas need semicolons": table(cell=comma),
     "line 2: fov is 0": "x,y,z,yaw,pitch,fov\n0,0,0,0,0,0\n",
-    "line 2: distance is 1000": "x,y,z,yaw,pitch,distance\n0,0,0,0,0,1000\n",
+    "line 2: distance is 5000": "x,y,z,yaw,pitch,distance\n0,0,0,0,0,5000\n",
     "line 2: the quaternion has length 0": "x,y,z,qx,qy,qz,qw\n0,0,0,0,0,0,0\n",
     "no frames": table(rows=[]),
     'frame 1: line 18: unknown key "rol"; did you mean "roll"': frame_json(rol=1),

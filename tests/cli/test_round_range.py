@@ -131,7 +131,7 @@ def test_a_reduced_case_keeps_the_range_and_a_chunk_that_was_an_edit(
 
 
 @pytest.mark.parametrize(
-    "text", ["ball", "cube:5", "sphere:", "sphere:0", "sphere:2049", "sphere:x"]
+    "text", ["ball", "cube:5", "sphere:", "sphere:0", "sphere:65537", "sphere:x"]
 )
 def test_a_bad_range_is_a_usage_error(cullbench, scene, text):
     assert "--range" in cullbench("run", scene, "--range", text, code=2).stderr

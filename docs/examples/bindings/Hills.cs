@@ -143,6 +143,9 @@ static class Hills
         scene.Invalidate(At(2, 0, 5), false);
         scene.Discard(Prepare(scene, At(2, 0, 5)));
         scene.Remove(At(3, 0, 4));
+        var node = ChunkPos.Node(2, 0, -1, 1);
+        scene.Invalidate(node, false);
+        Console.WriteLine($"level {node.Level}, y {node.Place.Y}");
         view.Reset();
         Draw(view, shadow, camera);
         scene.Reset();

@@ -139,6 +139,9 @@ public final class Hills {
         scene.invalidate(2, 0, 5, false);
         scene.discard(prepare(scene, 2, 0, 5));
         scene.remove(3, 0, 4);
+        int y = Cullbench.nodeY(2, -1);
+        scene.invalidate(0, y, 1, false);
+        System.out.println("level " + Cullbench.levelOf(y) + ", y " + Cullbench.placeY(y));
         view.reset();
         draw(view, shadow, true);
         scene.reset();

@@ -197,6 +197,9 @@ int main(int argc, char **argv)
     check(cb_scene_invalidate(scene, (cb_chunk_pos){2, 0, 5}, false, &error));
     cb_scene_discard(scene, prepare(scene, (cb_chunk_pos){2, 0, 5}));
     cb_scene_remove(scene, (cb_chunk_pos){3, 0, 4});
+    const cb_chunk_pos node = cb_node(2, 0, -1, 1); /* 64 blocks wide, and on its way */
+    check(cb_scene_invalidate(scene, node, false, &error));
+    printf("level %d, y %d\n", cb_node_level(node), (int)cb_node_place(node).y);
     cb_view_reset(view);
     draw(view, shadow, &camera);
     cb_scene_reset(scene);

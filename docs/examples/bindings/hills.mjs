@@ -3,7 +3,7 @@
 //     node hills.mjs cullbench.wasm [CULLER]
 import { readFileSync } from "node:fs";
 import { GCProfiler, getHeapStatistics } from "node:v8";
-import { BlockClass, ClipDepth, CullbenchError, PADDED_BLOCKS, load } from "../../../src/bindings/cullbench.mjs";
+import { BlockClass, ClipDepth, CullbenchError, PADDED_BLOCKS, levelOf, load, nodeY, placeY } from "../../../src/bindings/cullbench.mjs";
 
 const { Scene, View, Shadow, Camera } = await load(readFileSync(process.argv[2]));
 
@@ -126,6 +126,9 @@ function play(scene, view, shadow) {
   scene.invalidate(2, 0, 5, false);
   scene.discard(prepare(scene, 2, 0, 5));
   scene.remove(3, 0, 4);
+  const y = nodeY(2, -1);
+  scene.invalidate(0, y, 1, false);
+  console.log(`level ${levelOf(y)}, y ${placeY(y)}`);
   view.reset();
   draw(view, shadow);
   scene.reset();

@@ -5,6 +5,8 @@
 
 bool cb_world_overhang(const cb_world *world, cb_chunk_pos pos, cb_box *bounds)
 {
+    if (cb_node_level(pos) > 0)
+        return false; /* A cell is far larger than any model. */
     const cb_chunk *chunk = cb_world_chunk(world, pos);
     const cb_block_kind *kinds = world->blocks.kinds;
     bool in_palette = false, any = chunk && chunk->models;
@@ -43,6 +45,7 @@ bool cb_world_put_chunk(cb_world *world, cb_chunk_pos pos, cb_chunk *chunk, cb_e
     const cb_chunk *old = cb_world_chunk(world, pos);
     const bool placed = check_room(world, pos, !old, error) &&
                         (cb_map_put(&world->chunks, pos, chunk) || cb_fail_memory(error));
+    world->top_level = CB_MAX(world->top_level, placed ? cb_node_level(pos) : 0);
     cb_chunk_release(placed ? old : chunk);
     return placed;
 }

@@ -10,6 +10,7 @@
 struct cb_world {
     cb_block_table blocks;
     cb_map chunks; /* of cb_chunk; none is all block 0 without an entity */
+    int top_level; /* of any node that it has had */
     /* NULL, or from malloc: ground that the tool makes chunks of only where it needs them. */
     struct cb_land *land;
 };

@@ -1,6 +1,7 @@
 /* Opening a scene from a spec or from links, and closing it. */
 #include <string.h>
 
+#include "base/array.h"
 #include "base/cpu.h"
 #include "base/pairs.h"
 #include "base/sized.h"
@@ -171,6 +172,11 @@ static bool add_link(cb_scene *scene, const cb_scene_setup *setup, cb_link given
     if (!state->self)
         return cb_fail(error, cause.status, "culler %s: %s", table->name, cause.message);
 
+    if (table->by_level) {
+        scene->level_link = info->link_count - 1;
+        scene->level_setup = own;
+        scene->level_setup.bounds = NULL;
+    }
     link->traits =
         (cb_culler_traits){.isa = CB_ISA_SCALAR, .ignores_borders = is_built_in(given.table)};
     if (table->describe)
@@ -225,7 +231,10 @@ static bool start(cb_scene *scene, const cb_scene_setup *setup, cb_error *error)
     if (!cb_distance_check(setup->max_distance, error))
         return false;
     scene->trusts_borders = setup->trusts_borders;
-    scene->max_distance = setup->max_distance;
+    scene->camera_distance = setup->max_distance;
+    scene->max_distance = CB_MIN(setup->max_distance, CB_MAX_DISTANCE);
+    scene->levels[0] = scene;
+    scene->level_link = CB_MAX_CHAIN;
     scene->now_ns = setup->now_ns ? setup->now_ns : no_clock;
     scene->info.stages = scene->stages;
     scene->info.counters = scene->counters;
@@ -270,13 +279,9 @@ void cb_scene_destroy(cb_scene *scene)
         return;
     while (scene->readers)
         cb_view_destroy((cb_view *)scene->readers);
-    for (size_t i = 0; i < scene->info.link_count; i++) {
-        if (scene->states[i].self)
-            scene->states[i].table.destroy(scene->states[i].self);
+    cb_scene_end(scene);
+    for (size_t i = 0; i < scene->info.link_count; i++)
         cb_free(scene->heap, scene->states[i].values);
-    }
-    cb_held_reset(&scene->held);
-    cb_overhangs_free(&scene->overhangs);
     cb_heap heap;
     memcpy(&heap, scene->heap, sizeof heap);
     cb_free(&heap, scene);

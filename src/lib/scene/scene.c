@@ -1,6 +1,7 @@
 /* Passing chunks to every link of a scene, and keeping count of them. */
 #include "lib/scene/scene.h"
 
+#include "base/array.h"
 #include "base/bits.h"
 #include "base/error.h"
 
@@ -51,9 +52,80 @@ static bool finish_change(cb_scene *scene, cb_chunk_pos pos, bool ok, cb_error *
     return ok || fail_for_link(scene, error);
 }
 
+/* ---- Levels ---- */
+
+void cb_scene_end(cb_scene *scene)
+{
+    for (int level = 1; level < CB_LEVELS; level++) {
+        if (scene->levels[level])
+            cb_scene_end(scene->levels[level]);
+        cb_free(scene->heap, scene->levels[level]);
+    }
+    for (size_t i = 0; i < scene->info.link_count; i++)
+        if (scene->states[i].self)
+            scene->states[i].table.destroy(scene->states[i].self);
+    cb_held_reset(&scene->held);
+    cb_overhangs_free(&scene->overhangs);
+}
+
+static int32_t distance_for_links(int32_t distance, int level)
+{
+    return CB_MIN((distance + (1 << level) - 1) >> level, CB_MAX_DISTANCE);
+}
+
+/* Its stages and counters keep their places in the chain's. */
+static bool start_level_link(cb_scene *own, const cb_scene *scene, cb_error *error)
+{
+    cb_link_state *link = &own->states[0];
+    *link = scene->states[scene->level_link];
+    cb_culler_setup setup = scene->level_setup;
+    setup.max_distance = own->max_distance;
+    setup.level = own->level;
+    setup.first = link->self;
+    cb_error cause = {CB_ERR_INPUT, "it could not be created"};
+    if (!(link->self = link->table.create(&setup, &cause)))
+        return cb_fail(error, cause.status, "culler %s: %s", link->table.name, cause.message);
+    own->info = scene->info;
+    own->info.links[0] = scene->info.links[scene->level_link];
+    own->info.link_count = 1;
+    own->info.background = own->info.links[0].traits.background = false;
+    return true;
+}
+
+/* Finds or makes the scene of a level above 0. NULL on failure. */
+static cb_scene *scene_of_level(cb_scene *scene, int level, cb_error *error)
+{
+    if (scene->levels[level])
+        return scene->levels[level];
+    cb_scene *own = cb_alloc_zeroed(scene->heap, 1, sizeof *own);
+    if (!own) {
+        (void)cb_fail_memory(error);
+        return NULL;
+    }
+    own->heap = own->held.regions.heap = scene->heap;
+    own->max_distance = own->camera_distance = distance_for_links(scene->camera_distance, level);
+    own->trusts_borders = scene->trusts_borders;
+    own->now_ns = scene->now_ns;
+    own->level = level;
+    if (scene->level_link < CB_MAX_CHAIN && !start_level_link(own, scene, error)) {
+        cb_free(scene->heap, own);
+        return NULL;
+    }
+    scene->has_levels = true;
+    return scene->levels[level] = own;
+}
+
+/* ---- Changes ---- */
+
 cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot,
                               const cb_box *overhang, uint64_t handle, cb_error *error)
 {
+    const bool is_chunk = cb_node_level(snapshot->pos) == 0;
+    if (overhang && !is_chunk) {
+        cb_error_set(error, CB_ERR_USAGE, "node %s has an overhang, which only a chunk may have",
+                     cb_name_node(snapshot->pos).text);
+        return NULL;
+    }
     cb_prepared *prepared = cb_alloc(scene->heap, sizeof *prepared);
     bool ok = prepared != NULL;
     if (ok)
@@ -70,7 +142,8 @@ cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot
         ok = (prepared->sides = cb_sides_create(scene->heap, snapshot)) != NULL;
     for (size_t i = 0; ok && !prepared->is_air && i < scene->info.link_count; i++) {
         void *data = NULL;
-        ok = scene->states[i].table.prepare(scene->states[i].self, snapshot, &data);
+        ok = (!is_chunk && i != scene->level_link) ||
+             scene->states[i].table.prepare(scene->states[i].self, snapshot, &data);
         prepared->data[i] = ok ? data : NULL;
     }
     if (ok)
@@ -91,6 +164,23 @@ void cb_scene_discard(const cb_scene *scene, cb_prepared *prepared)
     cb_free(scene->heap, prepared);
 }
 
+static bool commit_node(cb_scene *scene, cb_prepared *prepared, cb_error *error)
+{
+    const cb_chunk_pos node = prepared->pos;
+    cb_scene *own = scene_of_level(scene, cb_node_level(node), error);
+    if (!own) {
+        cb_scene_discard(scene, prepared);
+        return false;
+    }
+    prepared->pos = cb_node_place(node);
+    if (own->info.link_count > 0 && scene->level_link > 0) {
+        prepared->data[0] = prepared->data[scene->level_link];
+        prepared->data[scene->level_link] = NULL;
+    }
+    scene->revision++;
+    return cb_scene_commit(own, prepared, error) && finish_change(scene, node, true, error);
+}
+
 bool cb_scene_commit(cb_scene *scene, cb_prepared *prepared, cb_error *error)
 {
     if (!prepared)
@@ -101,6 +191,8 @@ bool cb_scene_commit(cb_scene *scene, cb_prepared *prepared, cb_error *error)
         cb_scene_remove(scene, pos);
         return true;
     }
+    if (cb_node_level(pos) > 0)
+        return commit_node(scene, prepared, error);
     cb_overhangs_remove(&scene->overhangs, pos);
     bool ok =
         cb_held_commit(&scene->held, pos, prepared->drawable, prepared->handle, prepared->sides) &&
@@ -119,6 +211,12 @@ bool cb_scene_invalidate(cb_scene *scene, cb_chunk_pos pos, bool still_hides, cb
 {
     if (!cb_pos_check(pos, error))
         return false;
+    if (cb_node_level(pos) > 0) {
+        cb_scene *own = scene_of_level(scene, cb_node_level(pos), error);
+        scene->revision++;
+        return own && cb_scene_invalidate(own, cb_node_place(pos), still_hides, error) &&
+               finish_change(scene, pos, true, error);
+    }
     bool ok = cb_held_invalidate(&scene->held, pos, still_hides);
     for (size_t i = 0; ok && i < scene->info.link_count; i++)
         ok = scene->states[i].table.invalidate(scene->states[i].self, pos, still_hides);
@@ -134,6 +232,12 @@ static void remove_from_links(cb_scene *scene, cb_chunk_pos pos)
 void cb_scene_remove(cb_scene *scene, cb_chunk_pos pos)
 {
     scene->revision++;
+    const int level = cb_node_level(pos);
+    if (level > 0) {
+        if (level < CB_LEVELS && scene->levels[level])
+            cb_scene_remove(scene->levels[level], cb_node_place(pos));
+        return;
+    }
     remove_from_links(scene, pos);
     cb_overhangs_remove(&scene->overhangs, pos);
     cb_held_remove(&scene->held, pos);
@@ -142,6 +246,9 @@ void cb_scene_remove(cb_scene *scene, cb_chunk_pos pos)
 void cb_scene_reset(cb_scene *scene)
 {
     scene->revision++;
+    for (int level = 1; level < CB_LEVELS; level++)
+        if (scene->levels[level])
+            cb_scene_reset(scene->levels[level]);
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held.regions, &cursor));) {
         const uint64_t *held = ((const cb_held_region *)entry->value)->held;
@@ -156,9 +263,9 @@ void cb_scene_reset(cb_scene *scene)
 
 bool cb_distance_check(int32_t distance, cb_error *error)
 {
-    return (distance >= 0 && distance <= CB_MAX_DISTANCE) ||
+    return (distance >= 0 && distance <= CB_MAX_LOD_DISTANCE) ||
            cb_fail(error, CB_ERR_LIMIT, "the distance is %d chunks; expected 0 to %d",
-                   (int)distance, CB_MAX_DISTANCE);
+                   (int)distance, CB_MAX_LOD_DISTANCE);
 }
 
 /* The first link whose views cannot be made anew, or NULL. */
@@ -175,6 +282,16 @@ bool cb_scene_is_idle(const cb_scene *scene)
     return scene->held.count == 0 && !first_fixed_link(scene);
 }
 
+static void change_distance(cb_scene *scene, int32_t distance)
+{
+    scene->revision++;
+    scene->max_distance = scene->camera_distance = distance;
+    for (cb_scene_reader *reader = scene->readers; reader; reader = reader->next)
+        reader->unfit(reader);
+    for (size_t i = 0; i < scene->info.link_count; i++)
+        scene->states[i].table.set_distance(scene->states[i].self, distance);
+}
+
 bool cb_scene_set_distance(cb_scene *scene, int32_t max_distance, cb_error *error)
 {
     const cb_culler_table *fixed = first_fixed_link(scene);
@@ -184,15 +301,15 @@ bool cb_scene_set_distance(cb_scene *scene, int32_t max_distance, cb_error *erro
         return cb_fail(error, CB_ERR_UNSUPPORTED,
                        "culler %s has no set_distance, so another distance needs a new scene",
                        fixed->name);
-    if (max_distance != scene->max_distance) {
-        scene->revision++;
-        scene->max_distance = max_distance;
-        for (cb_scene_reader *reader = scene->readers; reader; reader = reader->next)
-            reader->unfit(reader);
-        for (size_t i = 0; i < scene->info.link_count; i++)
-            scene->states[i].table.set_distance(scene->states[i].self, max_distance);
-    }
-    return fit_readers(scene) || fail_for_link(scene, error);
+    const bool is_new = max_distance != scene->camera_distance;
+    for (int level = 0; is_new && level < CB_LEVELS; level++)
+        if (scene->levels[level])
+            change_distance(scene->levels[level], distance_for_links(max_distance, level));
+    scene->camera_distance = max_distance;
+    for (int level = CB_LEVELS; level-- > 0;)
+        if (scene->levels[level] && !fit_readers(scene->levels[level]))
+            return fail_for_link(scene, error);
+    return true;
 }
 
 bool cb_scene_loaded(cb_scene *scene, cb_error *error)
@@ -202,6 +319,9 @@ bool cb_scene_loaded(cb_scene *scene, cb_error *error)
         if (link->table.loaded && !link->table.loaded(link->self))
             return fail_for_link(scene, error);
     }
+    for (int level = 1; level < CB_LEVELS; level++)
+        if (scene->levels[level] && !cb_scene_loaded(scene->levels[level], error))
+            return false;
     return true;
 }
 
@@ -213,9 +333,12 @@ uint64_t cb_scene_revision(const cb_scene *scene)
 size_t cb_scene_memory(const cb_scene *scene)
 {
     size_t bytes = atomic_load(&scene->heap->held_bytes);
-    for (size_t i = 0; i < scene->info.link_count; i++)
-        if (scene->states[i].table.memory)
-            bytes += scene->states[i].table.memory(scene->states[i].self);
+    for (int level = 0; level < CB_LEVELS; level++) {
+        const cb_scene *own = scene->levels[level];
+        for (size_t i = 0; own && i < own->info.link_count; i++)
+            if (own->states[i].table.memory)
+                bytes += own->states[i].table.memory(own->states[i].self);
+    }
     return bytes;
 }
 

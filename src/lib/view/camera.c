@@ -15,9 +15,9 @@ bool cb_camera_place(cb_camera *camera, const cb_lens *lens, cb_error *error)
         lens->height_px > CB_MAX_SCREEN_PX)
         return cb_fail(error, CB_ERR_LIMIT, "the screen is %dx%d; expected 1 to %d pixels a side",
                        (int)lens->width_px, (int)lens->height_px, CB_MAX_SCREEN_PX);
-    if (lens->distance < 0 || lens->distance > CB_MAX_DISTANCE)
+    if (lens->distance < 0 || lens->distance > CB_MAX_LOD_DISTANCE)
         return cb_fail(error, CB_ERR_LIMIT, "the distance is %d chunks; expected 0 to %d",
-                       (int)lens->distance, CB_MAX_DISTANCE);
+                       (int)lens->distance, CB_MAX_LOD_DISTANCE);
     int32_t chunk[3];
     for (int axis = 0; axis < 3; axis++) {
         if (!(fabs(camera->eye[axis]) <= CB_MAX_COORDINATE))
@@ -110,9 +110,9 @@ bool cb_camera_set_range(cb_camera *camera, cb_range_shape shape, double blocks,
     if ((unsigned)shape > CB_RANGE_SPHERE)
         return cb_fail(error, CB_ERR_USAGE, "the shape is %u, which is no cb_range_shape",
                        (unsigned)shape);
-    if (!(blocks >= 0 && blocks <= CB_CHUNK_SIZE * CB_MAX_DISTANCE))
+    if (!(blocks >= 0 && blocks <= CB_CHUNK_SIZE * CB_MAX_LOD_DISTANCE))
         return cb_fail(error, CB_ERR_LIMIT, "the range is %g blocks; expected 0 to %d", blocks,
-                       CB_CHUNK_SIZE * CB_MAX_DISTANCE);
+                       CB_CHUNK_SIZE * CB_MAX_LOD_DISTANCE);
     if (blocks > 0)
         camera->distance = (int32_t)ceil(blocks / CB_CHUNK_SIZE);
     camera->range = shape;

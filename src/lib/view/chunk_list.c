@@ -4,32 +4,35 @@
 
 #include "base/array.h"
 
-bool cb_chunk_list_fit(cb_chunk_list *list, const cb_scene *scene)
+static bool make_room(cb_chunk_list *list, cb_heap *heap, size_t count, size_t most)
 {
-    const size_t most = cb_range_volume(scene->max_distance);
     /* One spare place lets a culler write a chunk before it decides whether to count it. */
-    const size_t needed = CB_MIN(scene->held.count, most) + 1;
+    const size_t needed = CB_MIN(count, most) + 1;
     if (needed <= list->capacity)
         return true;
     /* An even capacity keeps the handles, which follow the sorted chunks, aligned. */
     cb_chunk_list grown = {.handles = list->handles,
                            .capacity = (CB_MIN(needed + needed / 2 + 64, most + 1) + 1) / 2 * 2};
-    grown.unsorted = cb_alloc(scene->heap, grown.capacity * sizeof *grown.unsorted);
-    grown.sorted =
-        cb_alloc_zeroed(scene->heap, grown.capacity,
-                        sizeof *grown.sorted + sizeof *grown.handles + sizeof *grown.floors);
-    grown.steps = cb_alloc(scene->heap, grown.capacity * sizeof *grown.steps);
-    grown.floors = cb_alloc(scene->heap, grown.capacity);
+    grown.unsorted = cb_alloc(heap, grown.capacity * sizeof *grown.unsorted);
+    grown.sorted = cb_alloc_zeroed(
+        heap, grown.capacity, sizeof *grown.sorted + sizeof *grown.handles + sizeof *grown.floors);
+    grown.steps = cb_alloc(heap, grown.capacity * sizeof *grown.steps);
+    grown.floors = cb_alloc(heap, grown.capacity);
     if (!grown.unsorted || !grown.sorted || !grown.steps || !grown.floors) {
-        cb_chunk_list_free(&grown, scene->heap);
+        cb_chunk_list_free(&grown, heap);
         return false;
     }
     cb_chunk_pos **lent = list->is_lent ? &list->sorted : &list->retired;
     grown.retired = *lent;
     *lent = NULL;
-    cb_chunk_list_free(list, scene->heap);
+    cb_chunk_list_free(list, heap);
     *list = grown;
     return true;
+}
+
+bool cb_chunk_list_fit(cb_chunk_list *list, const cb_scene *scene)
+{
+    return make_room(list, scene->heap, scene->held.count, cb_range_volume(scene->max_distance));
 }
 
 void cb_chunk_list_free(cb_chunk_list *list, cb_heap *heap)
@@ -117,4 +120,70 @@ void cb_chunk_list_find_handles(cb_chunk_list *list, const cb_scene *scene, size
     if (scene->held.has_handles)
         cb_held_handles(&scene->held, list->sorted, count, handles);
     list->handles = handles;
+}
+
+/* ---- Nodes ---- */
+
+#define DIGIT_BITS 9
+
+typedef struct cb_node_key {
+    uint64_t order;
+    size_t index;
+} node_key;
+
+bool cb_node_list_fit(cb_node_list *list, cb_heap *heap, size_t count)
+{
+    return make_room(&list->chunks, heap, count, SIZE_MAX / 2) &&
+           CB_HEAP_RESERVE(heap, list->keys, list->key_capacity, 2 * count + 1);
+}
+
+void cb_node_list_free(cb_node_list *list, cb_heap *heap)
+{
+    cb_chunk_list_free(&list->chunks, heap);
+    cb_free(heap, list->keys);
+}
+
+/* One pass of a radix sort. */
+static void sort_by_digit(node_key *restrict to, const node_key *restrict from, size_t count,
+                          int shift)
+{
+    enum { DIGITS = 1 << DIGIT_BITS };
+    uint32_t starts[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(from[i].order >> shift) % DIGITS + 1]++;
+    for (int digit = 0; digit < DIGITS; digit++)
+        starts[digit + 1] += starts[digit];
+    for (size_t i = 0; i < count; i++)
+        to[starts[(from[i].order >> shift) % DIGITS]++] = from[i];
+}
+
+/* Steps from the eye cannot order nodes of different sizes, so this goes by the octree. */
+void cb_node_list_sort(cb_node_list *list, const cb_scene *scene, const cb_camera *camera,
+                       const double *direction, cb_cull_result *result)
+{
+    cb_chunk_list *chunks = &list->chunks;
+    const size_t count = result->count = list->count;
+    node_key *keys = list->keys, *spare = keys + count;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (node_key){cb_node_order(camera->chunk, direction, chunks->unsorted[i]), i};
+    for (int shift = 0; shift < CB_ORDER_BITS; shift += DIGIT_BITS) {
+        sort_by_digit(spare, keys, count, shift);
+        node_key *const sorted = spare;
+        spare = keys;
+        keys = sorted;
+    }
+    uint64_t *handles = sorted_handles(chunks);
+    result->chunks = chunks->sorted;
+    result->floors = (uint8_t *)(handles + chunks->capacity);
+    for (size_t i = 0; i < count; i++) {
+        const cb_chunk_pos node = result->chunks[i] = chunks->unsorted[keys[i].index];
+        const cb_chunk_pos place = cb_node_place(node);
+        const cb_held *held = &scene->levels[cb_node_level(node)]->held;
+        result->floors[i] = chunks->floors[keys[i].index];
+        handles[i] = 0;
+        if (held->has_handles)
+            cb_held_handles(held, &place, 1, &handles[i]);
+    }
+    chunks->handles = handles;
+    chunks->is_lent = true;
 }

@@ -29,6 +29,20 @@ void cb_chunk_list_sort(cb_chunk_list *list, const cb_camera *camera, const doub
 /* Looks up the handles of the result that has just been sorted. */
 void cb_chunk_list_find_handles(cb_chunk_list *list, const cb_scene *scene, size_t count);
 
+/* The same for nodes of all levels. There are `count` in chunks.unsorted, each with its floor. */
+typedef struct cb_node_list {
+    cb_chunk_list chunks;
+    size_t count;
+    struct cb_node_key *keys;
+    size_t key_capacity;
+} cb_node_list;
+
+bool cb_node_list_fit(cb_node_list *list, cb_heap *heap, size_t count);
+void cb_node_list_free(cb_node_list *list, cb_heap *heap);
+/* As cb_chunk_list_sort, and it finds the handles too. The nodes must be in range. */
+void cb_node_list_sort(cb_node_list *list, const cb_scene *scene, const cb_camera *camera,
+                       const double *direction, cb_cull_result *result);
+
 /* Appends the chunks of a region's mask. */
 static inline void cb_result_add_mask(cb_cull_result *result, cb_chunk_pos corner,
                                       const uint64_t mask[8])

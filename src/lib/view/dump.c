@@ -12,6 +12,7 @@
 #include "base/camera.h"
 #include "base/chunk_map.h"
 #include "base/error.h"
+#include "base/node.h"
 #include "base/trig.h"
 #include "base/words.h"
 #include "lib/scene/engine_chunk.h"
@@ -131,7 +132,7 @@ static void add_block(cb_dump *dump, kind block)
 static size_t begin_chunk(cb_dump *dump, cb_chunk_pos pos, bool has_entity)
 {
     const size_t start = dump->text_size;
-    append(dump, ",\n{\"at\": [%d, %d, %d], %s\"runs\": \"", (int)pos.x, (int)pos.y, (int)pos.z,
+    append(dump, ",\n{\"at\": [%s], %s\"runs\": \"", cb_name_node(pos).text,
            has_entity ? "\"entity\": true, " : "");
     dump->runs_written = 0;
     return start;

@@ -172,10 +172,10 @@ static void keep_overhangs(cb_view *view)
 
 static bool check_camera(const cb_view *view, const cb_camera *camera, cb_error *error)
 {
-    if (camera->distance < 0 || camera->distance > view->scene->max_distance)
+    if (camera->distance < 0 || camera->distance > view->scene->camera_distance)
         return cb_fail(error, CB_ERR_USAGE,
                        "the camera's distance is %d, but the culler was created for at most %d",
-                       (int)camera->distance, (int)view->scene->max_distance);
+                       (int)camera->distance, (int)view->scene->camera_distance);
     const cb_culler_info *info = &view->scene->info;
     for (size_t i = 0; i < info->link_count; i++) {
         const cb_culler_table *table = info->links[i].table;
@@ -188,10 +188,14 @@ static bool check_camera(const cb_view *view, const cb_camera *camera, cb_error 
     return true;
 }
 
-static void run_frame(cb_view *view, const cb_camera *camera)
+bool cb_view_cull_chunks(cb_view *view, const cb_camera *camera, const cb_cull_request *finer,
+                         cb_error *error)
 {
+    if (!cb_view_check_fit(view, error))
+        return false;
     const cb_culler_info *info = &view->scene->info;
-    cb_cull_request request = {&view->camera, view->next_frame++, .now_ns = view->scene->now_ns};
+    cb_cull_request request = {&view->camera, view->next_frame++, .now_ns = view->scene->now_ns,
+                               .finer = finer->finer, .finer_reach = finer->finer_reach};
     const uint64_t start_ns = info->background ? request.now_ns() : 0;
     view->camera = *camera;
     view->has_frame = true;
@@ -222,6 +226,7 @@ static void run_frame(cb_view *view, const cb_camera *camera)
     cb_chunk_list_find_handles(&view->list, view->scene, view->result.count);
     view->handles = view->list.handles;
     view->result.main_ns = info->background ? request.now_ns() - start_ns - waited_ns : 0;
+    return cb_scene_check_links(view->scene, error);
 }
 
 bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **chunks,
@@ -229,25 +234,26 @@ bool cb_view_cull(cb_view *view, const cb_camera *camera, const cb_chunk_pos **c
 {
     *chunks = NULL;
     *count = 0;
-    if (!check_camera(view, camera, error) || !cb_view_check_fit(view, error))
+    if (!check_camera(view, camera, error))
         return false;
-    run_frame(view, camera);
-    view->has_frame = cb_scene_check_links(view->scene, error);
+    view->has_frame = view->all ? cb_view_cull_levels(view, camera, error)
+                                : cb_view_cull_chunks(view, camera, &(cb_cull_request){0}, error);
     if (!view->has_frame)
         return false;
-    *chunks = view->result.chunks;
-    *count = view->result.count;
+    *chunks = cb_view_result(view)->chunks;
+    *count = cb_view_result(view)->count;
     return true;
 }
 
 const cb_cull_result *cb_view_result(const cb_view *view)
 {
-    return &view->result;
+    return view->all && view->all->result.chunks ? &view->all->result : &view->result;
 }
 
 const uint8_t *cb_view_floors(const cb_view *view)
 {
-    return view->result.has_floors ? view->result.floors : NULL;
+    const cb_cull_result *result = cb_view_result(view);
+    return result->has_floors ? result->floors : NULL;
 }
 
 void cb_view_set_frame(cb_view *view, uint64_t frame)
@@ -255,19 +261,25 @@ void cb_view_set_frame(cb_view *view, uint64_t frame)
     view->next_frame = frame;
 }
 
-void cb_view_test_boxes(const cb_view *view, const cb_box *boxes, size_t count, uint8_t *visible)
+void cb_view_test_chunk_boxes(const cb_view *view, const cb_box *boxes, size_t count,
+                              uint8_t *visible)
 {
-    if (!cb_view_is_current(view)) {
-        for (size_t i = 0; i < count; i++)
-            visible[i] = 1;
-        return;
-    }
     for (size_t i = 0; i < count; i++)
         visible[i] = cb_camera_may_see_box(&view->camera, &boxes[i]);
     ask_links(view, boxes, count, visible);
     for (size_t i = 0; view->shafts.count > 0 && i < count; i++)
         visible[i] = visible[i] || (cb_shafts_meet_box(&view->shafts, &boxes[i]) &&
                                     cb_camera_may_see_box(&view->camera, &boxes[i]));
+}
+
+void cb_view_test_boxes(const cb_view *view, const cb_box *boxes, size_t count, uint8_t *visible)
+{
+    const bool is_current = cb_view_is_current(view);
+    if (is_current && !view->all)
+        cb_view_test_chunk_boxes(view, boxes, count, visible);
+    else
+        for (size_t i = 0; i < count; i++)
+            visible[i] = !is_current || cb_view_levels_show_box(view, &boxes[i]);
 }
 
 bool cb_view_debug(cb_view *view, cb_culler_debug *debug, cb_error *error)

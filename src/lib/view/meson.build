@@ -1,4 +1,4 @@
 core_sources += files(
-  'camera.c', 'chunk_list.c', 'dump.c', 'frame.c', 'matrices.c', 'region.c',
+  'camera.c', 'chunk_list.c', 'dump.c', 'frame.c', 'levels.c', 'matrices.c', 'region.c',
   'shadow.c', 'shafts.c', 'view.c',
 )

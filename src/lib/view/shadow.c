@@ -35,7 +35,7 @@ static bool fit(cb_scene_reader *reader)
     cb_shadow *shadow = (cb_shadow *)reader;
     const cb_scene *scene = shadow->view->scene;
     const size_t overhangs = scene->overhangs.boxes.count;
-    return start_pass(shadow, NULL) &&
+    return start_pass(shadow, NULL) && (!shadow->view->all || cb_shadow_fit_levels(shadow)) &&
            (!shadow->table || shadow->table->fit_shadow(shadow->state)) &&
            cb_chunk_list_fit(&shadow->list, scene) &&
            CB_HEAP_RESERVE(scene->heap, shadow->models, shadow->model_capacity, overhangs) &&
@@ -73,6 +73,8 @@ void cb_shadow_destroy(cb_shadow *shadow)
     cb_scene_reader_unlink(&shadow->view->shadows, &shadow->reader);
 
     cb_heap *heap = shadow->view->scene->heap;
+    if (shadow->all)
+        cb_shadow_free_levels(shadow);
     unfit(&shadow->reader);
     cb_chunk_list_free(&shadow->list, heap);
     cb_free(heap, shadow->models);
@@ -183,6 +185,33 @@ static void keep_overhanging_casters(cb_shadow *shadow)
                       &shadow->result);
 }
 
+bool cb_shadow_cull_chunks(cb_shadow *shadow, const cb_sun *sun, cb_error *error)
+{
+    const cb_view *view = shadow->view;
+    shadow->has_frame = true;
+    shadow->revision = view->revision;
+    cb_volume_of_casters(&shadow->swept, &view->camera, sun);
+    shadow->result = (cb_cull_result){.chunks = shadow->list.unsorted};
+    if (shadow->table)
+        run_pass(shadow, sun);
+    else
+        keep_swept_frustum(shadow);
+    shadow->has_frame = cb_scene_check_links(view->scene, error);
+    if (!shadow->has_frame)
+        return false;
+    const double light[3] = {-sun->toward[0], -sun->toward[1], -sun->toward[2]};
+    shadow->shafts.count = 0;
+    if (shadow->table && cb_scene_has_breaches(view->scene))
+        keep_behind_breaches(shadow, light);
+    if (view->scene->overhangs.boxes.count > 0)
+        keep_overhanging_casters(shadow);
+    assert(shadow->result.count <= shadow->list.capacity);
+
+    cb_chunk_list_sort(&shadow->list, &view->camera, light, &shadow->result);
+    cb_chunk_list_find_handles(&shadow->list, view->scene, shadow->result.count);
+    return true;
+}
+
 bool cb_shadow_cull(cb_shadow *shadow, const cb_sun *sun, const cb_chunk_pos **chunks,
                     size_t *count, cb_error *error)
 {
@@ -197,35 +226,20 @@ bool cb_shadow_cull(cb_shadow *shadow, const cb_sun *sun, const cb_chunk_pos **c
         return cb_fail(error, CB_ERR_USAGE, "%s; cull the view first",
                        view->has_frame ? "a chunk has changed since the view's last frame"
                                        : "the view has no frame");
-    shadow->has_frame = true;
-    shadow->revision = view->revision;
-    cb_volume_of_casters(&shadow->swept, &view->camera, &own);
-    shadow->result = (cb_cull_result){.chunks = shadow->list.unsorted};
-    if (shadow->table)
-        run_pass(shadow, &own);
-    else
-        keep_swept_frustum(shadow);
-    shadow->has_frame = cb_scene_check_links(view->scene, error);
+    shadow->has_frame = view->all ? cb_shadow_cull_levels(shadow, &own, error)
+                                  : cb_shadow_cull_chunks(shadow, &own, error);
     if (!shadow->has_frame)
         return false;
-    const double light[3] = {-own.toward[0], -own.toward[1], -own.toward[2]};
-    shadow->shafts.count = 0;
-    if (shadow->table && cb_scene_has_breaches(view->scene))
-        keep_behind_breaches(shadow, light);
-    if (view->scene->overhangs.boxes.count > 0)
-        keep_overhanging_casters(shadow);
-    assert(shadow->result.count <= shadow->list.capacity);
-
-    cb_chunk_list_sort(&shadow->list, &view->camera, light, &shadow->result);
-    cb_chunk_list_find_handles(&shadow->list, view->scene, shadow->result.count);
-    *chunks = shadow->result.chunks;
-    *count = shadow->result.count;
+    const cb_cull_result *result = view->all ? &shadow->all->result : &shadow->result;
+    *chunks = result->chunks;
+    *count = result->count;
     return true;
 }
 
 const uint64_t *cb_shadow_handles(const cb_shadow *shadow)
 {
-    return shadow->list.handles;
+    return shadow->all && shadow->all->result.chunks ? shadow->all->list.chunks.handles
+                                                     : shadow->list.handles;
 }
 
 void cb_shadow_test_boxes(const cb_shadow *shadow, const cb_box *boxes, size_t count,

@@ -5,6 +5,15 @@
 #include "base/frustum.h"
 #include "lib/view/view.h"
 
+/* As cb_view_levels. */
+typedef struct cb_shadow_levels {
+    cb_shadow *shadows[CB_LEVELS];
+    cb_node_list list;
+    cb_cull_result result;
+    cb_box *receivers;
+    size_t receiver_capacity;
+} cb_shadow_levels;
+
 struct cb_shadow {
     cb_scene_reader reader; /* first, so that the view's list leads back to the shadow */
     cb_view *view;
@@ -22,9 +31,17 @@ struct cb_shadow {
     cb_volume swept;   /* the frustum swept toward the last sun, if has_frame */
     uint64_t revision; /* the scene's at that time */
     bool has_frame;
+    cb_shadow_levels *all; /* NULL unless the view has its own */
 };
 
 /* Checks a caller's sun, and makes it as cb_caster_request has it. */
 bool cb_sun_read(cb_sun *sun, const cb_sun *given, cb_error *error);
+
+/* These two take a sun that has been read. The first is for the scene's own chunks, and the rest,
+ * from levels.c, for all levels. */
+bool cb_shadow_cull_chunks(cb_shadow *shadow, const cb_sun *sun, cb_error *error);
+bool cb_shadow_cull_levels(cb_shadow *shadow, const cb_sun *sun, cb_error *error);
+bool cb_shadow_fit_levels(cb_shadow *shadow);
+void cb_shadow_free_levels(cb_shadow *shadow);
 
 #endif

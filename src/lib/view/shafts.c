@@ -109,14 +109,6 @@ void cb_visit_breaches(const cb_held *held, const cb_rays *rays, bool from_behin
 
 /* ---- Shafts ---- */
 
-static void join(cb_box *box, const cb_box *other)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        box->min[axis] = CB_MIN(box->min[axis], other->min[axis]);
-        box->max[axis] = CB_MAX(box->max[axis], other->max[axis]);
-    }
-}
-
 void cb_shafts_add(cb_shafts *shafts, const cb_rays *rays, const cb_box *breach)
 {
     cb_shaft shaft = {.start = *breach};
@@ -130,8 +122,8 @@ void cb_shafts_add(cb_shafts *shafts, const cb_rays *rays, const cb_box *breach)
         shafts->items[shafts->count++] = shaft;
         return;
     }
-    join(&shafts->items[shafts->count - 1].start, &shaft.start);
-    join(&shafts->items[shafts->count - 1].step, &shaft.step);
+    cb_box_join(&shafts->items[shafts->count - 1].start, &shaft.start);
+    cb_box_join(&shafts->items[shafts->count - 1].step, &shaft.step);
 }
 
 /* Narrows the times from *first to *last to those t for which t * rate >= gap. */
@@ -174,7 +166,7 @@ static void select_shafts(cb_shafts *selected, const cb_shafts *shafts, cb_chunk
 {
     cb_box box = cb_chunk_box(corner);
     const cb_box last = cb_chunk_box(cb_slot_pos(corner, CB_REGION_CHUNKS - 1));
-    join(&box, &last);
+    cb_box_join(&box, &last);
     selected->count = 0;
     for (int i = 0; i < shafts->count; i++)
         if (shaft_meets_box(&shafts->items[i], &box))

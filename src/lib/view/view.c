@@ -64,6 +64,8 @@ static bool grow(cb_view *view)
         if (table->fit_view && !table->fit_view(view->states[i]))
             return false;
     }
+    if ((view->all || cb_scene_is_wide(scene)) && !cb_view_fit_levels(view))
+        return false;
     for (cb_scene_reader *shadow = view->shadows; shadow; shadow = shadow->next)
         if (!shadow->fit(shadow))
             return false;
@@ -93,7 +95,8 @@ static bool fit(cb_scene_reader *reader)
 
 bool cb_view_check_fit(const cb_view *view, cb_error *error)
 {
-    return view->link_count > 0 || cb_scene_is_idle(view->scene) ||
+    const bool has_links = view->link_count > 0 || cb_scene_is_idle(view->scene);
+    return (has_links && (view->all || view->scene->camera_distance <= CB_MAX_DISTANCE)) ||
            cb_fail(error, CB_ERR_MEMORY, "memory ran out when the scene's distance was changed");
 }
 
@@ -122,6 +125,8 @@ void cb_view_destroy(cb_view *view)
     cb_scene *scene = view->scene;
     while (view->shadows)
         cb_shadow_destroy((cb_shadow *)view->shadows);
+    if (view->all)
+        cb_view_free_levels(view);
     cb_scene_reader_unlink(&scene->readers, &view->reader);
     end_links(view);
     cb_chunk_list_free(&view->list, scene->heap);
@@ -136,6 +141,9 @@ void cb_view_reset(cb_view *view)
     const cb_culler_info *info = &view->scene->info;
     view->has_frame = false;
     view->next_frame = 0;
+    for (int level = 1; view->all && level < CB_LEVELS; level++)
+        if (view->all->views[level])
+            cb_view_reset(view->all->views[level]);
     for (size_t i = 0; i < view->link_count; i++)
         if (info->links[i].table->reset)
             info->links[i].table->reset(view->states[i]);

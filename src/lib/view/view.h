@@ -5,6 +5,14 @@
 #include "lib/view/chunk_list.h"
 #include "lib/view/shafts.h"
 
+/* What a view adds for a wide scene. Its other members are then those of level 0 alone. */
+typedef struct cb_view_levels {
+    cb_view *views[CB_LEVELS]; /* NULL for a level with no culler */
+    cb_node_list list;
+    cb_cull_result result;
+    cb_camera camera;
+} cb_view_levels;
+
 struct cb_view {
     cb_scene_reader reader; /* first, so that the scene's list leads back to the view */
     cb_scene *scene;
@@ -30,10 +38,24 @@ struct cb_view {
     uint64_t revision; /* the scene's at that time */
     bool has_frame;
     uint64_t next_frame;
+    cb_view_levels *all; /* NULL unless the scene is wide, or has been */
 };
 
 /* Fails if the view lacks memory that it needs for the scene's distance. */
 bool cb_view_check_fit(const cb_view *view, cb_error *error);
+
+/* From frame.c: a frame and box tests for the scene's own chunks. `finer` gives those members of
+ * the request. */
+bool cb_view_cull_chunks(cb_view *view, const cb_camera *camera, const cb_cull_request *finer,
+                         cb_error *error);
+void cb_view_test_chunk_boxes(const cb_view *view, const cb_box *boxes, size_t count,
+                              uint8_t *visible);
+
+/* From levels.c: the same for all levels, and their memory. */
+bool cb_view_cull_levels(cb_view *view, const cb_camera *camera, cb_error *error);
+bool cb_view_levels_show_box(const cb_view *view, const cb_box *box);
+bool cb_view_fit_levels(cb_view *view);
+void cb_view_free_levels(cb_view *view);
 
 /* Whether the last frame still stands: there was one, and no chunk has changed since. */
 static inline bool cb_view_is_current(const cb_view *view)

@@ -51,11 +51,15 @@ bool cb_parse_screen(const char *text, void *field, cb_error *error)
 bool cb_parse_chunk(const char *text, void *field, cb_error *error)
 {
     static cb_chunk_pos chunk;
-    const int32_t most = CB_MAX_COORDINATE / CB_CHUNK_SIZE;
-    int32_t at[3];
-    if (!cb_args_integers(text, ',', 3, -most, most, at, error))
-        return false;
-    chunk = (cb_chunk_pos){at[0], at[1], at[2]};
+    const double most = CB_MAX_COORDINATE / (double)CB_CHUNK_SIZE;
+    double at[4];
+    const size_t count = cb_args_reals(text, ',', 4, -most, most, at, NULL) ? 4 : 3;
+    if (!cb_args_reals(text, ',', count, -most, most, at, NULL) ||
+        !cb_node_of_numbers(at, count, &chunk))
+        return cb_fail(error, CB_ERR_USAGE,
+                       "expected X,Y,Z, or X,Y,Z,LEVEL for a node, in whole numbers within %.0f of "
+                       "zero, not \"%s\"",
+                       most, text);
     *(const cb_chunk_pos **)field = &chunk;
     return true;
 }
@@ -121,8 +125,9 @@ cb_arg_group cb_view_group(cb_scenario_args *args)
         {"path", "PATH",
          "A camera path, or walk, fly, cave, orbit or play to generate one (default walk)",
          CB_ARG_TEXT, .offset = SETTING(source.path)},
-        {"distance", "N", "Range in chunks (default: the path's, the scene's, or 12)",
-         CB_ARG_INTEGER, .offset = SETTING(lens.distance), .max = CB_MAX_DISTANCE},
+        {"distance", "N",
+         "Range in chunks: up to 128, or with --lod 4096 (default: the path's, the scene's, or 12)",
+         CB_ARG_INTEGER, .offset = SETTING(lens.distance), .max = CB_MAX_LOD_DISTANCE},
         {"fov", "DEGREES", "Vertical field of view (default: the path's, the scene's, or 70)",
          CB_ARG_REAL, .offset = SETTING(lens.fov), .min = CB_MIN_FOV, .max = CB_MAX_FOV},
         {"screen", "WxH", "In pixels (default 1920x1080)", CB_ARG_CUSTOM, .offset = SETTING(lens),

@@ -49,7 +49,9 @@ static const cb_arg options[] = {
     {"speed", "N", "In blocks a second (default 10)", CB_ARG_REAL,
      .offset = offsetof(view_args, setup.speed), .min = 0.01, .max = 10000},
     {"distance", "N", "Range in chunks (default 12)", CB_ARG_INTEGER,
-     .offset = offsetof(view_args, setup.lens.distance), .max = CB_MAX_DISTANCE},
+     .offset = offsetof(view_args, setup.lens.distance), .max = CB_MAX_LOD_DISTANCE},
+    {"lod", "N", CB_LOD_HELP, CB_ARG_CUSTOM, .offset = offsetof(view_args, setup.lod),
+     .parse = cb_parse_lod},
     {"fov", "DEGREES", "Vertical field of view (default 70)", CB_ARG_REAL,
      .offset = offsetof(view_args, setup.lens.fov), .min = CB_MIN_FOV, .max = CB_MAX_FOV},
     {"screen", "WxH", "The window's first size (default 1280x720)", CB_ARG_CUSTOM,
@@ -134,7 +136,7 @@ static bool save_flight(const view_args *args, cb_path *flight, cb_error *error)
 static bool view(view_args *args, const char *file, cb_error *error)
 {
     cb_import_report report;
-    cb_world *world = cb_world_load(file, &args->import, &report, error);
+    cb_world *world = cb_world_open(file, &args->import, &report, error);
     if (!world)
         return false;
     cb_import_report_print(&report, file, stderr);

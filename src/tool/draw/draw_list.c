@@ -1,14 +1,18 @@
 #include "tool/draw/draw_list.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/camera.h"
+#include "base/node.h"
 
-#define MAX_STEPS (6 * CB_MAX_DISTANCE)
+#define LEVEL_STEPS (6 * CB_MAX_DISTANCE + 1)
 
+/* As the nodes of one level see it. */
 typedef struct viewer {
-    const cb_camera *camera;
+    cb_camera camera;
+    int level;
     const double *direction; /* toward it, if its rays are parallel; otherwise NULL */
 } viewer;
 
@@ -33,10 +37,10 @@ static unit_span span_of(cb_unit unit, const cb_camera *camera, cb_chunk_pos pos
 
 static uint8_t facing_sides(const viewer *from, const cb_mesh_slot *slot)
 {
-    const int32_t chunk[3] = {slot->pos.x, slot->pos.y, slot->pos.z};
+    const int32_t chunk[3] = {slot->pos.x, cb_node_place(slot->pos).y, slot->pos.z};
     unsigned sides = 0;
     for (int axis = 0; axis < 3; axis++) {
-        const double eye = from->camera->eye[axis] - 16.0 * chunk[axis];
+        const double eye = from->camera.eye[axis] - 16.0 * chunk[axis];
         const bool negative =
             from->direction ? from->direction[axis] < 0 : eye < cb_box_bound(slot->box, axis + 3);
         const bool positive =
@@ -46,20 +50,21 @@ static uint8_t facing_sides(const viewer *from, const cb_mesh_slot *slot)
     return (uint8_t)sides;
 }
 
-/* Along any ray from the viewer this count only rises, so sorting by it is front to back. */
+/* Along any ray from the viewer this count only rises, so sorting by it is front to back. Finer
+ * levels come first, which is nearer if they lie in rings. */
 static uint16_t steps_from(const viewer *from, cb_chunk_pos pos)
 {
-    const cb_chunk_pos c = from->camera->chunk;
+    const cb_chunk_pos c = from->camera.chunk;
     const int32_t offset[3] = {pos.x - c.x, pos.y - c.y, pos.z - c.z};
     int32_t steps = 0;
     for (int axis = 0; axis < 3; axis++) {
         if (from->direction)
             steps +=
-                from->camera->distance + (from->direction[axis] > 0 ? -offset[axis] : offset[axis]);
+                from->camera.distance + (from->direction[axis] > 0 ? -offset[axis] : offset[axis]);
         else
             steps += abs(offset[axis]);
     }
-    return (uint16_t)steps;
+    return (uint16_t)(from->level * LEVEL_STEPS + CB_MIN(steps, LEVEL_STEPS - 1));
 }
 
 /* An engine draws a unit's quads of one side all at once, so its meshes share their sides. */
@@ -72,7 +77,7 @@ static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, 
     for (pos.x = span.min.x; pos.x <= span.max.x; pos.x++) {
         for (pos.z = span.min.z; pos.z <= span.max.z; pos.z++) {
             for (pos.y = span.min.y; pos.y <= span.max.y; pos.y++) {
-                cb_chunk_mesh *mesh = cb_map_get(&meshes->chunks, pos);
+                cb_chunk_mesh *mesh = cb_map_get(&meshes->chunks, cb_node_at(from->level, pos));
                 if (!mesh)
                     continue;
                 if (mesh->listed == meshes->lists_made)
@@ -98,21 +103,29 @@ bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, cons
                        size_t count)
 {
     const double back[3] = {-camera->forward[0], -camera->forward[1], -camera->forward[2]};
-    const viewer from = {camera, !sun && cb_camera_is_orthographic(camera) ? back : sun};
+    viewer levels[CB_LEVELS];
+    for (int level = 0; level < CB_LEVELS; level++)
+        levels[level] = (viewer){cb_camera_at_level(camera, level), level,
+                                 !sun && cb_camera_is_orthographic(camera) ? back : sun};
     meshes->lists_made++;
     list->count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (cb_in_range(camera, chunks[i]) &&
-            !add_unit(list, meshes, &from, span_of(unit, camera, chunks[i]),
-                      floors ? CB_MIN(floors[i], 15) : 0))
+    for (size_t i = 0; i < count; i++) {
+        const viewer *from = &levels[cb_node_level(chunks[i])];
+        const cb_chunk_pos place = cb_node_place(chunks[i]);
+        if (cb_in_range(&from->camera, place) &&
+            !add_unit(list, meshes, from, span_of(unit, &from->camera, place),
+                      floors ? floors[i] : 0))
             return false;
+    }
     if (!CB_RESERVE(list->entries, list->capacity, list->count + 1))
         return false;
 
-    uint32_t starts[MAX_STEPS + 2] = {0};
+    uint32_t starts[CB_LEVELS * LEVEL_STEPS + 1];
+    const int end = (meshes->top_level + 1) * LEVEL_STEPS;
+    memset(starts, 0, ((size_t)end + 1) * sizeof *starts);
     for (size_t i = 0; i < list->count; i++)
         starts[list->unsorted[i].steps + 1]++;
-    for (int steps = 0; steps < 6 * camera->distance; steps++)
+    for (int steps = 0; steps < end; steps++)
         starts[steps + 1] += starts[steps];
     for (size_t i = 0; i < list->count; i++)
         list->entries[starts[list->unsorted[i].steps]++] = list->unsorted[i];

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/camera.h"
 #include "tool/worlds/mesh.h"
+#include "tool/worlds/world.h"
 
 typedef struct chunk_quads {
     bool drawn, casts;
@@ -23,7 +25,7 @@ typedef struct ray {
 typedef struct hits {
     double kept, dropped; /* the nearest opaque face that was drawn, and any face that was not */
     int kept_side;
-    int32_t kept_plane;
+    double kept_plane;
 } hits;
 
 static chunk_quads *mesh_chunk(cb_exact_frame *frame, cb_chunk_pos pos)
@@ -52,12 +54,13 @@ static chunk_quads *mesh_chunk(cb_exact_frame *frame, cb_chunk_pos pos)
 }
 
 /* NULL for air, or when out of memory. */
-static const chunk_quads *chunk_at(cb_exact_frame *frame, const int32_t offset[3])
+static const chunk_quads *chunk_at(cb_exact_frame *frame, int level, const int32_t offset[3])
 {
-    const cb_chunk_pos centre = frame->camera->chunk;
-    const cb_chunk_pos pos = {centre.x + offset[0], centre.y + offset[1], centre.z + offset[2]};
+    const cb_chunk_pos centre = cb_place_at_level(frame->camera->chunk, level);
+    const cb_chunk_pos pos =
+        cb_node(level, centre.x + offset[0], centre.y + offset[1], centre.z + offset[2]);
     chunk_quads *chunk = cb_map_get(&frame->chunks, pos);
-    if (chunk || !cb_in_range(frame->camera, pos) || !cb_world_chunk(frame->world, pos))
+    if (chunk || !cb_world_chunk(frame->world, pos) || !cb_node_in_range(frame->camera, pos))
         return chunk;
     chunk = mesh_chunk(frame, pos);
     if (chunk && cb_map_put(&frame->chunks, pos, chunk))
@@ -118,15 +121,15 @@ static void meet_chunk(const chunk_quads *chunk, const int32_t offset[3], const 
     }
 }
 
-/* Walks from chunk to chunk until the range ends or a face that was drawn stops the ray. */
-static hits follow(cb_exact_frame *frame, const ray *line)
+/* Walks from node to node until the level ends or a face that was drawn stops the ray, which is in
+ * that level's cells. */
+static hits follow_level(cb_exact_frame *frame, int level, const ray *line, hits found)
 {
-    hits found = {.kept = INFINITY, .dropped = INFINITY};
     int32_t offset[3];
     for (int axis = 0; axis < 3; axis++)
         offset[axis] = (int32_t)floor(line->origin[axis] / 16);
     for (;;) {
-        const chunk_quads *chunk = chunk_at(frame, offset);
+        const chunk_quads *chunk = chunk_at(frame, level, offset);
         if (chunk && chunk->starts[CB_SIDES] > 0)
             meet_chunk(chunk, offset, line, &found);
         int next = 0;
@@ -141,9 +144,50 @@ static hits follow(cb_exact_frame *frame, const ray *line)
         }
         const int32_t step = line->direction[next] > 0 ? 1 : -1;
         offset[next] += step;
-        if (found.kept < leaves || step * offset[next] > frame->camera->distance)
+        if (found.kept < leaves || step * offset[next] > frame->reaches[level])
             return found;
     }
+}
+
+static void find_reaches(cb_exact_frame *frame)
+{
+    frame->has_reaches = true;
+    for (int level = 0; level < CB_LEVELS; level++)
+        frame->reaches[level] = -1;
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&frame->world->chunks, &cursor));) {
+        const int level = cb_node_level(entry->pos);
+        const uint32_t apart =
+            cb_pos_apart(cb_node_place(entry->pos), cb_place_at_level(frame->camera->chunk, level));
+        if (cb_node_in_range(frame->camera, entry->pos))
+            frame->reaches[level] = CB_MAX(frame->reaches[level], (int32_t)apart);
+    }
+}
+
+static hits follow(cb_exact_frame *frame, const ray *line)
+{
+    if (!frame->has_reaches)
+        find_reaches(frame);
+    const int32_t home[3] = {frame->camera->chunk.x, frame->camera->chunk.y,
+                             frame->camera->chunk.z};
+    hits found = {.kept = INFINITY, .dropped = INFINITY};
+    for (int level = 0; level < CB_LEVELS; level++) {
+        if (frame->reaches[level] < 0)
+            continue;
+        const int32_t cell = 1 << level;
+        ray scaled = *line;
+        double lead[3]; /* from the corner of the eye's node to that of its chunk */
+        for (int axis = 0; axis < 3; axis++) {
+            lead[axis] = 16.0 * (home[axis] & (cell - 1));
+            scaled.origin[axis] = (line->origin[axis] + lead[axis]) / cell;
+            scaled.direction[axis] /= cell;
+        }
+        const double before = found.kept;
+        found = follow_level(frame, level, &scaled, found);
+        if (found.kept < before)
+            found.kept_plane = found.kept_plane * cell - lead[found.kept_side / 2];
+    }
+    return found;
 }
 
 static bool lacks_shadow(cb_exact_frame *frame, const ray *sight, const hits *seen)

@@ -8,6 +8,7 @@
 #define CB_DRAW_EXACT_PIXEL_H
 
 #include "base/chunk_map.h"
+#include "base/node.h"
 #include "tool/replay/drawer.h"
 
 /* Fill in the first group of members and zero the rest. It serves one frame. */
@@ -20,6 +21,9 @@ typedef struct cb_exact_frame {
     const cb_draw_request *request;     /* for its floors; it may be NULL */
 
     cb_map chunks; /* the quads of those that rays have met */
+    /* Once a pixel has been asked about: how far each level's nodes go from the eye's, or -1. */
+    bool has_reaches;
+    int32_t reaches[CB_LEVELS];
     cb_quad *scratch;
     bool out_of_memory;
 } cb_exact_frame;

@@ -8,7 +8,7 @@ static const char prelude[] = "#version 450 core\n"
     CB_GLSL_DEFINE(CB_MAX_QUAD_GROWTH) CB_GLSL_DEFINE(CB_BIND_SLOTS) CB_GLSL_DEFINE(CB_BIND_ENTRIES)
     CB_GLSL_DEFINE(CB_BIND_SEEN) CB_GLSL_DEFINE(CB_BIND_COMMANDS) CB_GLSL_DEFINE(CB_BIND_COUNTS)
     CB_GLSL_DEFINE(CB_TEXTURE_QUADS) CB_GLSL_DEFINE(CB_TEXTURE_SHADOW)
-    CB_GLSL_DEFINE(CB_TEXTURE_DEPTH) CB_GLSL(
+    CB_GLSL_DEFINE(CB_TEXTURE_DEPTH) CB_GLSL_DEFINE(CB_LEVEL_SHIFT) CB_GLSL(
     layout(std140, binding = 0) uniform View {
         mat4 to_clip;
         mat4 to_shadow;
@@ -24,10 +24,15 @@ static const char prelude[] = "#version 450 core\n"
         float fog_distance;
     } view;
 
-    /* The sum is exact, so chunks agree on the corners that they share. */
-    vec3 from_eye(ivec3 chunk, ivec3 blocks)
+    /* As cb_node_level. */
+    int level_of(ivec3 node) { return (node.y + (1 << (CB_LEVEL_SHIFT - 1))) >> CB_LEVEL_SHIFT; }
+
+    /* The sum is exact, so nodes agree on the corners that they share. */
+    vec3 from_eye(ivec3 node, ivec3 cells)
     {
-        return vec3((chunk - view.chunk.xyz) * 16 + blocks) - view.eye.xyz;
+        int level = level_of(node);
+        node.y -= level << CB_LEVEL_SHIFT;
+        return vec3(((node << level) - view.chunk.xyz) * 16 + (cells << level)) - view.eye.xyz;
     }
 );
 // clang-format on

@@ -50,7 +50,7 @@ const char cb_gpu_cull_glsl[] = CB_GLSL_DEFINE(CB_QUAD_GROUPS) CB_GLSL(
         ivec3 chunk = ivec3(slots[slot].x, slots[slot].y, slots[slot].z);
         int box = int(slots[slot].box);
         /* Grown by more than its quads are, or a chunk's own faces could hide its box. */
-        float margin = 2.0 * CB_MAX_QUAD_GROWTH;
+        float margin = CB_MAX_QUAD_GROWTH * float(2 << level_of(chunk));
         low = from_eye(chunk, ivec3(box, box >> 5, box >> 10) & 31) - margin;
         high = from_eye(chunk, ivec3(box >> 15, box >> 20, box >> 25) & 31) + margin;
     }

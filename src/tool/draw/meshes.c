@@ -144,6 +144,7 @@ static cb_chunk_mesh *add_mesh(cb_meshes *meshes, cb_chunk_pos pos)
         return NULL;
     }
     mesh->slot.pos = pos;
+    meshes->top_level = CB_MAX(meshes->top_level, cb_node_level(pos));
     mesh->index = take(&meshes->free_slots, &meshes->slot_end, 1);
     return mesh;
 }

@@ -44,6 +44,7 @@ typedef struct cb_meshes {
     cb_free_list free_quads[CB_SIZE_CLASSES], free_slots;
     uint32_t *packed; /* scratch */
     uint64_t lists_made;
+    int top_level; /* of any mesh so far */
 } cb_meshes;
 
 /* Replaces a chunk's quads. `count` may be 0. */

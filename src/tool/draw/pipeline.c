@@ -38,7 +38,7 @@ static const char vertex_shader[] = CB_GLSL(
         vec3 growth = to_edges * (length(corner) * view.pixel_size / (256.0 * height));
         if (view.orthographic > 0.0)
             growth = vec3(view.pixel_size / (256.0 * max(abs(dot(view.forward, normal)), 1e-6)));
-        return corner + outward * min(growth, CB_MAX_QUAD_GROWTH);
+        return corner + outward * min(growth, CB_MAX_QUAD_GROWTH * float(1 << level_of(chunk)));
     }
 
     void main()
@@ -305,9 +305,12 @@ static cb_view_uniforms view_of(const cb_camera *camera)
 void cb_pipeline_bind(const cb_pipeline *pipeline, const cb_meshes *meshes, const cb_camera *camera,
                       const double *sun)
 {
-    cb_view_uniforms view = view_of(camera);
+    /* A node that is in range may stick out of it, by less than twice its width. */
+    cb_camera wider = *camera;
+    wider.distance += (2 << meshes->top_level) - 2;
+    cb_view_uniforms view = view_of(&wider);
     if (sun)
-        aim_shadow_map(&view, camera, sun, pipeline->shadow_px);
+        aim_shadow_map(&view, &wider, sun, pipeline->shadow_px);
     glNamedBufferSubData(pipeline->view, 0, sizeof view, &view);
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, pipeline->view);
 

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/frustum.h"
+#include "base/node.h"
 #include "tool/draw/ballast.h"
 #include "tool/draw/context.h"
 #include "tool/draw/exact_pixel.h"
@@ -271,16 +271,16 @@ static bool take_picture(const cb_renderer *renderer, picture *taken)
 /* Every candidate is drawn, and every mesh in range casts its shadow. */
 static bool draw_unculled(cb_renderer *renderer, const cb_draw_request *culled)
 {
-    cb_frustum frustum;
-    cb_frustum_init(&frustum, culled->camera);
+    cb_frusta frusta;
+    cb_frusta_init(&frusta, culled->camera);
     cb_pos_list candidates = {0}, casters = {0};
     bool ok = true;
     size_t cursor = 0;
     for (const cb_map_entry *entry; ok && (entry = cb_map_next(&renderer->meshes.chunks, &cursor));)
-        ok = !cb_in_range(culled->camera, entry->pos) ||
-             (cb_pos_list_push(&casters, entry->pos) &&
-              (!cb_frustum_has_chunk(&frustum, entry->pos) ||
-               cb_pos_list_push(&candidates, entry->pos)));
+        ok =
+            !cb_node_in_range(culled->camera, entry->pos) ||
+            (cb_pos_list_push(&casters, entry->pos) && (!cb_frusta_have_node(&frusta, entry->pos) ||
+                                                        cb_pos_list_push(&candidates, entry->pos)));
     cb_draw_request request = *culled;
     request.chunks = candidates.items;
     request.chunk_count = candidates.count;

@@ -8,10 +8,12 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/node.h"
 #include "base/trig.h"
 #include "tool/draw/context.h"
 #include "tool/draw/drawer.h"
 #include "tool/replay/chain.h"
+#include "tool/worlds/lod.h"
 
 #define TURN_DEGREES_PER_S 90.0
 #define MOUSE_DEGREES_PER_PX 0.15
@@ -30,12 +32,12 @@ typedef struct viewer {
     cb_renderer *renderer;
     cb_chain *chain;
     size_t culler_index;
-    cb_map loaded; /* the chunks that the culler and the renderer have */
+    cb_lod *lod; /* Its world is what the culler and the renderer have. */
+    cb_pos_list changes;
     cb_quad *quads;
 
     cb_pose pose;
     cb_camera camera; /* of the last cull */
-    bool has_camera;
     cb_pos_list kept;
     double cull_ms, frame_ms;
     bool frozen, recording, closing;
@@ -44,31 +46,19 @@ typedef struct viewer {
 
 /* ---- Chunks and cullers ---- */
 
-static bool load_chunk(viewer *self, cb_chunk_pos pos, cb_error *error)
-{
-    const cb_world *world = self->setup->world;
-    const cb_chunk *chunk = cb_world_chunk(world, pos);
-    if (!chunk || cb_map_get(&self->loaded, pos))
-        return true;
-    const size_t count = cb_mesh_chunk(world, pos, self->setup->mesher, self->quads);
-    return (cb_map_put(&self->loaded, pos, self) || cb_fail_memory(error)) &&
-           cb_chain_rebuild(self->chain, world, pos, error) &&
-           drawer->upload(self->renderer, pos, self->quads, count, error) &&
-           drawer->set_entity(self->renderer, pos, chunk->has_entity, error);
-}
-
 static bool load_range(viewer *self, const cb_camera *camera, cb_error *error)
 {
-    if (self->has_camera && cb_pos_equal(camera->chunk, self->camera.chunk))
-        return true;
-    const cb_chunk_pos c = camera->chunk;
-    const int32_t d = camera->distance;
-    for (int32_t x = c.x - d; x <= c.x + d; x++)
-        for (int32_t y = c.y - d; y <= c.y + d; y++)
-            for (int32_t z = c.z - d; z <= c.z + d; z++)
-                if (!load_chunk(self, (cb_chunk_pos){x, y, z}, error))
-                    return false;
-    return true;
+    const cb_world *world = cb_lod_world(self->lod);
+    bool ok = cb_lod_choose(self->lod, camera, &self->changes, error);
+    for (size_t i = 0; ok && i < self->changes.count; i++) {
+        const cb_chunk_pos pos = self->changes.items[i];
+        const cb_chunk *chunk = cb_world_chunk(world, pos);
+        const size_t count = cb_mesh_chunk(world, pos, self->setup->mesher, self->quads);
+        ok = cb_chain_rebuild(self->chain, world, pos, error) &&
+             drawer->upload(self->renderer, pos, self->quads, count, error) &&
+             drawer->set_entity(self->renderer, pos, chunk && chunk->has_entity, error);
+    }
+    return ok;
 }
 
 static cb_chain *open_culler(const cb_viewer_setup *setup, size_t index, cb_error *error)
@@ -84,9 +74,10 @@ static bool choose_culler(viewer *self, size_t index, cb_error *error)
     self->culler_index = index;
     if (!(self->chain = open_culler(self->setup, index, error)))
         return false;
+    const cb_world *world = cb_lod_world(self->lod);
     size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&self->loaded, &cursor));)
-        if (!cb_chain_rebuild(self->chain, self->setup->world, entry->pos, error))
+    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+        if (!cb_chain_rebuild(self->chain, world, entry->pos, error))
             return false;
     return cb_renderer_set_culler(self->renderer, self->chain->info, error);
 }
@@ -98,7 +89,6 @@ static bool cull_and_draw(viewer *self, const cb_camera *camera, cb_error *error
     if (!load_range(self, camera, error))
         return false;
     self->camera = *camera;
-    self->has_camera = true;
     if (!cb_chain_loaded(self->chain, error))
         return false;
     const cb_chunk_pos *chunks;
@@ -116,7 +106,7 @@ static bool cull_and_draw(viewer *self, const cb_camera *camera, cb_error *error
     const cb_chunk_pos *kept = drawn.kept ? drawn.kept->items : chunks;
     self->kept.count = 0;
     for (size_t i = 0; i < (drawn.kept ? drawn.kept->count : count); i++)
-        if (cb_in_range(camera, kept[i]) && !cb_pos_list_push(&self->kept, kept[i]))
+        if (cb_node_in_range(camera, kept[i]) && !cb_pos_list_push(&self->kept, kept[i]))
             return cb_fail_memory(error);
     return true;
 }
@@ -133,7 +123,7 @@ static bool freeze(viewer *self, cb_error *error)
 
 static bool draw_frozen(viewer *self, cb_camera camera, cb_error *error)
 {
-    camera.distance = CB_MAX_DISTANCE; /* so that the whole set shows from outside its range */
+    camera.distance = CB_MAX_LOD_DISTANCE; /* so that the whole set shows from outside its range */
     const cb_draw_request request = {&camera, self->kept.items, .chunk_count = self->kept.count};
     cb_draw_result drawn;
     if (!drawer->draw(self->renderer, &request, &drawn, error))
@@ -294,7 +284,11 @@ bool cb_viewer_run(const cb_viewer_setup *setup, cb_path *flight, cb_error *erro
         .recording = setup->recording,
         .since_title_s = TITLE_EVERY_S,
     };
-    if (!check_cullers(setup, error) ||
+    if (setup->world->top_level > 0)
+        return cb_fail(error, CB_ERR_UNSUPPORTED,
+                       "the world has coarse nodes, so it can only be replayed");
+    if (!cb_lod_check_distance(setup->lod, setup->lens.distance, error) ||
+        !check_cullers(setup, error) ||
         !(self.window = cb_context_open_window("cullbench", setup->lens.width_px,
                                                setup->lens.height_px, error)))
         return false;
@@ -302,11 +296,13 @@ bool cb_viewer_run(const cb_viewer_setup *setup, cb_path *flight, cb_error *erro
     SDL_StopTextInput(); /* or an input method would take the letters */
     self.quads = malloc(CB_MAX_QUADS * sizeof *self.quads);
     const bool ok = (self.quads || cb_fail_memory(error)) &&
+                    (self.lod = cb_lod_create(setup->world, setup->lod, error)) != NULL &&
                     (self.renderer = drawer->open(&(cb_renderer_setup){0}, error)) != NULL &&
                     choose_culler(&self, 0, error) && fly(&self, flight, error);
     drawer->close(self.renderer);
     cb_chain_close(self.chain);
-    cb_map_free(&self.loaded);
+    cb_lod_destroy(self.lod);
+    cb_pos_list_free(&self.changes);
     cb_pos_list_free(&self.kept);
     free(self.quads);
     SDL_HideWindow(self.window);

@@ -9,6 +9,7 @@ typedef struct cb_viewer_setup {
     const cb_world *world;
     cb_pose start;
     cb_lens lens; /* its screen is the window's first size */
+    int32_t lod;  /* as for cb_lod_create */
     double speed; /* in blocks a second */
     cb_mesher mesher;
     const char *const *cullers; /* at least one spec */

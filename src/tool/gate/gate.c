@@ -109,7 +109,8 @@ static void add_commands(const cb_run *run, cb_run_check *check)
                 pool, CB_RENDER_FORMAT, cb_render_arguments(&run->settings, NULL, pool),
                 first->frame, first->pixel.x, first->pixel.y, first->frame);
         }
-        if (finding->chunk_count > 0) {
+        if (finding->chunk_count > 0 && run->settings.lod == 0 &&
+            cb_node_level(finding->chunks[0].first.chunk) == 0) {
             const cb_false_cull *first = &finding->chunks[0].first;
             const cb_frame_range frames = run->settings.frames;
             finding->reduce =

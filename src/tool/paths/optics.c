@@ -8,7 +8,7 @@
 #include "base/vector.h"
 #include "tool/text/text.h"
 
-#define MAX_RANGE_BLOCKS (CB_CHUNK_SIZE * CB_MAX_DISTANCE)
+#define MAX_RANGE_BLOCKS (CB_CHUNK_SIZE * CB_MAX_LOD_DISTANCE)
 
 /* ---- Ranges ---- */
 

@@ -44,7 +44,7 @@ static bool check_frame(const cb_frame *frame, cb_error *error)
            check_range("t", frame->t, -MAX_SECONDS, MAX_SECONDS, error) &&
            (frame->fov == 0 || check_range("fov", frame->fov, CB_MIN_FOV, CB_MAX_FOV, error)) &&
            (frame->distance == -1 ||
-            check_range("distance", frame->distance, 0, CB_MAX_DISTANCE, error));
+            check_range("distance", frame->distance, 0, CB_MAX_LOD_DISTANCE, error));
 }
 
 bool cb_path_add_frame(cb_path *path, const cb_frame *frame, cb_error *error)

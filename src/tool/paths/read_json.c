@@ -27,7 +27,7 @@ static bool read_chunk_edit(cb_path *path, const cJSON *node, cb_error *error)
     cb_path_edit edit = {0};
     if (!cb_chunk_text_from_json(node, &edit.text, error))
         return false;
-    const cb_box box = cb_chunk_box(edit.text.pos);
+    const cb_box box = cb_node_box(edit.text.pos);
     for (int axis = 0; axis < 3; axis++) {
         edit.box.min[axis] = (int32_t)box.min[axis];
         edit.box.max[axis] = (int32_t)box.max[axis];
@@ -105,7 +105,8 @@ static bool read_frame(cb_log *log, const cJSON *node, cb_error *error)
     if (!cb_json_check_keys(node, keys, error) || !read_pose(node, &logged, error) ||
         !cb_json_get_real(node, "t", optional, -DBL_MAX, DBL_MAX, &frame.t, error) ||
         !cb_json_get_real(node, "fov", optional, CB_MIN_FOV, CB_MAX_FOV, &frame.fov, error) ||
-        !cb_json_get_integer(node, "distance", optional, 0, CB_MAX_DISTANCE, &distance, error) ||
+        !cb_json_get_integer(node, "distance", optional, 0, CB_MAX_LOD_DISTANCE, &distance,
+                             error) ||
         !cb_optics_from_json(node, &frame.optics, error) ||
         !cb_json_get_array(node, "edits", optional, &edits, error))
         return false;

@@ -166,10 +166,10 @@ static bool add_row(table *self, const double values[COLUMNS], cb_error *error)
         return cb_fail(error, CB_ERR_LIMIT, "fov is 0, outside the limits of %g to %g", CB_MIN_FOV,
                        CB_MAX_FOV);
     if (!isnan(distance) &&
-        (distance < 0 || distance > CB_MAX_DISTANCE || distance != floor(distance)))
+        (distance < 0 || distance > CB_MAX_LOD_DISTANCE || distance != floor(distance)))
         return cb_fail(error, CB_ERR_LIMIT,
                        "distance is %.15g; expected whole chunks, from 0 to the limit of %d",
-                       distance, CB_MAX_DISTANCE);
+                       distance, CB_MAX_LOD_DISTANCE);
     const cb_frame frame = {.t = self->time ? values[self->time] : NAN,
                             .fov = isnan(fov) ? 0 : fov,
                             .distance = isnan(distance) ? -1 : (int32_t)distance};

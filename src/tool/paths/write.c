@@ -42,7 +42,7 @@ static void write_csv(const cb_path *path, FILE *file)
 
 static void put_chunk(cb_json_writer *json, const cb_chunk_text *text)
 {
-    cb_json_put_integers(json, "at", (const int32_t[]){text->pos.x, text->pos.y, text->pos.z}, 3);
+    cb_json_put_node(json, "at", text->pos);
     cb_json_put_string(json, "runs", text->runs);
     if (text->has_entity)
         cb_json_put_bool(json, "entity", true);

@@ -5,7 +5,6 @@
 
 #include "base/array.h"
 #include "base/camera.h"
-#include "base/frustum.h"
 #include "base/world/snapshot.h"
 #include "tool/pictures/lines.h"
 
@@ -32,7 +31,7 @@ typedef struct explanation {
     cb_chunk_pos chunk;
     FILE *out;
     cb_snapshot snapshot;
-    int32_t chunks_away; /* along the axis on which it is furthest */
+    cb_camera scaled; /* to the chunk's level */
     bool candidate, visible;
     size_t link_count, dropped_by; /* dropped_by is link_count if the chunk was kept */
 
@@ -62,13 +61,6 @@ static double depth_of_box(const cb_camera *camera, const cb_box *box, cb_pixel 
     return cb_pixel_enter_box(camera, pixel, box).depth;
 }
 
-static void block_of_hit(const cb_camera *camera, const cb_hit *hit, int32_t block[3])
-{
-    block[0] = camera->chunk.x * CB_CHUNK_SIZE + hit->block[0];
-    block[1] = camera->chunk.y * CB_CHUNK_SIZE + hit->block[1];
-    block[2] = camera->chunk.z * CB_CHUNK_SIZE + hit->block[2];
-}
-
 /* ---- Gathering the facts ---- */
 
 static bool holds(const cb_cull_result *result, cb_chunk_pos pos)
@@ -81,22 +73,22 @@ static bool holds(const cb_cull_result *result, cb_chunk_pos pos)
 
 static void locate(explanation *self, const cb_chain_prefix *prefixes)
 {
-    const cb_chunk_pos pos = self->chunk, home = self->camera->chunk;
+    const cb_chunk_pos pos = self->chunk;
     const cb_neighbourhood around = cb_world_neighbourhood(self->picture->step->world, pos);
     if (around.centre)
         cb_snapshot_take(&self->snapshot, &around);
-    self->chunks_away =
-        CB_MAX(abs(pos.x - home.x), CB_MAX(abs(pos.y - home.y), abs(pos.z - home.z)));
+    self->scaled = cb_camera_at_level(self->camera, cb_node_level(pos));
     cb_frustum frustum;
-    cb_frustum_init(&frustum, self->camera);
-    self->candidate = cb_snapshot_drawable(&self->snapshot) && cb_frustum_has_chunk(&frustum, pos);
+    cb_frustum_init(&frustum, &self->scaled);
+    self->candidate =
+        cb_snapshot_drawable(&self->snapshot) && cb_frustum_has_chunk(&frustum, cb_node_place(pos));
 
     double eye[3], corner[3];
     cb_camera_local_eye(self->camera, eye);
     cb_chunk_corner(self->camera, pos, corner);
     for (int a = 0; a < 3; a++) {
         self->box.min[a] = corner[a] - eye[a];
-        self->box.max[a] = self->box.min[a] + CB_CHUNK_SIZE;
+        self->box.max[a] = self->box.min[a] + cb_node_width(pos);
     }
 
     /* The whole chain's answer decides. The prefixes only say which link is behind it. */
@@ -110,9 +102,7 @@ static void locate(explanation *self, const cb_chain_prefix *prefixes)
 static bool add_blocker(explanation *self, const cb_hit *hit, cb_pixel pixel)
 {
     int32_t block[3];
-    block_of_hit(self->camera, hit, block);
-    const cb_chunk_pos chunk = {cb_chunk_of(block[0]), cb_chunk_of(block[1]),
-                                cb_chunk_of(block[2])};
+    const cb_chunk_pos chunk = cb_hit_cell(self->camera, hit, block);
     size_t i = 0;
     while (i < self->blocker_count && !cb_pos_equal(self->blockers[i].chunk, chunk))
         i++;
@@ -192,7 +182,7 @@ static bool trace(explanation *self, cb_error *error)
 static const char *verdict_of(const explanation *self)
 {
     const bool kept = self->dropped_by == self->link_count;
-    if (self->chunks_away > self->camera->distance)
+    if (!cb_node_in_range(self->camera, self->chunk))
         return "not drawn: out of range";
     if (!cb_snapshot_drawable(&self->snapshot))
         return "not drawn: it has no visible face";
@@ -206,9 +196,9 @@ static const char *verdict_of(const explanation *self)
 static void print_contents(const explanation *self)
 {
     const cb_snapshot *own = &self->snapshot;
-    const cb_chunk_pos pos = self->chunk;
-    fprintf(self->out, "  blocks    %d,%d,%d to %d,%d,%d: ", (int)pos.x * 16, (int)pos.y * 16,
-            (int)pos.z * 16, (int)pos.x * 16 + 15, (int)pos.y * 16 + 15, (int)pos.z * 16 + 15);
+    const cb_box box = cb_node_box(self->chunk);
+    fprintf(self->out, "  blocks    %.0f,%.0f,%.0f to %.0f,%.0f,%.0f: ", box.min[0], box.min[1],
+            box.min[2], box.max[0] - 1, box.max[1] - 1, box.max[2] - 1);
     if (own->opaque_count + own->clear_count == 0)
         fputs(self->picture->streamed ? "air, or not streamed in yet" : "all air", self->out);
     else
@@ -216,10 +206,12 @@ static void print_contents(const explanation *self)
                 own->has_faces ? "" : ", with every face buried");
     fputs(own->has_entity ? "; an entity, so its whole box counts\n" : "\n", self->out);
 
-    const cb_chunk_pos home = self->camera->chunk;
-    fprintf(self->out, "  range     %d chunk%s from the eye's chunk %d,%d,%d; the distance is %d\n",
-            (int)self->chunks_away, plural((size_t)self->chunks_away), (int)home.x, (int)home.y,
-            (int)home.z, (int)self->camera->distance);
+    const int level = cb_node_level(self->chunk);
+    const char *noun = level ? "node" : "chunk";
+    const size_t away = cb_pos_apart(cb_node_place(self->chunk), self->scaled.chunk);
+    fprintf(self->out, "  range     %zu %s%s from the eye's %s %s; the distance is %d\n", away,
+            noun, plural(away), noun, cb_name_node(cb_node_at(level, self->scaled.chunk)).text,
+            (int)self->scaled.distance);
 }
 
 /* Names the plane that the box is furthest outside of, or is least inside. */
@@ -276,15 +268,16 @@ static void print_blocker(const explanation *self, const blocker *one)
 {
     const cb_world *world = self->picture->step->world;
     int32_t block[3];
-    block_of_hit(self->camera, &one->hit, block);
-    fprintf(self->out, CONTINUED "chunk %d,%d,%d hides %zu, such as pixel %d,%d with ",
-            (int)one->chunk.x, (int)one->chunk.y, (int)one->chunk.z, one->pixel_count,
-            (int)one->pixel.x, (int)one->pixel.y);
-    const cb_block kind = cb_world_block_at(world, block[0], block[1], block[2]);
+    const int level = one->hit.level;
+    cb_hit_cell(self->camera, &one->hit, block);
+    fprintf(self->out, CONTINUED "chunk %s hides %zu, such as pixel %d,%d with ",
+            cb_name_node(one->chunk).text, one->pixel_count, (int)one->pixel.x, (int)one->pixel.y);
+    const cb_block kind = cb_world_cell_at(world, level, block);
     /* The name comes from a file, and must not reach a terminal as an escape sequence. */
     for (const char *at = world->blocks.kinds[kind].name; *at; at++)
         fputc((unsigned char)*at < ' ' || *at == 0x7f ? '?' : *at, self->out);
-    fprintf(self->out, " at %d,%d,%d\n", (int)block[0], (int)block[1], (int)block[2]);
+    fprintf(self->out, " at %d,%d,%d\n", (int)block[0] * (1 << level), (int)block[1] * (1 << level),
+            (int)block[2] * (1 << level));
 }
 
 static void print_truth(const explanation *self)
@@ -401,10 +394,10 @@ static bool print_reasons(const explanation *self, const cb_chain_prefix *prefix
                           cb_chunk_mark *mark, cb_error *error)
 {
     mark->verdict = verdict_of(self);
-    fprintf(self->out, "chunk %d,%d,%d in frame %zu: %s\n", (int)self->chunk.x, (int)self->chunk.y,
-            (int)self->chunk.z, self->picture->step->frame, mark->verdict);
+    fprintf(self->out, "chunk %s in frame %zu: %s\n", cb_name_node(self->chunk).text,
+            self->picture->step->frame, mark->verdict);
     print_contents(self);
-    if (self->chunks_away > self->camera->distance || !cb_snapshot_drawable(&self->snapshot))
+    if (!cb_node_in_range(self->camera, self->chunk) || !cb_snapshot_drawable(&self->snapshot))
         return true;
     print_frustum(self);
     print_links(self);

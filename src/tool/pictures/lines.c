@@ -104,6 +104,7 @@ void cb_pen_segment(const cb_pen *pen, const cb_screen *screen, const double fro
 
 void cb_chunk_corner(const cb_camera *camera, cb_chunk_pos pos, double corner[3])
 {
+    pos = cb_node_chunk(pos);
     corner[0] = (double)(pos.x - camera->chunk.x) * CB_CHUNK_SIZE;
     corner[1] = (double)(pos.y - camera->chunk.y) * CB_CHUNK_SIZE;
     corner[2] = (double)(pos.z - camera->chunk.z) * CB_CHUNK_SIZE;
@@ -115,10 +116,10 @@ void cb_pen_chunk(const cb_pen *pen, const cb_screen *screen, cb_chunk_pos pos)
         const int along = edge / 4;
         double from[3], to[3];
         cb_chunk_corner(screen->camera, pos, from);
-        from[(along + 1) % 3] += edge & 1 ? CB_CHUNK_SIZE : 0;
-        from[(along + 2) % 3] += edge & 2 ? CB_CHUNK_SIZE : 0;
+        from[(along + 1) % 3] += edge & 1 ? cb_node_width(pos) : 0;
+        from[(along + 2) % 3] += edge & 2 ? cb_node_width(pos) : 0;
         memcpy(to, from, sizeof to);
-        to[along] += CB_CHUNK_SIZE;
+        to[along] += cb_node_width(pos);
         cb_pen_segment(pen, screen, from, to);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef CB_PICTURES_LINES_H
 #define CB_PICTURES_LINES_H
 
+#include "base/node.h"
 #include "tool/pictures/canvas.h"
 #include "tool/score/truth/screen.h"
 

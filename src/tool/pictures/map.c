@@ -20,12 +20,13 @@ typedef enum chunk_fate {
 
 #define FATES 4
 #define RIM_POINTS 64
+#define MOST_CELLS (2 * CB_MAX_DISTANCE + 1) /* along a side of a flat grid */
 
 typedef struct fate_map {
     const cb_picture *picture;
     const cb_chunk_pos *marked; /* NULL if there is none in range */
     cb_pos_list chunks;         /* the candidates and any others drawn, sorted */
-    uint8_t *fates;             /* by cb_range_index */
+    uint8_t *fates;             /* of each of those */
     cb_colour colours[FATES];
     double eye[3];
     double min[3], max[3]; /* whole chunks, around the eye and all of `chunks` */
@@ -38,7 +39,9 @@ typedef struct fate_map {
 
 static chunk_fate fate_of(const fate_map *map, cb_chunk_pos pos)
 {
-    return map->fates[cb_range_index(&map->picture->step->camera, pos)];
+    const cb_chunk_pos *found =
+        bsearch(&pos, map->chunks.items, map->chunks.count, sizeof pos, cb_pos_compare);
+    return found ? map->fates[found - map->chunks.items] : FATE_CULLED;
 }
 
 static void widen_bounds(fate_map *map, cb_chunk_pos pos)
@@ -47,7 +50,7 @@ static void widen_bounds(fate_map *map, cb_chunk_pos pos)
     cb_chunk_corner(&map->picture->step->camera, pos, corner);
     for (int a = 0; a < 3; a++) {
         map->min[a] = CB_MIN(map->min[a], corner[a]);
-        map->max[a] = CB_MAX(map->max[a], corner[a] + CB_CHUNK_SIZE);
+        map->max[a] = CB_MAX(map->max[a], corner[a] + cb_node_width(pos));
     }
 }
 
@@ -67,7 +70,7 @@ static bool list_chunks(fate_map *map)
         widen_bounds(map, pos);
     }
     const cb_chunk_mark *mark = map->picture->mark;
-    if (mark && cb_in_range(&step->camera, mark->chunk)) {
+    if (mark && cb_node_in_range(&step->camera, mark->chunk)) {
         map->marked = &mark->chunk;
         widen_bounds(map, mark->chunk);
     }
@@ -77,18 +80,15 @@ static bool list_chunks(fate_map *map)
 
 static bool find_fates(fate_map *map, const cb_pos_list *seen)
 {
-    const cb_camera *camera = &map->picture->step->camera;
-    const cb_tally *tally = map->picture->tally;
-    const size_t side = 2 * (size_t)camera->distance + 1;
-    map->fates = malloc(side * side * side);
+    map->fates = malloc(map->chunks.count + 1);
     if (!map->fates)
         return false;
-    memset(map->fates, FATE_CULLED, side * side * side);
-    for (size_t i = 0; i < tally->drawn.count; i++)
-        map->fates[cb_range_index(camera, tally->drawn.items[i])] = FATE_WASTED;
-    for (size_t i = 0; i < seen->count; i++) {
-        uint8_t *fate = &map->fates[cb_range_index(camera, seen->items[i])];
-        *fate = *fate == FATE_WASTED ? FATE_VISIBLE : FATE_WRONG;
+    for (size_t i = 0; i < map->chunks.count; i++) {
+        const bool is_seen = cb_pos_list_has(seen, map->chunks.items[i]);
+        if (cb_pos_list_has(&map->picture->tally->drawn, map->chunks.items[i]))
+            map->fates[i] = is_seen ? FATE_VISIBLE : FATE_WASTED;
+        else
+            map->fates[i] = is_seen ? FATE_WRONG : FATE_CULLED;
     }
     return true;
 }
@@ -168,10 +168,10 @@ static bool place_viewer(const fate_map *map, const cb_canvas *panel, cb_camera 
     for (int i = 0; i < RIM_POINTS; i++)
         back = fmax(back, distance_to_fit(map, viewer, map->rim[i], 0));
     for (size_t i = 0; i < map->chunks.count + (map->marked != NULL); i++) {
+        const cb_chunk_pos pos = i < map->chunks.count ? map->chunks.items[i] : *map->marked;
         double corner[3];
-        cb_chunk_corner(camera, i < map->chunks.count ? map->chunks.items[i] : *map->marked,
-                        corner);
-        back = fmax(back, distance_to_fit(map, viewer, corner, CB_CHUNK_SIZE / 2.0));
+        cb_chunk_corner(camera, pos, corner);
+        back = fmax(back, distance_to_fit(map, viewer, corner, cb_node_width(pos) / 2.0));
     }
     double *eye[3] = {&pose.x, &pose.y, &pose.z};
     for (int a = 0; a < 3; a++) {
@@ -243,7 +243,7 @@ typedef struct grid {
     cb_canvas *panel;
     int axes[2];     /* to the right, and down the panel */
     int32_t size[2]; /* in cells */
-    double cell_px, origin_px[2];
+    double cell_blocks, cell_px, origin_px[2];
 } grid;
 
 /* In cells from the top left. */
@@ -251,7 +251,7 @@ static double cells_along(const grid *self, int direction, const double point[3]
 {
     const int axis = self->axes[direction];
     const fate_map *map = self->map;
-    return (axis == 1 ? map->max[1] - point[1] : point[axis] - map->min[axis]) / CB_CHUNK_SIZE;
+    return (axis == 1 ? map->max[1] - point[1] : point[axis] - map->min[axis]) / self->cell_blocks;
 }
 
 static void lay_out(grid *self)
@@ -260,10 +260,14 @@ static void lay_out(grid *self)
     const int32_t title_px = (CB_LETTER_HEIGHT + 4) * map->zoom, margin_px = 4 * map->zoom;
     const double room[2] = {self->panel->width_px - 2 * margin_px,
                             self->panel->height_px - title_px - margin_px};
-    for (int i = 0; i < 2; i++) {
-        const int axis = self->axes[i];
-        self->size[i] = (int32_t)(map->max[axis] - map->min[axis]) / CB_CHUNK_SIZE;
-    }
+    double blocks[2];
+    for (int i = 0; i < 2; i++)
+        blocks[i] = map->max[self->axes[i]] - map->min[self->axes[i]];
+    self->cell_blocks = CB_CHUNK_SIZE;
+    while (fmax(blocks[0], blocks[1]) > MOST_CELLS * self->cell_blocks)
+        self->cell_blocks *= 2;
+    for (int i = 0; i < 2; i++)
+        self->size[i] = (int32_t)ceil(blocks[i] / self->cell_blocks);
     self->cell_px = fmax(fmin(room[0] / self->size[0], room[1] / self->size[1]), 0);
     if (self->cell_px > 4)
         self->cell_px = floor(self->cell_px);
@@ -324,11 +328,28 @@ static void ring_marked(const grid *self)
     double centre[3], at[3];
     cb_chunk_corner(&map->picture->step->camera, *map->marked, centre);
     for (int a = 0; a < 3; a++)
-        centre[a] += CB_CHUNK_SIZE / 2.0;
+        centre[a] += cb_node_width(*map->marked) / 2.0;
     to_panel(self, centre, at);
     const double radius = 0.7 * self->cell_px + 2 * map->zoom;
     cb_canvas_ring(self->panel, at[0], at[1], radius, 3 * map->zoom, CB_BLACK);
     cb_canvas_ring(self->panel, at[0], at[1], radius, 1.5 * map->zoom, CB_MARK_COLOUR);
+}
+
+/* Adds a node to the cells that hold its middle, or that of each of its parts if it is wider. */
+static void count_node(const grid *self, cell *cells, cb_chunk_pos pos, chunk_fate fate)
+{
+    const double step = fmin(cb_node_width(pos), self->cell_blocks);
+    const int32_t parts = (int32_t)(cb_node_width(pos) / step);
+    for (int32_t i = 0; i < parts * parts; i++) {
+        const int32_t part[2] = {i % parts, i / parts};
+        double middle[3];
+        cb_chunk_corner(&self->map->picture->step->camera, pos, middle);
+        for (int k = 0; k < 2; k++)
+            middle[self->axes[k]] += (part[k] + 0.5) * step;
+        const int32_t column = (int32_t)cells_along(self, 0, middle),
+                      row = (int32_t)cells_along(self, 1, middle);
+        cells[row * self->size[0] + column].counts[fate]++;
+    }
 }
 
 /* Axis `across` runs right, and `upright` up (y) or down (z). */
@@ -340,15 +361,8 @@ static bool draw_flat(const fate_map *map, int across, int upright, cb_canvas *p
     cell *cells = calloc((size_t)self.size[0] * self.size[1], sizeof *cells);
     if (!cells)
         return cb_fail_memory(error);
-    for (size_t i = 0; i < map->chunks.count; i++) {
-        double centre[3];
-        cb_chunk_corner(&map->picture->step->camera, map->chunks.items[i], centre);
-        for (int a = 0; a < 3; a++)
-            centre[a] += CB_CHUNK_SIZE / 2.0;
-        const int32_t column = (int32_t)cells_along(&self, 0, centre);
-        const int32_t row = (int32_t)cells_along(&self, 1, centre);
-        cells[row * self.size[0] + column].counts[fate_of(map, map->chunks.items[i])]++;
-    }
+    for (size_t i = 0; i < map->chunks.count; i++)
+        count_node(&self, cells, map->chunks.items[i], map->fates[i]);
 
     cb_canvas_clear(panel, (cb_colour){24, 28, 36});
     for (int32_t i = 0; i < self.size[0] * self.size[1]; i++)

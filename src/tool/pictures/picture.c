@@ -55,8 +55,8 @@ bool cb_picture_write(const cb_picture *picture, FILE *file, cb_error *error)
     cb_legend_add(&legend, NULL, "frame %zu, %.36s", picture->step->frame, picture->culler_name);
     const cb_chunk_mark *mark = picture->mark;
     if (mark)
-        cb_legend_add(&legend, &CB_MARK_COLOUR, "%d,%d,%d %s", (int)mark->chunk.x,
-                      (int)mark->chunk.y, (int)mark->chunk.z, mark->verdict);
+        cb_legend_add(&legend, &CB_MARK_COLOUR, "%s %s", cb_name_node(mark->chunk).text,
+                      mark->verdict);
     bool ok = views[options->view](picture, &canvas, &legend, error);
     if (ok) {
         annotate(picture, &legend, &canvas);

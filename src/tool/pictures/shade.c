@@ -35,7 +35,8 @@ double cb_side_light(int side)
 }
 
 /* Corners are darker for each opaque block that crowds them. */
-static void light_corners(const cb_world *world, const int32_t block[3], int side, face *out)
+static void light_corners(const cb_world *world, int level, const int32_t block[3], int side,
+                          face *out)
 {
     const int axis = side / 2, u = (axis + 1) % 3, v = (axis + 2) % 3;
     int crowded[3][3];
@@ -44,7 +45,8 @@ static void light_corners(const cb_world *world, const int32_t block[3], int sid
         at[axis] = block[axis] + (side & 1 ? 1 : -1);
         at[u] = block[u] + i / 3 - 1;
         at[v] = block[v] + i % 3 - 1;
-        crowded[i / 3][i % 3] = cb_world_class_at(world, at[0], at[1], at[2]) == CB_OPAQUE;
+        crowded[i / 3][i % 3] =
+            world->blocks.kinds[cb_world_cell_at(world, level, at)].block_class == CB_OPAQUE;
     }
     for (int i = 0; i < 4; i++) {
         const int a = i / 2 * 2, b = i % 2 * 2;
@@ -56,22 +58,18 @@ static void light_corners(const cb_world *world, const int32_t block[3], int sid
 static void look_up_face(const shader *self, const cb_hit *hit, face *out)
 {
     const cb_world *world = self->shading->world;
-    const cb_chunk_pos home = self->screen.camera->chunk;
-    const int32_t block[3] = {home.x * CB_CHUNK_SIZE + hit->block[0],
-                              home.y * CB_CHUNK_SIZE + hit->block[1],
-                              home.z * CB_CHUNK_SIZE + hit->block[2]};
+    int32_t block[3];
     out->hit = *hit;
-    out->chunk =
-        (cb_chunk_pos){cb_chunk_of(block[0]), cb_chunk_of(block[1]), cb_chunk_of(block[2])};
+    out->chunk = cb_hit_cell(self->screen.camera, hit, block);
     out->unblended =
         self->shading->unblended && cb_pos_list_has(self->shading->unblended, out->chunk);
-    out->paint = self->paints[cb_world_block_at(world, block[0], block[1], block[2])];
+    out->paint = self->paints[cb_world_cell_at(world, hit->level, block)];
     /* Blocks differ a little, so that a flat wall shows its scale. */
     const uint64_t hash =
         cb_mix64(cb_mix64(cb_mix64((uint32_t)block[0]) + (uint32_t)block[1]) + (uint32_t)block[2]);
     const double grain = 0.96 + 0.02 * (double)(hash % 4);
     out->paint.colour = cb_colour_scale(out->paint.colour, grain * cb_side_light(hit->side));
-    light_corners(world, block, hit->side, out);
+    light_corners(world, hit->level, block, hit->side, out);
 }
 
 static cb_colour shade_face(const shader *self, const cb_hit *hit, const cb_ray *ray, face *last)
@@ -82,7 +80,7 @@ static cb_colour shade_face(const shader *self, const cb_hit *hit, const cb_ray 
     for (int i = 0; i < 2; i++) {
         const int a = (hit->side / 2 + 1 + i) % 3;
         const double at = ray->origin[a] + ray->direction[a] * hit->depth - hit->block[a];
-        within[i] = CB_MIN(CB_MAX(at, 0), 1);
+        within[i] = CB_MIN(CB_MAX(at / (1 << hit->level), 0), 1);
     }
     double light = 0;
     for (int i = 0; i < 4; i++) {

@@ -16,14 +16,14 @@ typedef struct edge_painter {
     bool filled;
 } edge_painter;
 
-static void draw_quad(edge_painter *self, const double origin[3], const cb_quad *quad)
+static void draw_quad(edge_painter *self, const double origin[3], int level, const cb_quad *quad)
 {
     int32_t corners[4][3];
     cb_quad_corners(quad, corners);
     double points[4][3], projected[3];
     for (int i = 0; i < 4; i++) {
         for (int a = 0; a < 3; a++)
-            points[i][a] = origin[a] + corners[i][a];
+            points[i][a] = origin[a] + (corners[i][a] << level);
     }
     const cb_camera *camera = self->screen.camera;
     const int axis = quad->side / 2;
@@ -35,7 +35,7 @@ static void draw_quad(edge_painter *self, const double origin[3], const cb_quad 
     /* Far edges crowd together, so each is fainter. */
     cb_project_point(&self->screen, points[0], projected);
     const double widening = self->screen.parallel ? 1 : fabs(projected[2]) + 1;
-    const double block_px = camera->height_px / (2 * camera->tan_half_y * widening);
+    const double block_px = (camera->height_px << level) / (2 * camera->tan_half_y * widening);
     self->pen.opacity = CB_MIN(block_px / (self->filled ? 16 : 40), 0.6);
     if (self->filled)
         self->pen.colour = quad->opaque ? CB_BLACK : (cb_colour){10, 30, 70};
@@ -57,7 +57,7 @@ static bool draw_quads(edge_painter *self, const cb_picture *picture, cb_error *
         double origin[3];
         cb_chunk_corner(self->screen.camera, drawn->items[i], origin);
         for (size_t k = 0; k < count; k++)
-            draw_quad(self, origin, &quads[k]);
+            draw_quad(self, origin, cb_node_level(drawn->items[i]), &quads[k]);
     }
     free(quads);
     return true;

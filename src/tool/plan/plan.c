@@ -179,11 +179,12 @@ static bool list_cullers(configs *list, const cb_request *request, cb_pool *pool
 
 /* ---- Sweeps ---- */
 
-static const char *const view_keys[] = {"distance", "fov"};
+static const char *const view_keys[] = {"distance", "fov", "lod"};
 
 static bool is_view_key(const char *key)
 {
-    return strcmp(key, view_keys[0]) == 0 || strcmp(key, view_keys[1]) == 0;
+    return strcmp(key, view_keys[0]) == 0 || strcmp(key, view_keys[1]) == 0 ||
+           strcmp(key, view_keys[2]) == 0;
 }
 
 /* point->count if it has no such key. */
@@ -220,11 +221,13 @@ static bool set_swept(cb_settings *settings, const char *key, const char *value,
         settings->label = cb_pool_format(pool, "%s %s=%s", settings->label, key, value);
     if (strcmp(key, "distance") == 0) {
         int64_t distance;
-        if (!cb_parse_integer(value, &distance) || distance < 0 || distance > CB_MAX_DISTANCE)
+        if (!cb_parse_integer(value, &distance) || distance < 0 || distance > CB_MAX_LOD_DISTANCE)
             return cb_fail(error, CB_ERR_USAGE,
                            "distance is \"%s\"; expected a whole number from 0 to %d", value,
-                           CB_MAX_DISTANCE);
+                           CB_MAX_LOD_DISTANCE);
         settings->lens.distance = (int32_t)distance;
+    } else if (strcmp(key, "lod") == 0) {
+        return cb_parse_lod(value, &settings->lod, error);
     } else if (strcmp(key, "fov") == 0) {
         double *fov = &settings->lens.fov;
         if (!cb_parse_real(value, fov) || *fov < CB_MIN_FOV || *fov > CB_MAX_FOV)

@@ -16,6 +16,7 @@
 #include "tool/system/file_name.h"
 #include "tool/text/text.h"
 #include "tool/worlds/land/land.h"
+#include "tool/worlds/lod.h"
 #include "tool/worlds/own/world_json.h"
 #include "tool/worlds/world.h"
 
@@ -116,6 +117,9 @@ static bool add_reach(const cb_scenario *scene, const cb_settings *settings,
 {
     const cb_lens lens = cb_scenario_lens(scene, settings);
     const size_t count = scene->path.frame_count, end = settings->frames.end;
+    /* A coarse node that is in range has blocks from well outside it. */
+    if (cb_scenario_lod(scene, settings) > 0)
+        return cb_column_set_add_all(wanted, stored) || cb_fail_memory(error);
     return cb_path_add_reach(wanted, stored, &scene->path, &lens, settings->frames.first,
                              end == 0 ? count : CB_MIN(end, count), error);
 }
@@ -176,13 +180,22 @@ static bool lay_reach(const cb_scenario *scene, const cb_settings *settings, cb_
     return true;
 }
 
-static bool lay_land(const loading *job)
+/* A distance that an option gave is checked by the player, unless there is land to lay. With
+ * levels, the player makes the land's nodes. */
+static bool check_and_lay(const loading *job)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && job->scene->world->land && i < CB_MAX(job->run_count, 1); i++)
-        ok =
-            lay_reach(job->scene, job->run_count ? job->runs[i] : &CB_DEFAULT_SETTINGS, job->error);
-    return ok;
+    const cb_scenario *scene = job->scene;
+    for (size_t i = 0; i < CB_MAX(job->run_count, 1); i++) {
+        const cb_settings *run = job->run_count ? job->runs[i] : &CB_DEFAULT_SETTINGS;
+        const bool lays = scene->world->land && cb_scenario_lod(scene, run) == 0;
+        int32_t distance;
+        if ((lays || run->lens.distance < 0) &&
+            !cb_scenario_distance(scene, run, &distance, job->error))
+            return false;
+        if (lays && !lay_reach(scene, run, job->error))
+            return false;
+    }
+    return true;
 }
 
 /* Once the path is known: reads what is still needed of the world, and gives it to the scene. */
@@ -193,7 +206,7 @@ static bool finish_world(const loading *job)
     override_columns(job);
     if (!load->import) {
         scene->world_hash = cb_world_hash(scene->world);
-        return lay_land(job);
+        return check_and_lay(job);
     }
     if (load->in_part && !read_reach(job))
         return false;
@@ -205,7 +218,7 @@ static bool finish_world(const loading *job)
         scene->world_hash = cb_world_hash(cb_import_world(load->import));
     }
     scene->world = cb_import_finish(load->import, &scene->report, job->error);
-    return scene->world && lay_land(job);
+    return scene->world && check_and_lay(job);
 }
 
 /* ---- The path ---- */
@@ -307,8 +320,8 @@ static bool read_screen(const loading *job, const cJSON *node, cb_lens *lens)
 
 static bool read_view(const loading *job, const char **name, cb_range_choice *range)
 {
-    static const char *const keys[] = {"name", "description", "world", "path",  "distance",
-                                       "fov",  "screen",      "ortho", "range", NULL};
+    static const char *const keys[] = {"name",   "description", "world", "path", "distance", "fov",
+                                       "screen", "ortho",       "range", "lod",  NULL};
     const cJSON *root = job->root;
     cb_error *error = job->error;
     if (cJSON_IsObject(root) && (cb_json_member(root, "boxes") || cb_json_member(root, "chunks")))
@@ -320,15 +333,19 @@ static bool read_view(const loading *job, const char **name, cb_range_choice *ra
         return false;
     cb_lens *lens = &job->scene->lens;
     int64_t distance = cb_range_choice_distance(range, lens->distance);
+    int64_t lod = 0;
     const cJSON *screen = cb_json_member(root, "screen");
-    const bool ok = cb_json_get_string(root, "name", CB_JSON_OPTIONAL, name, error) &&
-                    cb_json_get_integer(root, "distance", CB_JSON_OPTIONAL, 0, CB_MAX_DISTANCE,
-                                        &distance, error) &&
-                    cb_json_get_real(root, "fov", CB_JSON_OPTIONAL, CB_MIN_FOV, CB_MAX_FOV,
-                                     &lens->fov, error) &&
-                    cb_json_get_real(root, "ortho", CB_JSON_OPTIONAL, CB_MIN_ORTHO_SIZE,
-                                     CB_MAX_ORTHO_SIZE, &job->scene->ortho, error) &&
-                    (!screen || read_screen(job, screen, lens));
+    const bool ok =
+        cb_json_get_string(root, "name", CB_JSON_OPTIONAL, name, error) &&
+        cb_json_get_integer(root, "distance", CB_JSON_OPTIONAL, 0, CB_MAX_LOD_DISTANCE, &distance,
+                            error) &&
+        cb_json_get_real(root, "fov", CB_JSON_OPTIONAL, CB_MIN_FOV, CB_MAX_FOV, &lens->fov,
+                         error) &&
+        cb_json_get_real(root, "ortho", CB_JSON_OPTIONAL, CB_MIN_ORTHO_SIZE, CB_MAX_ORTHO_SIZE,
+                         &job->scene->ortho, error) &&
+        cb_json_get_integer(root, "lod", CB_JSON_OPTIONAL, 1, CB_MAX_LOD, &lod, error) &&
+        (!screen || read_screen(job, screen, lens));
+    job->scene->lod = (int32_t)lod;
     lens->distance = (int32_t)distance;
     return ok;
 }
@@ -472,6 +489,30 @@ cb_lens cb_scenario_lens(const cb_scenario *scene, const cb_settings *settings)
                         ? own->distance
                         : cb_range_choice_distance(&settings->range, scene->lens.distance),
     };
+}
+
+int32_t cb_scenario_lod(const cb_scenario *scene, const cb_settings *settings)
+{
+    return settings->lod > 0 ? settings->lod : scene->lod;
+}
+
+bool cb_scenario_has_nodes(const cb_scenario *scene)
+{
+    bool has_nodes = scene->world->top_level > 0;
+    for (size_t i = 0; i < scene->path.edit_count; i++)
+        has_nodes |= cb_node_level(scene->path.edits[i].text.pos) > 0;
+    return has_nodes;
+}
+
+bool cb_scenario_distance(const cb_scenario *scene, const cb_settings *settings, int32_t *distance,
+                          cb_error *error)
+{
+    const cb_lens lens = cb_scenario_lens(scene, settings);
+    *distance = 0;
+    for (size_t i = 0; i < scene->path.frame_count; i++)
+        *distance = CB_MAX(*distance, cb_frame_lens(&scene->path.frames[i], &lens).distance);
+    return cb_scenario_has_nodes(scene) ||
+           cb_lod_check_distance(cb_scenario_lod(scene, settings), *distance, error);
 }
 
 bool cb_scenario_frames(const cb_scenario *scene, const cb_settings *settings,

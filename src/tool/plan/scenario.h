@@ -15,6 +15,7 @@ typedef struct cb_scenario {
     unsigned path_columns; /* the parts of the lens that some of its frames have their own of */
     cb_lens lens;          /* the scene's own values, or the defaults */
     double ortho;          /* the screen's height in blocks; 0 for a perspective */
+    int32_t lod;           /* the scene's own, or 0 */
     uint64_t world_hash;   /* of the whole world; 0 if runs are known by their own parts of it */
     uint64_t path_hash;
     cb_column_set stored; /* in that case, and only then, the columns of the whole save */
@@ -43,6 +44,13 @@ bool cb_scenario_world_hash(const cb_scenario *scene, cb_settings *settings, uin
 
 /* The scene's lens with the settings' overrides. */
 cb_lens cb_scenario_lens(const cb_scenario *scene, const cb_settings *settings);
+/* The settings' or else the scene's. */
+int32_t cb_scenario_lod(const cb_scenario *scene, const cb_settings *settings);
+/* Whether the world or an edit has coarse nodes of its own, as a dump may. */
+bool cb_scenario_has_nodes(const cb_scenario *scene);
+/* The greatest of any frame. A usage error if that is too far without levels of detail. */
+bool cb_scenario_distance(const cb_scenario *scene, const cb_settings *settings, int32_t *distance,
+                          cb_error *error);
 /* The settings' frames, cut at the path's end. A usage error if that leaves none. */
 bool cb_scenario_frames(const cb_scenario *scene, const cb_settings *settings,
                         cb_frame_range *frames, cb_error *error);

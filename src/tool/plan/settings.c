@@ -7,6 +7,7 @@
 #include "base/camera.h"
 #include "base/trig.h"
 #include "tool/text/text.h"
+#include "tool/worlds/lod.h"
 
 bool cb_path_texts_apply(const cb_path_texts *texts, cb_path_options *options, cb_error *error)
 {
@@ -136,6 +137,18 @@ static const char *format_count(const void *member, cb_pool *pool)
     return cb_pool_format(pool, "%d", (int)*(const int32_t *)member);
 }
 
+bool cb_parse_lod(const char *text, void *member, cb_error *error)
+{
+    return cb_args_integers(text, ',', 1, 1, CB_MAX_LOD, member, NULL) ||
+           cb_fail(error, CB_ERR_USAGE, "lod is \"%s\"; expected a whole number from 1 to %d", text,
+                   CB_MAX_LOD);
+}
+
+static const char *format_lod(const void *member, cb_pool *pool)
+{
+    return *(const int32_t *)member > 0 ? format_count(member, pool) : NULL;
+}
+
 const cb_setting cb_setting_list[CB_MAX_SETTINGS + 1] = {
     {"cold", NULL, "Empty the CPU's caches before each frame, untimed, as drawing does",
      .offset = offsetof(cb_settings, cold)},
@@ -146,6 +159,8 @@ const cb_setting cb_setting_list[CB_MAX_SETTINGS + 1] = {
      "cube, or a cylinder or sphere of this radius (default: the path's, the culler's, or cube)",
      .for_render = true, .offset = offsetof(cb_settings, range), .parse = parse_range,
      .format = format_range},
+    {"lod", "N", CB_LOD_HELP, .for_render = true, .offset = offsetof(cb_settings, lod),
+     .parse = cb_parse_lod, .format = format_lod},
     {"floors", NULL,
      "Count and draw only the quads that reach the floor that the culler gives for their chunk",
      .offset = offsetof(cb_settings, floors)},

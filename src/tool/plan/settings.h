@@ -93,6 +93,7 @@ typedef struct cb_settings {
     bool truth;
     bool cold; /* empty the CPU's caches before each timed frame */
     cb_unit unit;
+    int32_t lod; /* as for cb_lod_create; 0 leaves it to the scene */
     bool floors; /* count and draw only the quads that reach their chunk's floor */
     cb_sun_setting sun;
     bool draw;          /* with OpenGL, after each cull */
@@ -125,6 +126,11 @@ typedef struct cb_setting {
     bool (*parse)(const char *text, void *member, cb_error *error);
     const char *(*format)(const void *member, cb_pool *pool);
 } cb_setting;
+
+#define CB_LOD_HELP                                                                             \
+    "Draw coarser nodes further off: split a node while it is nearer than N of its children's " \
+    "widths"
+bool cb_parse_lod(const char *text, void *member, cb_error *error);
 
 #define CB_MAX_SETTINGS 16
 extern const cb_setting cb_setting_list[CB_MAX_SETTINGS + 1];

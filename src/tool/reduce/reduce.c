@@ -472,6 +472,10 @@ bool cb_reduce(const cb_scenario *scene, const cb_settings *settings,
                  .lens = cb_scenario_lens(scene, settings),
                  .ortho = settings->ortho > 0 ? settings->ortho : scene->ortho},
     };
+    if (cb_scenario_lod(scene, settings) > 0 || cb_scenario_has_nodes(scene))
+        return cb_fail(
+            error, CB_ERR_UNSUPPORTED,
+            "a scene with levels of detail cannot be reduced; render --chunk explains one node");
     const cb_settings plain = CB_DEFAULT_SETTINGS;
     result->settings.source = plain.source;
     result->settings.lens = plain.lens;

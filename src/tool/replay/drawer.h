@@ -11,7 +11,7 @@ static inline cb_chunk_pos cb_unit_of(cb_unit unit, cb_chunk_pos pos)
 {
     if (unit == CB_UNIT_32)
         return (cb_chunk_pos){pos.x & ~1, pos.y & ~1, pos.z & ~1};
-    return (cb_chunk_pos){pos.x, unit == CB_UNIT_COLUMN ? 0 : pos.y, pos.z};
+    return unit == CB_UNIT_COLUMN ? cb_node(cb_node_level(pos), pos.x, 0, pos.z) : pos;
 }
 
 typedef struct cb_renderer cb_renderer;

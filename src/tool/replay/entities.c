@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/node.h"
 #include "tool/replay/own_clock.h"
 
 bool cb_world_has_entities(const cb_world *world)
@@ -34,10 +35,10 @@ void cb_entities_test(cb_entities *entities, const cb_view *view, cb_step *step)
 {
     size_t count = 0, cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&entities->chunks, &cursor));) {
-        const double x = CB_CHUNK_SIZE * (entry->pos.x + 0.5),
-                     y = CB_CHUNK_SIZE * (entry->pos.y + 0.5),
-                     z = CB_CHUNK_SIZE * (entry->pos.z + 0.5);
-        if (cb_in_range(&step->camera, entry->pos))
+        const cb_box box = cb_node_box(entry->pos);
+        const double x = (box.min[0] + box.max[0]) / 2, y = (box.min[1] + box.max[1]) / 2,
+                     z = (box.min[2] + box.max[2]) / 2;
+        if (cb_node_in_range(&step->camera, entry->pos))
             entities->boxes[count++] =
                 (cb_box){{x - 0.3, y - 0.9, z - 0.3}, {x + 0.3, y + 0.9, z + 0.3}};
     }

@@ -13,6 +13,7 @@
 #include "tool/replay/jobs.h"
 #include "tool/replay/own_clock.h"
 #include "tool/system/program.h"
+#include "tool/worlds/lod.h"
 
 /* One fills the caches; the branch predictors take a few more. */
 #define REHEARSALS 3
@@ -21,6 +22,9 @@ struct cb_player {
     const cb_scenario *scene;
     cb_settings settings;
     cb_lens lens;
+    /* Over the whole path, since a culler may size or tune itself by it and --frames must not
+     * matter. */
+    int32_t greatest_distance;
     cb_range_choice declared_range;
     cb_frame_range frames;
     size_t next; /* the frame to play; at or past frames.end between passes */
@@ -50,6 +54,7 @@ struct cb_player {
     cb_world *edited;    /* a copy of the scene's, if the path has edits */
     cb_pos_list touched; /* by this pass's edits */
     size_t touched_when_sorted;
+    cb_lod *lod; /* NULL unless the culler gets nodes that are chosen from that world */
 };
 
 static bool append(cb_pos_list *list, const cb_pos_list *more, cb_error *error)
@@ -85,18 +90,12 @@ static bool aim(const cb_player *player, size_t index, cb_camera *camera, cb_err
     return cb_optics_camera(&optics, &frame->pose, &lens, camera, error);
 }
 
-/* Over the whole path, since a culler may size or tune itself by it and --frames must not matter.
- */
-static int32_t greatest_distance(const cb_player *player)
-{
-    const cb_path *path = &player->scene->path;
-    int32_t distance = 0;
-    for (size_t i = 0; i < path->frame_count; i++)
-        distance = CB_MAX(distance, cb_frame_lens(&path->frames[i], &player->lens).distance);
-    return distance;
-}
-
 /* ---- A world that is all loaded ---- */
+
+static bool follow_edits(cb_player *player, const cb_pos_list *chunks, cb_error *error)
+{
+    return player->lod ? cb_lod_edited(player->lod, chunks, error) : rebuild(player, chunks, error);
+}
 
 static bool edit_whole(cb_player *player, size_t index, cb_stream_frame *update, cb_error *error)
 {
@@ -114,7 +113,7 @@ static bool edit_whole(cb_player *player, size_t index, cb_stream_frame *update,
             return false;
     }
     cb_pos_list_sort(&player->changes);
-    if (!rebuild(player, &player->changes, error))
+    if (!follow_edits(player, &player->changes, error))
         return false;
     update->update_ns = cb_own_ns() - start_ns;
     update->rebuilt = player->changes.count;
@@ -137,7 +136,7 @@ static bool undo_edits(cb_player *player, cb_error *error)
         if (!cb_world_put_chunk(player->edited, touched->items[i], original, error))
             return false;
     }
-    const bool ok = rebuild(player, touched, error);
+    const bool ok = follow_edits(player, touched, error);
     touched->count = player->touched_when_sorted = 0;
     return ok;
 }
@@ -148,14 +147,43 @@ static bool prepare_whole(cb_player *player, cb_error *error)
     if (scene->path.edit_count > 0 && !(player->edited = cb_world_copy(scene->world)))
         return cb_fail_memory(error);
     player->host.world = player->edited ? player->edited : scene->world;
-    if (!cb_reach_list(scene->world, &scene->path, &player->lens, player->frames, &player->reach,
-                       error))
+    if (player->settings.lod > 0) {
+        player->lod = cb_lod_create(player->host.world, player->settings.lod, error);
+        player->host.world = player->lod ? cb_lod_world(player->lod) : NULL;
+        return player->lod != NULL;
+    }
+    if (scene->world->top_level > 0 ? !cb_world_list(scene->world, &player->reach, error)
+                                    : !cb_reach_list(scene->world, &scene->path, &player->lens,
+                                                     player->frames, &player->reach, error))
         return false;
     cb_own_clock_set(player->clock_mode);
     const uint64_t start_ns = cb_own_ns();
     const bool ok = rebuild(player, &player->reach, error);
     player->prepare_ns = cb_own_ns() - start_ns;
     cb_own_clock_set(CB_CLOCK_OURS);
+    return ok;
+}
+
+/* Gives the culler the nodes for a frame that is played. A pass starts with an empty scene. Making
+ * the nodes is the engine's work, and is not timed. */
+static bool choose_nodes(cb_player *player, cb_step *step, bool starts_pass, cb_error *error)
+{
+    cb_pos_list *changes = &player->changes;
+    step->changes = changes;
+    step->lod = player->settings.lod;
+    if (!cb_lod_choose(player->lod, &step->camera, changes, error) ||
+        (starts_pass && !cb_world_list(player->host.world, changes, error)))
+        return false;
+    if (starts_pass)
+        cb_scene_reset(player->chain->scene);
+    const uint64_t start_ns = cb_own_ns();
+    const bool ok = rebuild(player, changes, error);
+    const uint64_t spent_ns = cb_own_ns() - start_ns;
+    step->update = (cb_stream_frame){0};
+    if (starts_pass)
+        player->prepare_ns = spent_ns;
+    else if (changes->count > 0)
+        step->update = (cb_stream_frame){.update_ns = spent_ns, .rebuilt = changes->count};
     return ok;
 }
 
@@ -272,6 +300,7 @@ static bool cull(cb_player *player, cb_step *step, cb_error *error)
     const cb_chunk_pos *chunks;
     size_t count;
     player->host.garbage = (cb_garbage){0};
+    player->host.camera = &step->camera;
     cb_watch_set(player->is_watched);
     const uint64_t start_ns = cb_own_ns();
     const uint64_t waited_ns = cb_own_clock_away().waited_ns;
@@ -299,7 +328,8 @@ static bool play(cb_player *player, cb_caches caches, cb_step *step, cb_error *e
 {
     const bool first = player->next >= player->frames.end;
     *step = (cb_step){.changes = &player->changes};
-    if (!(first ? start_pass : advance)(player, step, error))
+    if (!(first ? start_pass : advance)(player, step, error) ||
+        (player->lod && !choose_nodes(player, step, first, error)))
         return false;
     step->frame = player->next;
     step->world = player->host.world;
@@ -411,7 +441,7 @@ static bool open_culler(cb_player *player, cb_error *error)
         .spec = player->settings.culler,
         .opts = player->settings.opts,
         .isa = player->settings.isa,
-        .max_distance = greatest_distance(player),
+        .max_distance = player->greatest_distance,
         .world = player->scene->world,
         .host = &player->host,
     };
@@ -448,6 +478,20 @@ static bool open_drawing(cb_player *player, cb_error *error)
     return player->drawing != NULL;
 }
 
+static bool check_levels(const cb_scenario *scene, const cb_settings *settings, cb_error *error)
+{
+    const bool has_nodes = cb_scenario_has_nodes(scene);
+    const char *misfit = NULL;
+    if (settings->stream && (has_nodes || settings->lod > 0))
+        misfit =
+            "--stream is for chunks alone; with levels of detail, nodes come and go without it";
+    else if (has_nodes && settings->lod > 0)
+        misfit = "--lod makes nodes from blocks, and the scene has nodes of its own";
+    else if (settings->lod > 0 && scene->world->land && scene->path.edit_count > 0)
+        misfit = "with --lod, land is not made into blocks, so the path cannot edit it";
+    return !misfit || cb_fail(error, CB_ERR_USAGE, "%s: %s", scene->name, misfit);
+}
+
 cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings, cb_error *error)
 {
     if (settings->floors && settings->unit != CB_UNIT_16) {
@@ -461,14 +505,17 @@ cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings,
     }
     player->scene = scene;
     player->settings = *settings;
+    player->settings.lod = cb_scenario_lod(scene, settings);
     player->lens = cb_scenario_lens(scene, settings);
     player->has_entities = cb_world_has_entities(scene->world);
     snprintf(player->name, sizeof player->name, "culler %s", settings->culler);
     const size_t heap_bytes = cb_heap_bytes();
     cb_crash_blame(player->name);
     if (!cb_scenario_frames(scene, settings, &player->frames, error) ||
-        !open_culler(player, error) || !open_shadow(player, error) ||
-        !open_drawing(player, error) || (!settings->stream && !prepare_whole(player, error))) {
+        !cb_scenario_distance(scene, settings, &player->greatest_distance, error) ||
+        !check_levels(scene, &player->settings, error) || !open_culler(player, error) ||
+        !open_shadow(player, error) || !open_drawing(player, error) ||
+        (!settings->stream && !prepare_whole(player, error))) {
         cb_player_close(player);
         return NULL;
     }
@@ -489,6 +536,7 @@ void cb_player_close(cb_player *player)
     cb_chain_close(player->chain);
     cb_crash_blame(NULL);
     cb_drawing_close(player->drawing);
+    cb_lod_destroy(player->lod);
     cb_world_destroy(player->edited);
     cb_entities_free(&player->entities);
     cb_pos_list_free(&player->skipped);
@@ -525,7 +573,7 @@ bool cb_player_tests_boxes(const cb_player *player)
 
 cb_stream_settings cb_player_streaming(const cb_player *player)
 {
-    return cb_stream_budgets(player->settings.streaming, greatest_distance(player));
+    return cb_stream_budgets(player->settings.streaming, player->greatest_distance);
 }
 
 cb_renderer_info cb_player_renderer(const cb_player *player)

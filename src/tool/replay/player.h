@@ -9,8 +9,9 @@ typedef struct cb_player cb_player;
 
 /* What the player lends to the cullers that the tool registers, as their setup's `host`. */
 typedef struct cb_adapter_host {
-    const cb_world *world; /* as it is in the frame being culled */
-    cb_frame_range frames; /* that will be culled */
+    const cb_world *world;   /* as it is in the frame being culled */
+    const cb_camera *camera; /* of that frame, with its whole range */
+    cb_frame_range frames;   /* that will be culled */
     size_t path_frames;
     const double *sun;  /* as in cb_step */
     bool cold;          /* the caches were emptied for this frame */

@@ -1,29 +1,19 @@
 #include "tool/replay/recording.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 
-static bool read_chunk(const cJSON *node, cb_chunk_pos *pos)
-{
-    const double limit = CB_MAX_COORDINATE / (double)CB_CHUNK_SIZE;
-    double at[3];
-    if (!cb_json_as_reals(node, 3, -limit, limit, at, NULL))
-        return false;
-    *pos = (cb_chunk_pos){(int32_t)at[0], (int32_t)at[1], (int32_t)at[2]};
-    return floor(at[0]) == at[0] && floor(at[1]) == at[1] && floor(at[2]) == at[2];
-}
-
 static bool read_chunks(const cJSON *array, cb_pos_list *list, cb_error *error)
 {
     for (const cJSON *item = array->child; item; item = item->next) {
         cb_chunk_pos pos;
-        if (!read_chunk(item, &pos))
+        if (!cb_json_as_node(item, &pos, NULL))
             return cb_json_fail(array, error,
-                                "item %zu is not [cx, cy, cz], three whole chunk coordinates",
+                                "item %zu is not [cx, cy, cz], three whole chunk coordinates, or "
+                                "those of a node and its level",
                                 list->count);
         if (!cb_pos_list_push(list, pos))
             return cb_fail_memory(error);

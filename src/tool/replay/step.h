@@ -13,7 +13,8 @@ typedef struct cb_garbage {
 typedef struct cb_step {
     size_t frame;
     cb_camera camera;
-    const cb_world *world;        /* after this frame's edits; with streaming, what is resident */
+    const cb_world *world; /* after this frame's edits; with streaming, what is resident */
+    int32_t lod;           /* unless it is 0, the world has the nodes that were chosen with it */
     const cb_cull_result *result; /* the culler's own answer */
     const uint8_t *floors;        /* for its chunks; NULL without `floors`, or if it gave none */
     /* All the culler's work, with the jobs that have ended since the last frame. */

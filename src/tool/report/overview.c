@@ -30,9 +30,9 @@ static void print_false_cull(FILE *stream, const faults *own, size_t index, cb_p
     const cb_false_cull *cull = &own->items[index];
     const char *arguments =
         cb_cell_name(cb_render_arguments(&own->run->settings, NULL, pool), pool);
-    fprintf(stream, "  frame %zu: chunk %d,%d,%d is %s by pixel %d,%d\n    ", cull->frame,
-            cull->chunk.x, cull->chunk.y, cull->chunk.z, own->casters ? "needed" : "seen",
-            cull->pixel.x, cull->pixel.y);
+    fprintf(stream, "  frame %zu: chunk %s is %s by pixel %d,%d\n    ", cull->frame,
+            cb_name_node(cull->chunk).text, own->casters ? "needed" : "seen", cull->pixel.x,
+            cull->pixel.y);
     fprintf(stream, own->casters ? CB_RENDER_SHADOWS_FORMAT "\n" : CB_RENDER_FORMAT "\n", arguments,
             cull->frame, cull->pixel.x, cull->pixel.y, cull->frame);
 }

@@ -52,6 +52,7 @@ static void name_run(cb_run *run, const cb_scenario *scene, const cb_settings *s
                       (settings->lens.fov > 0 ? CB_VIEW_FOV : 0U) |
                       (settings->lens.width_px > 0 ? CB_VIEW_SCREEN : 0U);
     run->settings.lens = cb_scenario_lens(scene, settings);
+    run->settings.lod = cb_scenario_lod(scene, settings);
     run->settings.path_wins = scene->path_columns;
     run->scene = cb_pool_copy(&run->pool, scene->name);
     run->config = run->settings.label;
@@ -94,7 +95,8 @@ static bool start(cb_measurement *self, const cb_settings *settings, cb_error *e
         cb_frame_count(cb_player_frames(self->timer.player));
     run->frames = cb_pool_array(&run->pool, run->frame_count, sizeof *run->frames);
     self->checksums = calloc(run->frame_count, sizeof *self->checksums);
-    self->sources = cb_columns_create(run, self->timer.player, self->scene->path.edit_count > 0);
+    self->sources = cb_columns_create(run, self->timer.player,
+                                      self->scene->path.edit_count > 0 || run->settings.lod > 0);
     if (!run->frames || !self->checksums || !self->sources)
         return cb_fail_memory(error);
     self->timer.slot_count = 1;
@@ -223,7 +225,7 @@ static bool score_truth(cb_measurement *self, cb_frame_truth *truth, const cb_st
     cb_run *run = &self->run;
     cb_truth_result seen;
     if (!cb_frame_truth_get(truth, step, !run->settings.stream, &seen, error) ||
-        !cb_tally_take_truth(tally, step, &seen.chunks, error))
+        !cb_tally_take_truth(tally, &seen.chunks, error))
         return false;
     cb_frame_record *record = &run->frames[self->timer.played - 1];
     record->truly_visible = tally->visible_units;
@@ -250,7 +252,7 @@ static bool score_casters(cb_measurement *self, cb_frame_truth *truth, const cb_
     cb_run *run = &self->run;
     cb_truth_result needed;
     if (!cb_frame_truth_get_casters(truth, step, !run->settings.stream, &needed, error) ||
-        !cb_tally_take_needed(tally, step, &needed.chunks, error))
+        !cb_tally_take_needed(tally, &needed.chunks, error))
         return false;
     for (size_t i = 0; i < tally->shadow.lost; i++) {
         if (!CB_RESERVE(run->false_casters, self->false_caster_capacity,

@@ -203,7 +203,7 @@ static void read_view(reader *self, const cJSON *node, cb_settings *settings)
     settings->lens.width_px = screen[0];
     settings->lens.height_px = screen[1];
     settings->lens.distance =
-        (int32_t)get_integer(self, node, "distance", REQUIRED, 0, CB_MAX_DISTANCE, 0);
+        (int32_t)get_integer(self, node, "distance", REQUIRED, 0, CB_MAX_LOD_DISTANCE, 0);
     settings->lens.fov = get_real(self, node, "fov", REQUIRED, CB_MIN_FOV, CB_MAX_FOV, 0);
     settings->frames.first =
         (size_t)get_integer(self, node, "first_frame", OPTIONAL, 0, INT32_MAX, 0);
@@ -452,13 +452,15 @@ static cb_false_cull *read_false_culls(reader *self, const cJSON *node, const ch
     const cJSON *item = get_items(self, node, key, OPTIONAL, cJSON_IsObject, INT32_MAX, count);
     cb_false_cull *list = allocate(self, *count, sizeof *list);
     for (cb_false_cull *out = list; self->ok && item; item = item->next, out++) {
-        int32_t chunk[3];
+        const cJSON *at = NULL;
+        cb_chunk_pos chunk = {0};
         int32_t pixel[2];
-        get_integers(self, item, "chunk", 3, -CB_MAX_COORDINATE, CB_MAX_COORDINATE, chunk);
+        self->ok = cb_json_get_array(item, "chunk", REQUIRED, &at, self->error) &&
+                   cb_json_as_node(at, &chunk, self->error);
         get_integers(self, item, "pixel", 2, 0, CB_MAX_SCREEN_PX, pixel);
         *out =
             (cb_false_cull){(size_t)get_integer(self, item, "frame", REQUIRED, 0, CB_MAX_FRAMES, 0),
-                            {chunk[0], chunk[1], chunk[2]},
+                            chunk,
                             {pixel[0], pixel[1]}};
     }
     return list;

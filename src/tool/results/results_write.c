@@ -324,8 +324,7 @@ static void put_false_culls(cb_json_writer *json, const cb_run *run, bool caster
                  cull->frame, cull->pixel.x, cull->pixel.y, cull->frame);
         cb_json_begin_object(json, NULL, CB_JSON_ONE_LINE);
         put_count(json, "frame", cull->frame);
-        cb_json_put_integers(json, "chunk",
-                             (int32_t[]){cull->chunk.x, cull->chunk.y, cull->chunk.z}, 3);
+        cb_json_put_node(json, "chunk", cull->chunk);
         cb_json_put_integers(json, "pixel", (int32_t[]){cull->pixel.x, cull->pixel.y}, 2);
         cb_json_put_string(json, "render", command);
         cb_json_end_object(json);
@@ -424,10 +423,8 @@ bool cb_results_write_json(const cb_results *results, FILE *stream, const char *
 static void put_chunks(cb_json_writer *json, const char *key, const cb_pos_list *chunks)
 {
     cb_json_begin_array(json, key, CB_JSON_ONE_LINE);
-    for (size_t i = 0; i < chunks->count; i++) {
-        const cb_chunk_pos pos = chunks->items[i];
-        cb_json_put_integers(json, NULL, (int32_t[]){pos.x, pos.y, pos.z}, 3);
-    }
+    for (size_t i = 0; i < chunks->count; i++)
+        cb_json_put_node(json, NULL, chunks->items[i]);
     cb_json_end_array(json);
 }
 

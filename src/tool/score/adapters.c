@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/frustum.h"
+#include "base/node.h"
 #include "tool/replay/recording.h"
 #include "tool/score/truth/truth.h"
 #include "tool/system/file.h"
@@ -10,9 +10,15 @@
 typedef struct adapter {
     cb_map held; /* the chunks that the result has room for; each maps to the adapter */
     cb_adapter_host *host;
-    cb_truth *truth;
-    cb_recording recording;
+    int level;
     size_t frame; /* the last one culled */
+    /* The adapter of level 0, whose members below serve every level. */
+    struct adapter *first;
+    cb_truth *truth;
+    cb_truth_result cast;
+    int next_level; /* Levels are asked in rising order, so a lower one needs a new cast. */
+    bool cast_shadows;
+    cb_recording recording;
 } adapter;
 
 static adapter *create(const cb_culler_setup *setup, cb_error *error)
@@ -23,7 +29,10 @@ static adapter *create(const cb_culler_setup *setup, cb_error *error)
     }
     adapter *self = calloc(1, sizeof *self);
     if (self)
-        self->host = setup->host;
+        *self = (adapter){.host = setup->host,
+                          .level = setup->level,
+                          .first = setup->first ? setup->first : self,
+                          .next_level = CB_LEVELS};
     else
         cb_error_set(error, CB_ERR_MEMORY, "out of memory");
     return self;
@@ -74,8 +83,9 @@ static void keep(const adapter *self, const cb_pos_list *chunks, const cb_camera
                  cb_cull_result *result)
 {
     for (size_t i = 0; i < chunks->count; i++) {
-        const cb_chunk_pos pos = chunks->items[i];
-        if (cb_in_range(camera, pos) && cb_map_get(&self->held, pos))
+        const cb_chunk_pos pos = cb_node_place(chunks->items[i]);
+        if (cb_node_level(chunks->items[i]) == self->level && cb_in_range(camera, pos) &&
+            cb_map_get(&self->held, pos))
             result->chunks[result->count++] = pos;
     }
 }
@@ -101,8 +111,8 @@ static bool fit_shadow(void *shadow)
 static void *create_truth(const cb_culler_setup *setup, cb_error *error)
 {
     adapter *self = create(setup, error);
-    if (!self)
-        return NULL;
+    if (!self || setup->first)
+        return self;
     /* No cache: the time reported is that of casting the rays. */
     self->truth = cb_truth_create(&(cb_truth_options){.cache = false}, error);
     if (self->truth)
@@ -111,27 +121,30 @@ static void *create_truth(const cb_culler_setup *setup, cb_error *error)
     return NULL;
 }
 
+static void keep_true(adapter *self, bool shadows, const cb_camera *camera, cb_cull_result *result)
+{
+    adapter *first = self->first;
+    cb_adapter_host *host = self->host;
+    /* The host's own sun, since the request's may differ from it in the last bit. */
+    if (self->level < first->next_level || shadows != first->cast_shadows)
+        host->failed |= shadows ? !cb_truth_cast_shadows(first->truth, host->world, host->camera,
+                                                         host->sun, &first->cast, &host->error)
+                                : !cb_truth_cast(first->truth, host->world, host->camera,
+                                                 &first->cast, &host->error);
+    first->next_level = self->level + 1;
+    first->cast_shadows = shadows;
+    keep(self, &first->cast.chunks, camera, result);
+}
+
 static void cull_truth(void *state, const cb_cull_request *request, cb_cull_result *result)
 {
-    adapter *self = state;
-    cb_truth_result seen;
-    if (cb_truth_cast(self->truth, self->host->world, request->camera, &seen, &self->host->error))
-        keep(self, &seen.chunks, request->camera, result);
-    else
-        self->host->failed = true;
+    keep_true(state, false, request->camera, result);
 }
 
 static void cull_true_casters(void *shadow, const cb_caster_request *request,
                               cb_cull_result *result)
 {
-    adapter *self = shadow;
-    cb_truth_result needed;
-    /* The host's own vector, since the request's may differ from it in the last bit. */
-    if (cb_truth_cast_shadows(self->truth, self->host->world, request->camera, self->host->sun,
-                              &needed, &self->host->error))
-        keep(self, &needed.chunks, request->camera, result);
-    else
-        self->host->failed = true;
+    keep_true(shadow, true, request->camera, result);
 }
 
 static bool read_recording(adapter *self, const char *file, cb_error *error)
@@ -157,7 +170,7 @@ static bool read_recording(adapter *self, const char *file, cb_error *error)
 static void *create_recorded(const cb_culler_setup *setup, cb_error *error)
 {
     adapter *self = create(setup, error);
-    if (!self || read_recording(self, setup->values[0].text, error))
+    if (!self || setup->first || read_recording(self, setup->values[0].text, error))
         return self;
     destroy(self);
     return NULL;
@@ -167,7 +180,7 @@ static void cull_recorded(void *state, const cb_cull_request *request, cb_cull_r
 {
     adapter *self = state;
     self->frame = request->frame;
-    keep(self, &self->recording.frames[request->frame].chunks, request->camera, result);
+    keep(self, &self->first->recording.frames[request->frame].chunks, request->camera, result);
 }
 
 /* A frame that was logged without casters gets the swept frustum, as any culler without them does.
@@ -176,7 +189,7 @@ static void cull_recorded_casters(void *shadow, const cb_caster_request *request
                                   cb_cull_result *result)
 {
     const adapter *self = shadow;
-    const cb_recorded_frame *frame = &self->recording.frames[self->frame];
+    const cb_recorded_frame *frame = &self->first->recording.frames[self->frame];
     if (frame->has_casters) {
         keep(self, &frame->casters, request->camera, result);
         return;
@@ -191,11 +204,12 @@ static void cull_recorded_casters(void *shadow, const cb_caster_request *request
             result->chunks[result->count++] = entry->pos;
 }
 
-#define ADAPTER_TABLE                                                                   \
-    .size = sizeof(cb_culler_table), .version = CB_TABLE_VERSION, .destroy = destroy,   \
-    .prepare = prepare, .discard = discard, .commit = commit, .invalidate = invalidate, \
-    .remove = remove_chunk, .camera_kinds = CB_CAMERA_OBLIQUE | CB_CAMERA_ORTHOGRAPHIC, \
-    .create_shadow = create_shadow, .destroy_shadow = destroy_shadow, .fit_shadow = fit_shadow
+#define ADAPTER_TABLE                                                                           \
+    .size = sizeof(cb_culler_table), .version = CB_TABLE_VERSION, .destroy = destroy,           \
+    .prepare = prepare, .discard = discard, .commit = commit, .invalidate = invalidate,         \
+    .remove = remove_chunk, .camera_kinds = CB_CAMERA_OBLIQUE | CB_CAMERA_ORTHOGRAPHIC,         \
+    .create_shadow = create_shadow, .destroy_shadow = destroy_shadow, .fit_shadow = fit_shadow, \
+    .by_level = true
 
 static const cb_culler_table truth_table = {
     ADAPTER_TABLE,

@@ -7,6 +7,7 @@
 
 typedef struct answer {
     cb_camera camera;
+    int32_t lod;
     double sun[3]; /* zero for the chunks that are seen */
     size_t count;
     cb_chunk_pos *chunks; /* NULL until the frame is cast */
@@ -64,12 +65,13 @@ static bool answers_to(const answer *kept, const cb_camera *camera, const double
            (!sun || (kept->sun[0] == sun[0] && kept->sun[1] == sun[1] && kept->sun[2] == sun[2]));
 }
 
-static bool remember(answer *kept, const cb_camera *camera, const double *sun,
+static bool remember(answer *kept, const cb_step *step, const double *sun,
                      const cb_truth_result *result)
 {
     const size_t count = result->chunks.count;
     forget(kept);
-    *kept = (answer){.camera = *camera,
+    *kept = (answer){.camera = step->camera,
+                     .lod = step->lod,
                      .count = count,
                      .chunks = calloc(count + 1, sizeof *kept->chunks),
                      .pixels = calloc(count + 1, sizeof *kept->pixels)};
@@ -105,12 +107,12 @@ static bool get(cb_frame_truth *self, const cb_step *step, const double *sun, bo
         self->answers[self->count++] = (answer){0};
 
     answer *kept = &self->answers[index];
-    if (answers_to(kept, &step->camera, sun)) {
+    if (answers_to(kept, &step->camera, sun) && kept->lod == step->lod) {
         *result = (cb_truth_result){{kept->chunks, kept->count, kept->count}, kept->pixels, true};
         return true;
     }
     return cast(self, step, sun, result, error) &&
-           (remember(kept, &step->camera, sun, result) || cb_fail_memory(error));
+           (remember(kept, step, sun, result) || cb_fail_memory(error));
 }
 
 bool cb_frame_truth_get(cb_frame_truth *self, const cb_step *step, bool whole_world,

@@ -6,12 +6,31 @@
 #include <xxhash.h>
 
 #include "base/array.h"
-#include "base/frustum.h"
+#include "base/node.h"
 #include "base/regions.h"
 #include "base/vector.h"
 
+/* The sets that a step puts chunks and units in. A unit is marked at its cb_unit_of. */
+typedef enum mark_set {
+    DRAWN_UNITS = 1,
+    CASTER_UNITS = 2,
+    CANDIDATE_UNITS = 4,
+    VISIBLE_UNITS = 8,
+    SWEPT_UNITS = 16,
+    NEEDED_UNITS = 32,
+    FLOORED_CHUNKS = 64,
+} mark_set;
+
+typedef struct cb_tally_chunk {
+    cb_chunk_pos pos;
+    uint32_t quads;
+    uint8_t *unit; /* its marks */
+} tally_chunk;
+
 typedef struct tally_region {
     uint64_t drawable[8];
+    uint64_t marked_step; /* Marks from an earlier step count as none. */
+    uint8_t marks[CB_REGION_CHUNKS];
     uint16_t quads[CB_REGION_CHUNKS];
     uint16_t under[][CB_CHUNK_SIZE]; /* with floors: for each chunk, its quads under each height */
 } tally_region;
@@ -25,23 +44,31 @@ static void count_by_height(uint16_t under[CB_CHUNK_SIZE], const cb_quad *quads,
         under[y] = (uint16_t)(ending_at[y] + (y > 0 ? under[y - 1] : 0));
 }
 
+/* NULL when out of memory. */
+static tally_region *add_region(cb_tally *tally, cb_chunk_pos pos)
+{
+    tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
+    if (region)
+        return region;
+    region =
+        calloc(1, sizeof *region + (tally->floors ? CB_REGION_CHUNKS * sizeof *region->under : 0));
+    if (region && cb_map_put(&tally->regions, cb_region_of(pos), region))
+        return region;
+    free(region);
+    return NULL;
+}
+
 static bool refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos pos)
 {
     /* Every mesher covers exactly the visible faces, so a chunk has some if it has a quad. */
     const size_t quads = cb_mesh_chunk(world, pos, tally->mesher, tally->quads);
     const cb_chunk *chunk = cb_world_chunk(world, pos);
     const bool drawable = quads > 0 || (chunk && chunk->has_entity);
-    tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
-    if (!region && !drawable)
+    if (!drawable && !cb_map_get(&tally->regions, cb_region_of(pos)))
         return true;
-    if (!region) {
-        region = calloc(1, sizeof *region +
-                               (tally->floors ? CB_REGION_CHUNKS * sizeof *region->under : 0));
-        if (!region || !cb_map_put(&tally->regions, cb_region_of(pos), region)) {
-            free(region);
-            return false;
-        }
-    }
+    tally_region *region = add_region(tally, pos);
+    if (!region || !add_region(tally, cb_unit_of(tally->unit, pos)))
+        return false;
     cb_region_set_bit(region->drawable, cb_region_slot(pos), drawable);
     region->quads[cb_region_slot(pos)] = (uint16_t)quads;
     if (tally->floors)
@@ -59,145 +86,96 @@ static bool follow_world(cb_tally *tally, const cb_step *step)
     return true;
 }
 
-/* Marks run z fastest, then y, then x, so reading them in order sorts the chunks. */
-static size_t mark_of(const cb_camera *camera, cb_chunk_pos pos)
+/* Of the unit of a chunk that has been drawable. */
+static uint8_t *marks_of(cb_tally *tally, cb_chunk_pos pos)
 {
-    const int32_t d = camera->distance;
-    const int32_t side = 2 * d + 1;
-    const int32_t row = (pos.x - camera->chunk.x + d) * side + (pos.y - camera->chunk.y + d);
-    const int32_t mark = row * side + (pos.z - camera->chunk.z + d);
-    return (size_t)mark;
-}
-
-static cb_chunk_pos chunk_of_mark(const cb_camera *camera, int32_t mark)
-{
-    const int32_t d = camera->distance;
-    const int32_t side = 2 * d + 1;
-    return (cb_chunk_pos){camera->chunk.x - d + mark / side / side,
-                          camera->chunk.y - d + mark / side % side,
-                          camera->chunk.z - d + mark % side};
-}
-
-/* A unit is marked at its lowest chunk in range. */
-static size_t mark_of_unit(const cb_tally *tally, const cb_camera *camera, cb_chunk_pos pos)
-{
-    const cb_chunk_pos low = chunk_of_mark(camera, 0);
-    if (tally->unit == CB_UNIT_32)
-        pos = (cb_chunk_pos){CB_MAX(pos.x & ~1, low.x), CB_MAX(pos.y & ~1, low.y),
-                             CB_MAX(pos.z & ~1, low.z)};
-    else if (tally->unit == CB_UNIT_COLUMN)
-        pos.y = low.y;
-    return mark_of(camera, pos);
-}
-
-/* Each set of chunks is followed by the set of their units. */
-typedef enum mark_set {
-    DRAWN_CHUNKS,
-    DRAWN_UNITS,
-    CASTER_CHUNKS,
-    CASTER_UNITS,
-    CANDIDATE_UNITS,
-    VISIBLE_UNITS,
-    SWEPT_UNITS,
-    NEEDED_UNITS,
-    FLOORED_CHUNKS,
-    SETS,
-} mark_set;
-
-static bool is_marked(const cb_tally *tally, mark_set set, size_t mark)
-{
-    return tally->marks[set * tally->set_words + mark / 64] >> (mark % 64) & 1;
+    pos = cb_unit_of(tally->unit, pos);
+    tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
+    assert(region);
+    if (region->marked_step != tally->steps)
+        memset(region->marks, 0, sizeof region->marks);
+    region->marked_step = tally->steps;
+    return &region->marks[cb_region_slot(pos)];
 }
 
 /* Returns whether the mark is new. */
-static bool add_mark(cb_tally *tally, mark_set set, size_t mark)
+static bool add_mark(uint8_t *marks, mark_set set)
 {
-    const bool is_new = !is_marked(tally, set, mark);
-    tally->marks[set * tally->set_words + mark / 64] |= (uint64_t)1 << (mark % 64);
+    const bool is_new = !(*marks & set);
+    *marks |= set;
     return is_new;
 }
 
-static bool clear_marks(cb_tally *tally, const cb_camera *camera)
+/* NULL unless the chunk is drawable and in range. */
+static const tally_region *region_if_counted(const cb_tally *tally, const cb_camera *camera,
+                                             cb_chunk_pos pos)
 {
-    const size_t side = 2 * (size_t)camera->distance + 1;
-    tally->set_words = side * side * side / 64 + 1;
-    if (!CB_RESERVE(tally->marks, tally->mark_capacity, SETS * tally->set_words))
-        return false;
-    memset(tally->marks, 0, SETS * tally->set_words * sizeof *tally->marks);
-    return true;
+    const tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
+    return region && cb_region_bit(region->drawable, cb_region_slot(pos)) &&
+                   cb_node_in_range(camera, pos)
+               ? region
+               : NULL;
 }
 
-/* Marks and lists those of a culler's chunks that are drawable, and counts their units. */
+/* Lists those of a culler's chunks that are drawable, and marks and counts their units. */
 static bool list_kept(cb_tally *tally, const cb_camera *camera, const cb_cull_result *kept,
                       mark_set set, cb_pos_list *list, size_t *units)
 {
     list->count = *units = 0;
     for (size_t i = 0; i < kept->count; i++) {
-        const cb_chunk_pos pos = kept->chunks[i];
-        const tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
-        if (!region || !cb_region_bit(region->drawable, cb_region_slot(pos)) ||
-            !cb_in_range(camera, pos))
+        if (!region_if_counted(tally, camera, kept->chunks[i]))
             continue;
-        add_mark(tally, set, mark_of(camera, pos));
-        *units += add_mark(tally, set + 1, mark_of_unit(tally, camera, pos));
+        *units += add_mark(marks_of(tally, kept->chunks[i]), set);
+        if (!cb_pos_list_push(list, kept->chunks[i]))
+            return false;
     }
-    for (size_t word = 0; word < tally->set_words; word++) {
-        for (uint64_t bits = tally->marks[set * tally->set_words + word]; bits; bits &= bits - 1) {
-            const int32_t mark = (int32_t)word * 64 + __builtin_ctzll(bits);
-            if (!cb_pos_list_push(list, chunk_of_mark(camera, mark)))
-                return false;
+    cb_pos_list_sort(list);
+    return true;
+}
+
+static bool list_in_range(cb_tally *tally, const cb_frusta *frusta)
+{
+    tally->in_range_count = 0;
+    size_t cursor = 0;
+    for (const cb_map_entry *entry; (entry = cb_map_next(&tally->regions, &cursor));) {
+        const tally_region *region = entry->value;
+        const cb_chunk_pos corner = {8 * entry->pos.x, 8 * entry->pos.y, 8 * entry->pos.z};
+        uint64_t mask[8];
+        memcpy(mask, region->drawable, sizeof mask);
+        if (!cb_frustum_clip_region(&frusta->levels[cb_node_level(corner)], 0,
+                                    cb_node_place(corner), mask))
+            continue;
+        if (!CB_RESERVE(tally->in_range, tally->in_range_capacity,
+                        tally->in_range_count + CB_REGION_CHUNKS))
+            return false;
+        for (int y = 0; y < 8; y++) {
+            for (uint64_t bits = mask[y]; bits; bits &= bits - 1) {
+                const int slot = 64 * y + __builtin_ctzll(bits);
+                const cb_chunk_pos pos = cb_slot_pos(corner, slot);
+                tally->in_range[tally->in_range_count++] =
+                    (tally_chunk){pos, region->quads[slot], marks_of(tally, pos)};
+            }
         }
     }
     return true;
 }
 
-/* Visits the chunks in range that have a visible face or an entity. */
-typedef struct chunk_walk {
-    const cb_camera *camera;
-    cb_region_walk regions;
-    const tally_region *region;
-    int slot;
-    cb_chunk_pos pos;
-    size_t quads;
-} chunk_walk;
-
-static chunk_walk walk_chunks(const cb_tally *tally, const cb_camera *camera)
-{
-    return (chunk_walk){camera, cb_regions_in_range(&tally->regions, camera),
-                        .slot = CB_REGION_CHUNKS};
-}
-
-static bool next_chunk(chunk_walk *walk)
-{
-    for (;;) {
-        if (++walk->slot >= CB_REGION_CHUNKS) {
-            if (!(walk->region = cb_region_walk_next(&walk->regions)))
-                return false;
-            walk->slot = 0;
-        }
-        if (!cb_region_bit(walk->region->drawable, walk->slot))
-            continue;
-        walk->pos = cb_slot_pos(walk->regions.corner, walk->slot);
-        walk->quads = walk->region->quads[walk->slot];
-        if (cb_in_range(walk->camera, walk->pos))
-            return true;
-    }
-}
-
 static bool list_candidates(cb_tally *tally, const cb_camera *camera)
 {
-    cb_frustum frustum;
-    cb_frustum_init(&frustum, camera);
+    cb_frusta frusta;
+    cb_frusta_init(&frusta, camera);
     tally->candidates.count = tally->candidate_units = tally->culled = 0;
-    for (chunk_walk walk = walk_chunks(tally, camera); next_chunk(&walk);) {
-        if (!cb_frustum_has_chunk(&frustum, walk.pos))
+    if (!list_in_range(tally, &frusta))
+        return false;
+    for (size_t i = 0; i < tally->in_range_count; i++) {
+        const tally_chunk *chunk = &tally->in_range[i];
+        if (!cb_frusta_have_node(&frusta, chunk->pos))
             continue;
-        if (!cb_pos_list_push(&tally->candidates, walk.pos))
+        if (!cb_pos_list_push(&tally->candidates, chunk->pos))
             return false;
-        const size_t unit = mark_of_unit(tally, camera, walk.pos);
-        if (add_mark(tally, CANDIDATE_UNITS, unit)) {
+        if (add_mark(chunk->unit, CANDIDATE_UNITS)) {
             tally->candidate_units++;
-            tally->culled += !is_marked(tally, DRAWN_UNITS, unit);
+            tally->culled += !(*chunk->unit & DRAWN_UNITS);
         }
     }
     return true;
@@ -207,21 +185,20 @@ static bool count_casters(cb_tally *tally, const cb_step *step)
 {
     const cb_camera *camera = &step->camera;
     size_t units;
-    if (!list_kept(tally, camera, step->casters, CASTER_CHUNKS, &tally->casters, &units))
+    if (!list_kept(tally, camera, step->casters, CASTER_UNITS, &tally->casters, &units))
         return false;
     cb_sun sun = {.from_depth = -INFINITY, .to_depth = INFINITY};
     memcpy(sun.toward, step->sun, sizeof sun.toward);
     cb_normalise(sun.toward); /* as the library does, so that a chunk that just touches agrees */
     cb_volume volume;
     cb_volume_of_casters(&volume, camera, &sun);
-    cb_frustum swept;
-    cb_frustum_of_volume(&swept, camera, &volume);
+    cb_frusta swept;
+    cb_frusta_of_volume(&swept, camera, &volume);
     tally->shadow.drawn = units;
     tally->shadow.candidates = 0;
-    for (chunk_walk walk = walk_chunks(tally, camera); next_chunk(&walk);)
-        if (cb_frustum_has_chunk(&swept, walk.pos))
-            tally->shadow.candidates +=
-                add_mark(tally, SWEPT_UNITS, mark_of_unit(tally, camera, walk.pos));
+    for (size_t i = 0; i < tally->in_range_count; i++)
+        if (cb_frusta_have_node(&swept, tally->in_range[i].pos))
+            tally->shadow.candidates += add_mark(tally->in_range[i].unit, SWEPT_UNITS);
     return true;
 }
 
@@ -230,30 +207,28 @@ static void count_under_floors(cb_tally *tally, const cb_step *step)
     tally->under_floors = tally->candidates_under_floors = 0;
     for (size_t i = 0; tally->floors && step->floors && i < step->result->count; i++) {
         const cb_chunk_pos pos = step->result->chunks[i];
-        const tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
-        const size_t mark = mark_of(&step->camera, pos);
-        if (!region || !cb_in_range(&step->camera, pos) || !add_mark(tally, FLOORED_CHUNKS, mark))
+        const tally_region *region = region_if_counted(tally, &step->camera, pos);
+        if (!region || !add_mark(marks_of(tally, pos), FLOORED_CHUNKS))
             continue;
         const uint16_t quads = region->under[cb_region_slot(pos)][CB_MIN(step->floors[i], 15)];
         tally->under_floors += quads;
-        tally->candidates_under_floors += is_marked(tally, CANDIDATE_UNITS, mark) ? quads : 0;
+        tally->candidates_under_floors += *marks_of(tally, pos) & CANDIDATE_UNITS ? quads : 0;
     }
 }
 
-static void count_quads(cb_tally *tally, const cb_camera *camera)
+static void count_quads(cb_tally *tally)
 {
     tally->candidate_quads = tally->drawn_quads = tally->culled_quads = 0;
     tally->hidden_quads = tally->hidden_culled_quads = 0;
-    for (chunk_walk walk = walk_chunks(tally, camera); next_chunk(&walk);) {
-        const size_t unit = mark_of_unit(tally, camera, walk.pos);
-        const bool drawn = is_marked(tally, DRAWN_UNITS, unit);
-        const bool candidate = is_marked(tally, CANDIDATE_UNITS, unit);
-        const bool hidden = candidate && !is_marked(tally, VISIBLE_UNITS, unit);
-        tally->drawn_quads += drawn ? walk.quads : 0;
-        tally->candidate_quads += candidate ? walk.quads : 0;
-        tally->culled_quads += candidate && !drawn ? walk.quads : 0;
-        tally->hidden_quads += hidden ? walk.quads : 0;
-        tally->hidden_culled_quads += hidden && !drawn ? walk.quads : 0;
+    for (size_t i = 0; i < tally->in_range_count; i++) {
+        const uint32_t quads = tally->in_range[i].quads, marks = *tally->in_range[i].unit;
+        const bool drawn = marks & DRAWN_UNITS, candidate = marks & CANDIDATE_UNITS;
+        const bool hidden = candidate && !(marks & VISIBLE_UNITS);
+        tally->drawn_quads += drawn ? quads : 0;
+        tally->candidate_quads += candidate ? quads : 0;
+        tally->culled_quads += candidate && !drawn ? quads : 0;
+        tally->hidden_quads += hidden ? quads : 0;
+        tally->hidden_culled_quads += hidden && !drawn ? quads : 0;
     }
     tally->drawn_quads -= tally->under_floors;
     tally->culled_quads += tally->candidates_under_floors;
@@ -278,55 +253,53 @@ static bool hash_drawn(cb_tally *tally)
 
 bool cb_tally_take(cb_tally *tally, const cb_step *step, cb_error *error)
 {
-    if (!follow_world(tally, step) || !clear_marks(tally, &step->camera) ||
-        !list_kept(tally, &step->camera, step->result, DRAWN_CHUNKS, &tally->drawn,
+    tally->steps++;
+    if (!follow_world(tally, step) ||
+        !list_kept(tally, &step->camera, step->result, DRAWN_UNITS, &tally->drawn,
                    &tally->drawn_units) ||
-        (step->sun && !count_casters(tally, step)) || !list_candidates(tally, &step->camera) ||
+        !list_candidates(tally, &step->camera) || (step->sun && !count_casters(tally, step)) ||
         !hash_drawn(tally))
         return cb_fail_memory(error);
     count_under_floors(tally, step);
-    count_quads(tally, &step->camera);
+    count_quads(tally);
     return true;
 }
 
 /* Marks the units of chunks that a ray caster found, and lists those that are not in `kept`, each
  * by its first chunk's index. Returns how many units there are. */
-static size_t find_missing(cb_tally *tally, const cb_camera *camera, const cb_pos_list *found,
-                           mark_set set, mark_set kept, size_t *missing, size_t *missing_count)
+static size_t find_missing(cb_tally *tally, const cb_pos_list *found, mark_set set, mark_set kept,
+                           size_t *missing, size_t *missing_count)
 {
     size_t units = 0;
     *missing_count = 0;
     for (size_t i = 0; i < found->count; i++) {
-        assert(cb_in_range(camera, found->items[i]));
-        const size_t unit = mark_of_unit(tally, camera, found->items[i]);
-        if (!add_mark(tally, set, unit))
+        uint8_t *unit = marks_of(tally, found->items[i]);
+        if (!add_mark(unit, set))
             continue;
         units++;
-        if (!is_marked(tally, kept, unit))
+        if (!(*unit & kept))
             missing[(*missing_count)++] = i;
     }
     return units;
 }
 
-bool cb_tally_take_truth(cb_tally *tally, const cb_step *step, const cb_pos_list *seen,
-                         cb_error *error)
+bool cb_tally_take_truth(cb_tally *tally, const cb_pos_list *seen, cb_error *error)
 {
     if (!CB_RESERVE(tally->false_culls, tally->false_cull_capacity, seen->count + 1))
         return cb_fail_memory(error);
-    tally->visible_units = find_missing(tally, &step->camera, seen, VISIBLE_UNITS, DRAWN_UNITS,
-                                        tally->false_culls, &tally->false_cull_count);
-    count_quads(tally, &step->camera);
+    tally->visible_units = find_missing(tally, seen, VISIBLE_UNITS, DRAWN_UNITS, tally->false_culls,
+                                        &tally->false_cull_count);
+    count_quads(tally);
     return true;
 }
 
-bool cb_tally_take_needed(cb_tally *tally, const cb_step *step, const cb_pos_list *needed,
-                          cb_error *error)
+bool cb_tally_take_needed(cb_tally *tally, const cb_pos_list *needed, cb_error *error)
 {
     if (!CB_RESERVE(tally->false_casters, tally->false_caster_capacity, needed->count + 1))
         return cb_fail_memory(error);
     size_t lost;
-    tally->shadow.needed = find_missing(tally, &step->camera, needed, NEEDED_UNITS, CASTER_UNITS,
-                                        tally->false_casters, &lost);
+    tally->shadow.needed =
+        find_missing(tally, needed, NEEDED_UNITS, CASTER_UNITS, tally->false_casters, &lost);
     tally->shadow.lost = lost;
     return true;
 }
@@ -343,7 +316,7 @@ void cb_tally_free(cb_tally *tally)
     free(tally->false_culls);
     cb_pos_list_free(&tally->casters);
     free(tally->false_casters);
-    free(tally->marks);
+    free(tally->in_range);
     free(tally->bytes);
     *tally = (cb_tally){0};
 }

@@ -38,8 +38,9 @@ typedef struct cb_tally {
     uint64_t under_floors, candidates_under_floors; /* quads */
     cb_map regions; /* the chunks with a visible face or an entity, and their quads */
     cb_quad *quads;
-    uint64_t *marks; /* several sets, each with a bit for every chunk in range */
-    size_t set_words, mark_capacity;
+    struct cb_tally_chunk *in_range; /* those of them that are in the last step's range */
+    size_t in_range_count, in_range_capacity;
+    uint64_t steps;
     uint8_t *bytes; /* the drawn chunks as they are hashed */
     size_t byte_capacity;
 } cb_tally;
@@ -47,11 +48,9 @@ typedef struct cb_tally {
 /* Give it every step of a pass in turn. */
 bool cb_tally_take(cb_tally *tally, const cb_step *step, cb_error *error);
 /* Optional, once after each step: scores it against the chunks that are truly visible. */
-bool cb_tally_take_truth(cb_tally *tally, const cb_step *step, const cb_pos_list *seen,
-                         cb_error *error);
+bool cb_tally_take_truth(cb_tally *tally, const cb_pos_list *seen, cb_error *error);
 /* The same for its casters, against those that are needed. */
-bool cb_tally_take_needed(cb_tally *tally, const cb_step *step, const cb_pos_list *needed,
-                          cb_error *error);
+bool cb_tally_take_needed(cb_tally *tally, const cb_pos_list *needed, cb_error *error);
 void cb_tally_free(cb_tally *tally);
 
 #endif

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/node.h"
 
 #define CB_MAX_JSON_DEPTH 64
 
@@ -59,6 +60,8 @@ bool cb_json_get_array(const cJSON *object, const char *key, cb_json_need need, 
                        cb_error *error);
 bool cb_json_get_object(const cJSON *object, const char *key, cb_json_need need,
                         const cJSON **value, cb_error *error);
+/* [x, y, z] for a chunk, or [x, y, z, level] for any node. */
+bool cb_json_as_node(const cJSON *array, cb_chunk_pos *node, cb_error *error);
 /* The required "min" and "max" of a half-open box of whole blocks. */
 bool cb_json_get_box(const cJSON *object, int32_t min[3], int32_t max[3], cb_error *error);
 
@@ -88,6 +91,7 @@ void cb_json_put_string(cb_json_writer *json, const char *key, const char *value
 void cb_json_put_real(cb_json_writer *json, const char *key, double value);
 /* As an array on one line. */
 void cb_json_put_reals(cb_json_writer *json, const char *key, const double *values, size_t count);
+void cb_json_put_node(cb_json_writer *json, const char *key, cb_chunk_pos node);
 void cb_json_put_integers(cb_json_writer *json, const char *key, const int32_t *values,
                           size_t count);
 void cb_json_put_integer(cb_json_writer *json, const char *key, int64_t value);

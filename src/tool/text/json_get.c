@@ -219,3 +219,16 @@ bool cb_json_get_box(const cJSON *object, int32_t min[3], int32_t max[3], cb_err
     }
     return true;
 }
+
+bool cb_json_as_node(const cJSON *array, cb_chunk_pos *node, cb_error *error)
+{
+    const size_t count = cJSON_GetArraySize(array) == 4 ? 4 : 3;
+    double numbers[4];
+    return (cb_json_as_reals(array, count, -CB_MAX_COORDINATE, CB_MAX_COORDINATE, numbers, NULL) &&
+            cb_node_of_numbers(numbers, count, node)) ||
+           cb_json_fail(array, error,
+                        "expected 3 whole numbers from -%d to %d, and for a coarser node its level "
+                        "too, up to %d",
+                        CB_MAX_COORDINATE / CB_CHUNK_SIZE, CB_MAX_COORDINATE / CB_CHUNK_SIZE,
+                        CB_MAX_LEVEL);
+}

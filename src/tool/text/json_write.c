@@ -137,3 +137,9 @@ void cb_json_put_hash(cb_json_writer *json, const char *key, uint64_t value)
     begin_item(json, key);
     fprintf(json->file, "\"%016" PRIx64 "\"", value);
 }
+
+void cb_json_put_node(cb_json_writer *json, const char *key, cb_chunk_pos node)
+{
+    int32_t numbers[4];
+    cb_json_put_integers(json, key, numbers, cb_node_numbers(node, numbers));
+}

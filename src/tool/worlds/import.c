@@ -278,7 +278,10 @@ static bool read_own(cb_import *self, bool filtered, cb_error *error)
         loader->world = world;
         return true;
     }
-    const bool ok = cb_loader_copy(loader, world, error);
+    const bool ok = world->top_level == 0
+                        ? cb_loader_copy(loader, world, error)
+                        : cb_fail(error, CB_ERR_USAGE,
+                                  "--crop and --blocks cannot take a world with coarse nodes");
     cb_world_destroy(world);
     return ok;
 }
@@ -516,8 +519,10 @@ cb_world *cb_world_load(const char *path, const cb_import_options *options,
                         cb_import_report *report, cb_error *error)
 {
     cb_world *world = cb_world_open(path, options, report, error);
-    if (!world || cb_land_lay_all(world, error))
+    if (!world || (world->top_level == 0 && cb_land_lay_all(world, error)))
         return world;
+    if (world->top_level > 0)
+        cb_error_set(error, CB_ERR_UNSUPPORTED, "it has coarse nodes, so it can only be replayed");
     (void)cb_fail_in(error, "%s", path);
     if (report)
         cb_import_report_free(report);

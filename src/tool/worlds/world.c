@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/node.h"
 #include "tool/worlds/column_set.h"
 
 /* ---- Names ---- */
@@ -66,6 +67,7 @@ cb_world *cb_world_copy(const cb_world *world)
         cb_world_destroy(copy);
         return NULL;
     }
+    copy->top_level = world->top_level;
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&copy->chunks, &cursor));)
         cb_chunk_retain(entry->value);
@@ -84,11 +86,16 @@ bool cb_world_add_entity(cb_world *world, cb_chunk_pos pos, cb_error *error)
     return marked ? cb_world_put_chunk(world, pos, marked, error) : cb_fail_memory(error);
 }
 
+cb_block cb_world_cell_at(const cb_world *world, int level, const int32_t at[3])
+{
+    const cb_chunk *chunk = cb_world_chunk(
+        world, cb_node(level, cb_chunk_of(at[0]), cb_chunk_of(at[1]), cb_chunk_of(at[2])));
+    return chunk ? cb_chunk_block(chunk, cb_block_index(at[0], at[1], at[2])) : 0;
+}
+
 cb_block cb_world_block_at(const cb_world *world, int32_t x, int32_t y, int32_t z)
 {
-    const cb_chunk_pos pos = {cb_chunk_of(x), cb_chunk_of(y), cb_chunk_of(z)};
-    const cb_chunk *chunk = cb_world_chunk(world, pos);
-    return chunk ? cb_chunk_block(chunk, cb_block_index(x, y, z)) : 0;
+    return cb_world_cell_at(world, 0, (int32_t[]){x, y, z});
 }
 
 cb_block_class cb_world_class_at(const cb_world *world, int32_t x, int32_t y, int32_t z)
@@ -109,9 +116,11 @@ bool cb_world_chunk_bounds(const cb_world *world, cb_chunk_pos *min, cb_chunk_po
     *max = (cb_chunk_pos){INT32_MIN, INT32_MIN, INT32_MIN};
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
-        const cb_chunk_pos p = entry->pos;
+        const cb_chunk_pos p = cb_node_chunk(entry->pos);
+        const int32_t more = (1 << cb_node_level(entry->pos)) - 1;
         *min = (cb_chunk_pos){CB_MIN(min->x, p.x), CB_MIN(min->y, p.y), CB_MIN(min->z, p.z)};
-        *max = (cb_chunk_pos){CB_MAX(max->x, p.x), CB_MAX(max->y, p.y), CB_MAX(max->z, p.z)};
+        *max = (cb_chunk_pos){CB_MAX(max->x, p.x + more), CB_MAX(max->y, p.y + more),
+                              CB_MAX(max->z, p.z + more)};
     }
     return world->chunks.count > 0;
 }

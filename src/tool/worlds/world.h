@@ -39,6 +39,7 @@ cb_world *cb_world_copy(const cb_world *world);
 /* Flags the chunk as holding an entity, creating it if need be. */
 bool cb_world_add_entity(cb_world *world, cb_chunk_pos pos, cb_error *error);
 
+cb_block cb_world_cell_at(const cb_world *world, int level, const int32_t at[3]);
 cb_block cb_world_block_at(const cb_world *world, int32_t x, int32_t y, int32_t z);
 cb_block_class cb_world_class_at(const cb_world *world, int32_t x, int32_t y, int32_t z);
 /* The least and greatest chunk coordinates. False for an empty world. */

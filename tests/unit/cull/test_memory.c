@@ -175,7 +175,7 @@ TEST(after_a_change_of_distance_a_scene_is_as_one_made_for_it)
         const cb_chunk_pos *chunks;
         size_t count;
         assert_false(cb_view_cull(view, &camera, &chunks, &count, NULL));
-        assert_false(cb_scene_set_distance(changed, CB_MAX_DISTANCE + 1, NULL));
+        assert_false(cb_scene_set_distance(changed, CB_MAX_LOD_DISTANCE + 1, NULL));
         require(cb_scene_set_distance(changed, 40, NULL) &&
                 cb_scene_set_distance(changed, DISTANCE, NULL));
         assert_in_range(cb_scene_memory(changed), 0, cb_scene_memory(made) * 11 / 10);

@@ -3,4 +3,5 @@ unit_tests += {
     'checks.c', 'probes.c', 'test_property.c', 'variants.c', '../reuse/maze.c',
     '../truth/reference.c',
   ),
+  'property-levels': scenario_sources + files('test_levels.c'),
 }

@@ -129,7 +129,8 @@ cb_hit reference_light(const reference *self, const double point[3], const doubl
             cb_in_range(self->camera, chunk_of(self->camera, &before)))
             first = (cb_hit){(float)before.next[axis],
                              {before.block[0], before.block[1], before.block[2]},
-                             2 * axis + (sun[axis] > 0)};
+                             2 * axis + (sun[axis] > 0),
+                             0};
     }
     return first;
 }
@@ -188,8 +189,10 @@ void reference_cast_ray(reference *self, cb_pixel pixel, cb_hit *opaque, cb_hit 
         const cb_block_kind *entered = kind_at(self->world, chunk, &w);
         if (has_face(entered, left) && cb_in_range(self->camera, pos)) {
             meet_face(self, &w, axis, depth, entered->block_class == CB_OPAQUE, pixel);
-            const cb_hit hit = {
-                (float)depth, {w.block[0], w.block[1], w.block[2]}, 2 * axis + (w.ray[axis] < 0)};
+            const cb_hit hit = {(float)depth,
+                                {w.block[0], w.block[1], w.block[2]},
+                                2 * axis + (w.ray[axis] < 0),
+                                0};
             if (entered->block_class == CB_OPAQUE) {
                 *opaque = hit;
                 return;

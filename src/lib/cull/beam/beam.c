@@ -54,7 +54,10 @@ static void *create(const cb_culler_setup *setup, cb_error *error)
         scene->kernels = cb_beam_kernels_for(setup->isa);
         scene->skyline_kernels = cb_skyline_kernels_for(setup->isa);
         scene->preset = &cb_beam_presets[(int)setup->values[QUALITY].number];
+        scene->level = setup->level;
         self->reuse = (cb_reuse_mode)setup->values[REUSE].number;
+        if (setup->level > 0 && self->reuse == CB_REUSE_AHEAD)
+            self->reuse = CB_REUSE_ON; /* A job could not read the finer levels' answers. */
         if (self->reuse == CB_REUSE_OFF || cb_history_start(&scene->store, cb_beam_opaque_row))
             return self;
         destroy(self);
@@ -117,6 +120,24 @@ static void reset(void *self)
         cb_reuse_reset(view->reuse);
 }
 
+static const cb_beam_sweeper *last_sweeper(const beam_view *view)
+{
+    return view->reuse ? cb_reuse_sweeper(view->reuse) : &view->sweeper;
+}
+
+static void cull_nodes(beam_view *view, const cb_cull_request *request, cb_cull_result *result)
+{
+    const cb_beam_sweeper *finer = request->finer ? last_sweeper(request->finer) : NULL;
+    const cb_beam_lead lead = {finer, finer ? finer->sweeps : 0, request->finer_reach};
+    if (view->reuse) {
+        cb_reuse_follow(view->reuse, lead, request, result);
+    } else {
+        view->sweeper.lead = lead;
+        cb_beam_sweep(&view->sweeper, &(cb_beam_rays){.camera = *request->camera}, request, result);
+    }
+    cb_beam_drop_behind_finer(last_sweeper(view), request->camera, result);
+}
+
 static void cull(void *self, const cb_cull_request *request, cb_cull_result *result)
 {
     beam_view *view = self;
@@ -124,6 +145,8 @@ static void cull(void *self, const cb_cull_request *request, cb_cull_result *res
     view->is_parallel = cb_camera_is_orthographic(request->camera);
     if (view->is_parallel)
         cb_parallel_cull(view->parallel, request->camera, result);
+    else if (last_sweeper(view)->pass.scene->level > 0)
+        cull_nodes(view, request, result);
     else if (view->reuse)
         cb_reuse_cull(view->reuse, request, result);
     else
@@ -141,11 +164,6 @@ static bool cull_region(void *self, const cb_region_query *query, cb_cull_result
     beam_view *view = self;
     return cb_beam_cull_region(view->reuse ? cb_reuse_lend_sweeper(view->reuse) : &view->sweeper,
                                query, result);
-}
-
-static const cb_beam_sweeper *last_sweeper(const beam_view *view)
-{
-    return view->reuse ? cb_reuse_sweeper(view->reuse) : &view->sweeper;
 }
 
 static void test_boxes(const void *self, const cb_box *boxes, size_t count, uint8_t *visible)
@@ -222,5 +240,6 @@ const cb_culler_table cb_beam_table = {
     .test_casters = cb_casters_test,
     .take_job = take_job,
     .cull_region = cull_region,
+    .by_level = true,
     .set_distance = cb_beam_set_distance,
 };

@@ -14,6 +14,7 @@ typedef struct cb_beam_scene {
     const struct cb_skyline_kernels *skyline_kernels;
     const struct cb_beam_preset *preset;
     int32_t max_distance;
+    int level; /* of the nodes that are its chunks */
 } cb_beam_scene;
 
 void cb_beam_scene_init(cb_beam_scene *scene, const cb_culler_setup *setup);

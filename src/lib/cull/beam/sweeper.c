@@ -1,5 +1,7 @@
 #include "lib/cull/beam/sweeper.h"
 
+#include "base/node.h"
+
 #define EVERYWHERE (16 * (CB_MAX_DISTANCE + 1))
 
 const cb_beam_preset cb_beam_presets[3] = {
@@ -88,12 +90,34 @@ void cb_beam_sweeper_free(cb_beam_sweeper *sweeper)
         cb_free_exact(heap, sweeper->arena.block, sweeper->arena.used);
 }
 
+/* Rays enter layer k having touched no stack further than k + 1 from the eye's, so this is the last
+ * layer that a lead may be asked about. */
+static int32_t last_layer(const cb_beam_lead *lead)
+{
+    return lead->reach - CB_SKYLINE_OVERLAP;
+}
+
+static void list_finer_skylines(cb_beam_sweeper *sweeper)
+{
+    cb_skyline *skyline = &sweeper->skyline;
+    skyline->finer_count = 0;
+    for (const cb_beam_lead *lead = &sweeper->lead; lead->sweeper; lead = &lead->sweeper->lead)
+        if (lead->sweeper->used_skyline && last_layer(lead) > 0)
+            skyline->finer[skyline->finer_count++] = (cb_finer_skyline){
+                .faces = lead->sweeper->skyline.faces,
+                .eye = lead->sweeper->rays.camera.chunk,
+                .scale = 1 << (sweeper->pass.scene->level - lead->sweeper->pass.scene->level),
+                .last_row = last_layer(lead)};
+}
+
 void cb_beam_sweep(cb_beam_sweeper *sweeper, const cb_beam_rays *rays,
                    const cb_cull_request *request, cb_cull_result *result)
 {
     cb_beam_pass *pass = &sweeper->pass;
     const uint64_t start_ns = request->now_ns();
     sweeper->rays = *rays;
+    sweeper->sweeps++;
+    list_finer_skylines(sweeper);
     pass->kept = result->chunks;
     pass->floors = result->floors;
     pass->counters = result->counters;
@@ -107,6 +131,30 @@ void cb_beam_sweep(cb_beam_sweeper *sweeper, const cb_beam_rays *rays,
     }
     result->count = pass->kept_count;
     result->has_floors = sweeper->used_skyline && result->floors;
+}
+
+void cb_beam_drop_behind_finer(const cb_beam_sweeper *sweeper, const cb_camera *camera,
+                               cb_cull_result *result)
+{
+    for (const cb_beam_lead *lead = &sweeper->lead; lead->sweeper; lead = &lead->sweeper->lead) {
+        const cb_beam_sweeper *finer = lead->sweeper;
+        if (sweeper->used_skyline && finer->used_skyline)
+            continue;
+        const double scale = 1 << (sweeper->pass.scene->level - finer->pass.scene->level);
+        size_t kept = 0;
+        for (size_t i = 0; i < result->count; i++) {
+            cb_box box = cb_chunk_box(result->chunks[i]);
+            if (cb_camera_draw_in(camera, 16 * last_layer(lead) / scale, &box)) {
+                box = cb_box_scaled(box, scale);
+                if (!cb_beam_sees_box(finer, &box))
+                    continue;
+            }
+            if (result->has_floors)
+                result->floors[kept] = result->floors[i];
+            result->chunks[kept++] = result->chunks[i];
+        }
+        result->count = kept;
+    }
 }
 
 bool cb_beam_sees_box(const cb_beam_sweeper *sweeper, const cb_box *box)

@@ -201,7 +201,7 @@ bool cb_survey_init(cb_survey *survey, const cb_world *world, cb_error *error)
     size_t cursor = 0;
     for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
         const cb_chunk *chunk = entry->value;
-        if (chunk->opaque_count + chunk->clear_count > 0 &&
+        if (cb_node_level(entry->pos) == 0 && chunk->opaque_count + chunk->clear_count > 0 &&
             !cb_pos_list_push(&survey->chunks, entry->pos))
             return cb_fail_memory(error);
     }

@@ -17,8 +17,7 @@ void cb_finding_print(FILE *file, const cb_finding *finding, const char *indent,
     }
     for (size_t i = 0; i < finding->chunk_count; i++) {
         const cb_lost_chunk *lost = &finding->chunks[i];
-        const cb_chunk_pos pos = lost->first.chunk;
-        fprintf(file, "%s  chunk %d,%d,%d, ", indent, pos.x, pos.y, pos.z);
+        fprintf(file, "%s  chunk %s, ", indent, cb_name_node(lost->first.chunk).text);
         if (lost->frames == 1)
             fprintf(file, "in frame %zu: ", lost->last_frame);
         else
@@ -102,8 +101,7 @@ static void put_chunks(cb_json_writer *json, const cb_finding *finding)
     for (size_t i = 0; i < finding->chunk_count; i++) {
         const cb_lost_chunk *lost = &finding->chunks[i];
         cb_json_begin_object(json, NULL, CB_JSON_ONE_LINE);
-        const cb_chunk_pos pos = lost->first.chunk;
-        cb_json_put_integers(json, "chunk", (int32_t[]){pos.x, pos.y, pos.z}, 3);
+        cb_json_put_node(json, "chunk", lost->first.chunk);
         cb_json_put_integer(json, "frames", (int64_t)lost->frames);
         cb_json_put_integer(json, "first_frame", (int64_t)lost->first.frame);
         cb_json_put_integer(json, "last_frame", (int64_t)lost->last_frame);

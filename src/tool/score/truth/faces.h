@@ -4,10 +4,11 @@
 
 #include <stdatomic.h>
 
+#include "base/node.h"
 #include "base/world/snapshot.h"
 #include "tool/score/truth/screen.h"
 
-/* A flat box, in blocks from the chunk's lowest corner. */
+/* A flat box, in cells from the node's lowest corner. */
 typedef struct cb_face {
     uint8_t min[3], max[3];
     bool opaque;
@@ -26,8 +27,9 @@ typedef struct cb_faces {
 /* A chunk that a frame's rays may meet. A pixel's number is y * width + x. */
 typedef struct cb_target {
     cb_chunk_pos pos;
-    int32_t corner[3];         /* in blocks from that of the eye's chunk */
-    int32_t steps;             /* rises from each chunk to the next along the camera's rays */
+    int32_t corner[3]; /* in blocks from that of the eye's chunk */
+    int level;
+    uint64_t order;            /* a cb_node_order, along the camera's rays */
     cb_rect rect;              /* empty if it is off the screen */
     cb_faces *known;           /* from an earlier frame, perhaps out of date; or NULL */
     _Atomic(cb_faces *) faces; /* NULL until a ray comes near; then `known` or new, from malloc */
@@ -38,13 +40,14 @@ typedef struct cb_target {
 /* Threads may share a target. NULL when out of memory. */
 const cb_faces *cb_target_faces(cb_target *target, const cb_world *world);
 
-/* A count that rises from each chunk to the next along parallel rays. */
-static inline int32_t cb_steps_along(const int32_t corner[3], const double direction[3])
+/* Where one of its faces is, in the same terms as its corner. */
+static inline void cb_place_face(const cb_target *target, const cb_face *face, int32_t min[3],
+                                 int32_t max[3])
 {
-    int32_t blocks = 0;
-    for (int a = 0; a < 3; a++)
-        blocks += direction[a] < 0 ? -corner[a] : corner[a];
-    return blocks / CB_CHUNK_SIZE;
+    for (int a = 0; a < 3; a++) {
+        min[a] = target->corner[a] + (face->min[a] << target->level);
+        max[a] = target->corner[a] + (face->max[a] << target->level);
+    }
 }
 
 static inline void cb_keep_least(_Atomic uint32_t *least, uint32_t value)

@@ -5,9 +5,10 @@
 
 #include "base/array.h"
 
-#define CHUNK_CELL 4.0 /* blocks across a cell of the grid of chunks */
-#define FACE_CELL 1.0  /* and of a chunk's grid of faces */
-#define SLACK 1e-6     /* in blocks; far more than rounding can move a point across the light */
+#define CHUNK_CELL 4.0  /* blocks across a cell of the grid of chunks, doubled for each level */
+#define FACE_CELL 1.0   /* and of a chunk's grid of faces */
+#define MOST_CELLS 2048 /* along a grid's side */
+#define SLACK 1e-6      /* in blocks; far more than rounding can move a point across the light */
 
 /* A rectangle across the light, in which a point p lies at p[axes[i]] - slopes[i] * p[axes[2]]. */
 typedef struct outline {
@@ -24,7 +25,7 @@ typedef struct grid {
 
 typedef struct caster {
     cb_target *target;
-    int32_t steps; /* along the light */
+    double start; /* how far along the light it begins */
     bool is_kept;
     _Atomic(grid *) faces; /* of those that are opaque and face the sun; NULL until needed */
 } caster;
@@ -35,9 +36,9 @@ struct cb_light {
     double direction[3]; /* in which it travels */
     int axes[3];
     double slopes[2];
-    caster *casters; /* in order of steps */
+    caster *casters; /* in order of start */
     size_t count;
-    grid *chunks;
+    grid *chunks[CB_LEVELS]; /* up to the world's top level */
 };
 
 /* ---- Grids ---- */
@@ -78,7 +79,8 @@ static grid *make_grid(const outline *shapes, size_t count, double cell_blocks)
             all.max[i] = CB_MAX(all.max[i], shapes[n].max[i]);
         }
     }
-    grid head = {.cells_per_block = 1 / cell_blocks};
+    const double widest = fmax(all.max[0] - all.min[0], all.max[1] - all.min[1]);
+    grid head = {.cells_per_block = 1 / fmax(cell_blocks, widest / MOST_CELLS)};
     for (int i = 0; i < 2 && all.min[0] <= all.max[0]; i++) {
         head.corner[i] = all.min[i];
         head.size[i] = cell_along(&head, i, all.max[i]) + 1;
@@ -135,12 +137,13 @@ static bool faces_sun(const cb_light *light, int side)
     return side & 1 ? light->direction[side / 2] < 0 : light->direction[side / 2] > 0;
 }
 
-static void place_face(const cb_target *target, const cb_face *face, int32_t min[3], int32_t max[3])
+/* The least, over a cube, of a sum that rises along every ray of the light. */
+static double along_light(const cb_light *light, const double corner[3], double width)
 {
-    for (int a = 0; a < 3; a++) {
-        min[a] = target->corner[a] + face->min[a];
-        max[a] = target->corner[a] + face->max[a];
-    }
+    double sum = 0;
+    for (int a = 0; a < 3; a++)
+        sum += light->direction[a] < 0 ? -(corner[a] + width) : corner[a];
+    return sum;
 }
 
 static grid *make_face_grid(const cb_light *light, cb_target *target)
@@ -152,12 +155,12 @@ static grid *make_face_grid(const cb_light *light, cb_target *target)
     for (int side = 0; side < CB_SIDES; side++) {
         for (uint32_t i = faces->first[side]; i < faces->first[side + 1]; i++) {
             int32_t min[3], max[3];
-            place_face(target, &faces->items[i], min, max);
+            cb_place_face(target, &faces->items[i], min, max);
             const bool casts = faces->items[i].opaque && faces_sun(light, side);
             shapes[i] = casts ? outline_of(light, min, max) : NOWHERE;
         }
     }
-    grid *made = make_grid(shapes, faces->first[CB_SIDES], FACE_CELL);
+    grid *made = make_grid(shapes, faces->first[CB_SIDES], FACE_CELL * (1 << target->level));
     free(shapes);
     return made;
 }
@@ -175,9 +178,10 @@ static const grid *face_grid_of(const cb_light *light, caster *chunk)
     return current;
 }
 
-static int compare_steps(const void *a, const void *b)
+static int compare_starts(const void *a, const void *b)
 {
-    return ((const caster *)a)->steps - ((const caster *)b)->steps;
+    const caster *first = a, *second = b;
+    return (first->start > second->start) - (first->start < second->start);
 }
 
 static bool list_casters(cb_light *light, cb_target *targets, size_t count)
@@ -190,18 +194,25 @@ static bool list_casters(cb_light *light, cb_target *targets, size_t count)
     const cb_pos_list *kept = light->lighting.kept;
     for (size_t i = 0; i < count; i++) {
         light->casters[i].target = &targets[i];
-        light->casters[i].steps = cb_steps_along(targets[i].corner, light->direction);
+        const int32_t *min = targets[i].corner;
+        light->casters[i].start =
+            along_light(light, (double[]){min[0], min[1], min[2]}, cb_node_width(targets[i].pos));
         light->casters[i].is_kept = !kept || cb_pos_list_has(kept, targets[i].pos);
     }
-    qsort(light->casters, count, sizeof *light->casters, compare_steps);
-    for (size_t i = 0; i < count; i++) {
-        const int32_t *min = light->casters[i].target->corner;
-        shapes[i] =
-            outline_of(light, min, (const int32_t[3]){min[0] + 16, min[1] + 16, min[2] + 16});
+    qsort(light->casters, count, sizeof *light->casters, compare_starts);
+    bool ok = true;
+    for (int level = 0; ok && level <= light->world->top_level; level++) {
+        const int32_t width = CB_CHUNK_SIZE << level;
+        for (size_t i = 0; i < count; i++) {
+            const cb_target *target = light->casters[i].target;
+            const int32_t *min = target->corner,
+                          max[3] = {min[0] + width, min[1] + width, min[2] + width};
+            shapes[i] = target->level == level ? outline_of(light, min, max) : NOWHERE;
+        }
+        ok = (light->chunks[level] = make_grid(shapes, count, CHUNK_CELL * (1 << level))) != NULL;
     }
-    light->chunks = make_grid(shapes, count, CHUNK_CELL);
     free(shapes);
-    return light->chunks != NULL;
+    return ok;
 }
 
 cb_light *cb_light_create(const cb_lighting *lighting, const cb_world *world, cb_target *targets,
@@ -234,7 +245,8 @@ void cb_light_destroy(cb_light *light)
     for (size_t i = 0; i < light->count; i++)
         free(atomic_load(&light->casters[i].faces));
     free(light->casters);
-    free(light->chunks);
+    for (int level = 0; level < CB_LEVELS; level++)
+        free(light->chunks[level]);
     free(light);
 }
 
@@ -243,11 +255,12 @@ void cb_light_destroy(cb_light *light)
 typedef struct probe {
     cb_ray ray; /* from the point toward the sun */
     double place[2];
-    int32_t steps; /* of the point's chunk */
+    double along; /* the light */
     bool failed;
 } probe;
 
-static bool is_shaded_by(probe *self, const cb_light *light, caster *chunk)
+/* How far toward the sun some face of the chunk is that shades the point, or 0. */
+static double shading_depth(probe *self, const cb_light *light, caster *chunk)
 {
     const grid *listed = face_grid_of(light, chunk);
     self->failed |= !listed;
@@ -257,32 +270,36 @@ static bool is_shaded_by(probe *self, const cb_light *light, caster *chunk)
         const cb_faces *faces = atomic_load(&chunk->target->faces);
         const int axis = (*item >= faces->first[CB_NEG_Y]) + (*item >= faces->first[CB_NEG_Z]);
         int32_t min[3], max[3];
-        place_face(chunk->target, &faces->items[*item], min, max);
+        cb_place_face(chunk->target, &faces->items[*item], min, max);
         const double depth = (min[axis] - self->ray.origin[axis]) / self->ray.direction[axis];
         if (depth > 0 && cb_ray_crosses(&self->ray, depth, axis, min, max))
-            return true;
+            return depth;
     }
-    return false;
+    return 0;
 }
 
 /* The first chunk that shades the point, or NULL. */
 static const caster *find_caster(probe *self, const cb_light *light, bool only_kept)
 {
-    const uint32_t *end;
-    for (const uint32_t *item = items_at(light->chunks, self->place, &end); item != end; item++) {
-        caster *chunk = &light->casters[*item];
-        /* Light that runs along a side of the point's chunk may be in the next, on two axes. */
-        if (chunk->steps > self->steps + 2)
-            break;
-        if ((chunk->is_kept || !only_kept) && is_shaded_by(self, light, chunk))
-            return chunk;
+    const caster *first = NULL;
+    double farthest = 0;
+    for (int level = 0; level <= light->world->top_level; level++) {
+        const uint32_t *end, *item = items_at(light->chunks[level], self->place, &end);
+        double depth = 0;
+        for (; depth == 0 && item != end && light->casters[*item].start <= self->along + SLACK;
+             item++) {
+            caster *chunk = &light->casters[*item];
+            depth = chunk->is_kept || !only_kept ? shading_depth(self, light, chunk) : 0;
+            first = depth > farthest ? chunk : first;
+        }
+        farthest = fmax(farthest, depth);
     }
-    return NULL;
+    return first;
 }
 
 bool cb_light_receive(const cb_light *light, const cb_receiver *point)
 {
-    probe self = {.steps = cb_steps_along(point->target->corner, light->direction)};
+    probe self = {.along = along_light(light, point->at, 0)};
     for (int a = 0; a < 3; a++) {
         self.ray.origin[a] = point->at[a];
         self.ray.direction[a] = light->lighting.sun[a];

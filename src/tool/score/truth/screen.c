@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/camera.h"
+#include "base/node.h"
 #include "base/vector.h"
 
 /* Far more than projection can be off by, at the narrowest view and the largest screen. */
@@ -43,6 +44,14 @@ cb_ray cb_ray_of_pixel(const cb_camera *camera, cb_pixel pixel)
         ray.start = rate > 0 ? (camera->near_plane - cb_dot(normal, aside)) / rate : INFINITY;
     }
     return ray;
+}
+
+cb_chunk_pos cb_hit_cell(const cb_camera *camera, const cb_hit *hit, int32_t cell[3])
+{
+    const int32_t home[3] = {camera->chunk.x, camera->chunk.y, camera->chunk.z};
+    for (int a = 0; a < 3; a++)
+        cell[a] = (home[a] * CB_CHUNK_SIZE + hit->block[a]) >> hit->level;
+    return cb_node(hit->level, cb_chunk_of(cell[0]), cb_chunk_of(cell[1]), cb_chunk_of(cell[2]));
 }
 
 /* Whether a ray has come to the high side of a plane across `axis` when it makes a crossing of

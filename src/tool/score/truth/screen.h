@@ -29,9 +29,13 @@ bool cb_ray_crosses(const cb_ray *ray, double depth, int axis, const int32_t min
 /* The face that a ray meets. */
 typedef struct cb_hit {
     float depth;      /* along forward; infinity if there is none */
-    int16_t block[3]; /* counted from the lowest block of the eye's chunk */
+    int32_t block[3]; /* the cell's lowest, counted from the lowest block of the eye's chunk */
     uint8_t side;     /* a cb_side */
+    uint8_t level;
 } cb_hit;
+
+/* Gives the cell's coordinates among those of its level, and returns its node. */
+cb_chunk_pos cb_hit_cell(const cb_camera *camera, const cb_hit *hit, int32_t cell[3]);
 
 /* What becomes of the sunlight at a pixel. */
 enum {

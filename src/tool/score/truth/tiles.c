@@ -11,7 +11,7 @@
 /* The nearest opaque face that a ray has met in a chunk. */
 typedef struct stop {
     double depth;
-    int16_t plane;
+    int32_t plane;
     uint8_t side;
 } stop;
 
@@ -60,7 +60,7 @@ static bool trim_to_open(const strip *self, cb_rect *rect)
     return rect->top <= rect->bottom;
 }
 
-static void record_hit(const cb_cover *cover, int side, cb_pixel pixel, cb_hit *hit)
+static void record_hit(const cb_cover *cover, int level, int side, cb_pixel pixel, cb_hit *hit)
 {
     const cb_screen *screen = cover->screen;
     const int axis = cover->axis;
@@ -76,10 +76,12 @@ static void record_hit(const cb_cover *cover, int side, cb_pixel pixel, cb_hit *
         return;
     hit->depth = (float)depth;
     hit->side = side;
+    hit->level = level;
     for (int a = 0; a < 3; a++) {
         const double at = CB_MAX(origin[a] + ray[a] * depth, cover->min[a]) - cover->min[a];
         const int32_t last = cover->max[a] - cover->min[a] - 1;
-        hit->block[a] = cover->min[a] + (a == axis ? -(side & 1) : (int32_t)CB_MIN(at, last));
+        hit->block[a] = cover->min[a] + (a == axis ? -((side & 1) << level)
+                                                   : (int32_t)CB_MIN(at, last) >> level << level);
     }
 }
 
@@ -89,7 +91,8 @@ static void record_hits(const strip *self, const cb_cover *cover, int side, cb_h
     for (int word = words.first; word <= words.last; word++) {
         for (uint64_t bits = met[word]; bits; bits &= bits - 1) {
             const cb_pixel pixel = {word * 64 + __builtin_ctzll(bits), y};
-            record_hit(cover, side, pixel, &hits[(size_t)y * self->width_px + pixel.x]);
+            record_hit(cover, self->target->level, side, pixel,
+                       &hits[(size_t)y * self->width_px + pixel.x]);
         }
     }
 }
@@ -105,7 +108,8 @@ static void receive(strip *self, cb_pixel pixel, const cb_ray *ray, const stop *
     point.pixel = (uint32_t)(pixel.y * self->width_px + pixel.x);
     for (int a = 0; a < 3; a++) {
         const double reached = ray->origin[a] + ray->direction[a] * at->depth;
-        point.at[a] = CB_MIN(CB_MAX(reached, self->corner[a]), self->corner[a] + CB_CHUNK_SIZE);
+        point.at[a] = CB_MIN(CB_MAX(reached, self->corner[a]),
+                             self->corner[a] + cb_node_width(self->target->pos));
     }
     point.at[at->side / 2] = at->plane;
     self->failed |= !cb_light_receive(self->sweep->light, &point);
@@ -123,7 +127,7 @@ static void meet_points(strip *self, const cb_cover *cover, int side, bool opaqu
             const cb_pixel pixel = {word * 64 + __builtin_ctzll(bits), y};
             const cb_ray ray = cb_ray_of_pixel(cover->screen->camera, pixel);
             const stop here = {(cover->min[axis] - ray.origin[axis]) / ray.direction[axis],
-                               (int16_t)cover->min[axis], (uint8_t)side};
+                               cover->min[axis], (uint8_t)side};
             stop *nearest = stop_of(self, pixel);
             if (stopping[word] & bits & -bits &&
                 (nearest->depth < here.depth ||
@@ -173,10 +177,7 @@ static void meet_face(strip *self, const cb_face *face, int side)
 {
     const cb_sweep *sweep = self->sweep;
     int32_t min[3], max[3];
-    for (int a = 0; a < 3; a++) {
-        min[a] = self->corner[a] + face->min[a];
-        max[a] = self->corner[a] + face->max[a];
-    }
+    cb_place_face(self->target, face, min, max);
     cb_hit *hits = face->opaque ? sweep->opaque : sweep->clear;
     cb_rect rect = self->rect;
     if (!face->opaque && !hits && !sweep->light) /* it matters only if an earlier pixel sees it */
@@ -206,7 +207,8 @@ static bool comes_from(const strip *self, int side, int plane)
     const int axis = side / 2;
     const cb_screen *screen = &self->sweep->screen;
     const double gap = screen->parallel ? -screen->camera->forward[axis]
-                                        : screen->eye[axis] - (self->corner[axis] + plane);
+                                        : screen->eye[axis] -
+                                              (self->corner[axis] + (plane << self->target->level));
     return side & 1 ? gap > 0 : gap < 0;
 }
 

@@ -1,9 +1,8 @@
 /* Casts all the rays of a strip of the screen at once.
  *
- * A ray only ever moves away from the eye on each axis, or if the rays are parallel, from a corner
- * of the range, so it visits chunks in order of their distance from there in steps. Taking chunks
- * in that order, with one bit a pixel for "not stopped yet", gives each ray's own answer: a chunk
- * is seen by the open pixels that cross any of its faces. */
+ * Every ray visits nodes in the order of cb_node_order. Taking them in that order, with one bit a
+ * pixel for "not stopped yet", gives each ray's own answer: a node is seen by the open pixels that
+ * cross any of its faces. */
 #ifndef CB_SCORE_TRUTH_TILES_H
 #define CB_SCORE_TRUTH_TILES_H
 
@@ -13,7 +12,7 @@
 typedef struct cb_sweep {
     const cb_world *world;
     cb_screen screen;
-    cb_target *targets; /* in order of steps */
+    cb_target *targets; /* in order */
     size_t target_count;
     cb_hit *opaque, *clear; /* NULL unless a picture is wanted */
     const cb_light *light;  /* NULL, or what to hand every point where a ray meets a face */

@@ -13,8 +13,7 @@
 #include "tool/score/truth/tiles.h"
 #include "tool/system/machine.h"
 
-#define MAX_TRACE_DISTANCE 2000 /* in chunks; a cb_hit has 16 bits for blocks */
-#define SPARE_FACES 4096        /* chunks remembered beyond twice those in range */
+#define SPARE_FACES 4096 /* chunks remembered beyond twice those in range */
 
 #define MAX_THREADS 64
 /* A narrower strip spends its time on faces that its neighbours handle too. */
@@ -76,31 +75,53 @@ void cb_truth_destroy(cb_truth *truth)
     free(truth);
 }
 
-/* The world's chunks within `margin` chunks of the cube that holds the range. */
+/* The world's chunks within `margin` chunks of the cube that holds the range, or all its nodes. */
 static bool list_in_cube(const cb_world *world, const cb_camera *camera, int32_t margin,
                          cb_pos_list *list)
 {
+    if (world->top_level > 0)
+        return cb_world_list(world, list, NULL);
     cb_camera wider = *camera;
     wider.distance += margin;
     const cb_range range = cb_range_of(&wider);
     return cb_range_difference(&world->chunks, &range, &(cb_range){0}, list);
 }
 
-static bool list_in_range(const cb_world *world, const cb_camera *camera, cb_pos_list *list)
+/* Nodes that overlap have no order along a ray. */
+static bool check_alone(const cb_world *world, cb_chunk_pos node, cb_error *error)
+{
+    for (cb_chunk_pos over = node; cb_node_level(over) < world->top_level;) {
+        over = cb_node_parent(over);
+        if (cb_world_chunk(world, over))
+            return cb_fail(
+                error, CB_ERR_UNSUPPORTED,
+                "node %s lies within node %s, and the ray caster cannot take nodes that overlap",
+                cb_name_node(node).text, cb_name_node(over).text);
+    }
+    return true;
+}
+
+static bool list_in_range(const cb_world *world, const cb_camera *camera, cb_pos_list *list,
+                          cb_error *error)
 {
     if (!list_in_cube(world, camera, 0, list))
-        return false;
+        return cb_fail_memory(error);
     size_t count = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (cb_in_range(camera, list->items[i]))
-            list->items[count++] = list->items[i];
+    for (size_t i = 0; i < list->count; i++) {
+        if (!cb_node_in_range(camera, list->items[i]))
+            continue;
+        if (!check_alone(world, list->items[i], error))
+            return false;
+        list->items[count++] = list->items[i];
+    }
     list->count = count;
     return true;
 }
 
-static int compare_steps(const void *a, const void *b)
+static int compare_order(const void *a, const void *b)
 {
-    return ((const cb_target *)a)->steps - ((const cb_target *)b)->steps;
+    const cb_target *first = a, *second = b;
+    return (first->order > second->order) - (first->order < second->order);
 }
 
 static bool list_targets(cb_truth *truth, const cb_screen *screen, const cb_pos_list *chunks,
@@ -112,13 +133,13 @@ static bool list_targets(cb_truth *truth, const cb_screen *screen, const cb_pos_
     truth->target_count = 0;
     for (size_t i = 0; i < chunks->count; i++) {
         const cb_chunk_pos pos = chunks->items[i];
-        const int32_t x = pos.x - camera->chunk.x, y = pos.y - camera->chunk.y,
-                      z = pos.z - camera->chunk.z;
-        if (CB_MAX(abs(x), CB_MAX(abs(y), abs(z))) > MAX_TRACE_DISTANCE)
+        const cb_chunk_pos lowest = cb_node_chunk(pos);
+        const int32_t x = lowest.x - camera->chunk.x, y = lowest.y - camera->chunk.y,
+                      z = lowest.z - camera->chunk.z, width = cb_node_width(pos);
+        if (CB_MAX(abs(x), CB_MAX(abs(y), abs(z))) > CB_ORDER_REACH)
             continue;
         const int32_t min[3] = {x * CB_CHUNK_SIZE, y * CB_CHUNK_SIZE, z * CB_CHUNK_SIZE};
-        const int32_t max[3] = {min[0] + CB_CHUNK_SIZE, min[1] + CB_CHUNK_SIZE,
-                                min[2] + CB_CHUNK_SIZE};
+        const int32_t max[3] = {min[0] + width, min[1] + width, min[2] + width};
         cb_rect rect = {0, 0, camera->width_px - 1, camera->height_px - 1};
         if (!cb_screen_clip_to_box(screen, min, max, &rect)) {
             if (!off_screen_too)
@@ -128,15 +149,15 @@ static bool list_targets(cb_truth *truth, const cb_screen *screen, const cb_pos_
         truth->targets[truth->target_count++] = (cb_target){
             .pos = pos,
             .corner = {min[0], min[1], min[2]},
-            .steps =
-                screen->parallel ? cb_steps_along(min, camera->forward) : abs(x) + abs(y) + abs(z),
+            .level = cb_node_level(pos),
+            .order = cb_node_order(camera->chunk, screen->parallel ? camera->forward : NULL, pos),
             .rect = rect,
             .known = cb_map_get(&truth->known, pos),
             .pixel = CB_UNSEEN,
             .shaded_pixel = CB_UNSEEN,
         };
     }
-    qsort(truth->targets, truth->target_count, sizeof *truth->targets, compare_steps);
+    qsort(truth->targets, truth->target_count, sizeof *truth->targets, compare_order);
     return true;
 }
 
@@ -284,8 +305,8 @@ static bool cast(cb_truth *truth, const cb_world *world, const cb_camera *camera
                  cb_truth_result *result, cb_error *error)
 {
     *result = (cb_truth_result){0};
-    if (!list_in_range(world, camera, &truth->in_range))
-        return cb_fail_memory(error);
+    if (!list_in_range(world, camera, &truth->in_range, error))
+        return false;
     cb_cache_key key = {0};
     if (truth->cache_folder) {
         /* A face that looks toward the eye adjoins a nearer block, which is in range. Parallel
@@ -324,7 +345,9 @@ bool cb_truth_cast_under_floors(cb_truth *truth, const cb_world *world, const cb
 {
     *result = (cb_truth_result){0};
     cb_map floors = {0};
-    bool ok = list_in_range(world, camera, &truth->in_range);
+    if (!list_in_range(world, camera, &truth->in_range, error))
+        return false;
+    bool ok = true;
     for (size_t i = 0; ok && kept->has_floors && i < kept->count; i++)
         ok = cb_map_put(&floors, kept->chunks[i], &kept->floors[i]);
     ok = ok && find_answer(truth, world, camera, NULL, &floors) && hand_over(truth, result);
@@ -337,8 +360,9 @@ bool cb_truth_shade(cb_truth *truth, const cb_world *world, const cb_camera *cam
 {
     memset(shades, 0, (size_t)camera->width_px * camera->height_px);
     cb_sweep sweep = {.world = world};
-    if (!list_in_range(world, camera, &truth->in_range) ||
-        !run_sweep(truth, &sweep, camera, &truth->in_range, &(cb_lighting){sun, kept, shades}))
+    if (!list_in_range(world, camera, &truth->in_range, error))
+        return false;
+    if (!run_sweep(truth, &sweep, camera, &truth->in_range, &(cb_lighting){sun, kept, shades}))
         return cb_fail_memory(error);
     report_done(truth);
     return true;
@@ -354,8 +378,9 @@ bool cb_truth_trace(cb_truth *truth, const cb_world *world, const cb_camera *cam
             clear[i] = opaque[i];
     }
     cb_sweep sweep = {.world = world, .opaque = opaque, .clear = clear};
-    if ((!only && !list_in_range(world, camera, &truth->in_range)) ||
-        !run_sweep(truth, &sweep, camera, only ? only : &truth->in_range, NULL))
+    if (!only && !list_in_range(world, camera, &truth->in_range, error))
+        return false;
+    if (!run_sweep(truth, &sweep, camera, only ? only : &truth->in_range, NULL))
         return cb_fail_memory(error);
     for (size_t i = 0; clear && i < pixel_count; i++) {
         if (clear[i].depth > opaque[i].depth)

@@ -31,7 +31,7 @@ typedef struct cb_truth_result {
 cb_truth *cb_truth_create(const cb_truth_options *options, cb_error *error);
 void cb_truth_destroy(cb_truth *truth);
 
-/* Fails only when out of memory. */
+/* Fails only when out of memory, or if nodes in range overlap. */
 bool cb_truth_cast(cb_truth *truth, const cb_world *world, const cb_camera *camera,
                    cb_truth_result *result, cb_error *error);
 
@@ -52,7 +52,7 @@ bool cb_truth_shade(cb_truth *truth, const cb_world *world, const cb_camera *cam
 
 /* For pictures. Fills in, for each pixel from the top left, the opaque face that stops its ray and
  * the first clear face before that; `clear` may be NULL. If `only` is not NULL, those chunks are
- * drawn in place of all that are in range; any further off than 2000 chunks are left out. */
+ * drawn in place of all that are in range. */
 bool cb_truth_trace(cb_truth *truth, const cb_world *world, const cb_camera *camera,
                     const cb_pos_list *only, cb_hit *opaque, cb_hit *clear, cb_error *error);
 

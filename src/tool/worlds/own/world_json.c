@@ -148,14 +148,8 @@ bool cb_chunk_text_from_json(const cJSON *node, cb_chunk_text *text, cb_error *e
         !cb_json_get_bool(node, "entity", CB_JSON_OPTIONAL, &text->has_entity, error) ||
         !cb_json_get_object(node, "models", CB_JSON_OPTIONAL, &models, error))
         return false;
-    if (cJSON_GetArraySize(at) != 3)
-        return cb_json_fail(at, error, "expected 3 whole numbers");
-    int64_t xyz[3];
-    for (int i = 0; i < 3; i++)
-        if (!cb_json_as_integer(cJSON_GetArrayItem(at, i), -CB_MAX_COORDINATE / 16,
-                                CB_MAX_COORDINATE / 16, &xyz[i], error))
-            return false;
-    text->pos = (cb_chunk_pos){(int32_t)xyz[0], (int32_t)xyz[1], (int32_t)xyz[2]};
+    if (!cb_json_as_node(at, &text->pos, error))
+        return false;
     text->has_models = models != NULL;
     return !models || read_models(models, &text->models, error);
 }

@@ -167,12 +167,6 @@ void cb_answer_sweep(cb_answer *answer, const cb_eye_region *region, uint64_t ch
 
 /* ---- Changes ---- */
 
-static int32_t chunks_apart(cb_chunk_pos a, cb_chunk_pos b)
-{
-    const uint32_t x = cb_apart(a.x, b.x), y = cb_apart(a.y, b.y), z = cb_apart(a.z, b.z);
-    return (int32_t)CB_MAX(x, CB_MAX(y, z));
-}
-
 /* Whether one of the region's rays may touch the chunk. */
 static bool is_in_reach(const cb_answer *answer, cb_chunk_pos pos)
 {
@@ -198,7 +192,7 @@ static void follow_change(cb_answer *answer, const cb_store *store, const cb_cha
         answer->holds = false;
     if (change->closed)
         answer->nearest_addition =
-            CB_MIN(answer->nearest_addition, chunks_apart(pos, answer->region.cone.chunk));
+            CB_MIN(answer->nearest_addition, (int32_t)cb_pos_apart(pos, answer->region.cone.chunk));
     if (drawable)
         keep_chunks(answer, &pos, NULL, 1);
 }
@@ -211,7 +205,8 @@ void cb_answer_follow_changes(cb_answer *answer, const cb_store *store)
         answer->holds = false;
     for (int tested = 0; answer->holds && answer->changes_seen < history->change_count;) {
         const cb_change *change = &history->changes[answer->changes_seen++ % CB_LOGGED_CHANGES];
-        if (chunks_apart(change->pos, answer->region.cone.chunk) > answer->region.cone.distance)
+        if ((int32_t)cb_pos_apart(change->pos, answer->region.cone.chunk) >
+            answer->region.cone.distance)
             continue;
         if (++tested > MOST_TESTED_CHANGES)
             answer->holds = false;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/node.h"
 #include "lib/cull/beam/reuse/motion.h"
 #include "lib/cull/store_history.h"
 #include "lib/view/camera.h"
@@ -326,6 +327,45 @@ void cb_reuse_cull(cb_reuse *reuse, const cb_cull_request *request, cb_cull_resu
     }
     if (has_jobs)
         result->main_ns = request->now_ns() - start_ns;
+}
+
+/* The eyes of a finer level's sweep, in this level's cells. False unless it was for a region. */
+static bool find_led_region(const cb_reuse *reuse, const cb_beam_sweeper *finer,
+                            const cb_camera *camera, cb_eye_region *region)
+{
+    if (!finer || finer->rays.camera.near_plane != 0)
+        return false;
+    const int shift = reuse->scene->level - finer->pass.scene->level;
+    region->cone = cb_camera_at_level(&finer->rays.camera, shift);
+    region->cone.distance = camera->distance;
+    region->cone.range = CB_RANGE_CUBE;
+    for (int axis = 0; axis < 3; axis++) {
+        region->eyes.min[axis] = region->cone.eye[axis] - finer->rays.reach[axis] / (1 << shift);
+        region->eyes.max[axis] = region->cone.eye[axis] + finer->rays.reach[axis] / (1 << shift);
+    }
+    region->eyes = cb_box_within_chunk(region->eyes, camera->chunk);
+    return cb_region_holds_camera(region, camera);
+}
+
+void cb_reuse_follow(cb_reuse *reuse, cb_beam_lead lead, const cb_cull_request *request,
+                     cb_cull_result *result)
+{
+    const cb_camera *camera = request->camera;
+    const cb_store *store = &reuse->scene->store;
+    cb_answer *answer = reuse->current;
+    const cb_beam_lead last = answer->sweeper.lead;
+    answer->sweeper.lead = lead;
+    cb_eye_region region;
+    if (!find_led_region(reuse, lead.sweeper, camera, &region) ||
+        !rays_start_in_the_open(reuse->scene, camera))
+        answer->holds = false;
+    else if (lead.sweeper != last.sweeper || lead.sweeps != last.sweeps ||
+             lead.reach != last.reach || !serves(answer, store, camera))
+        cb_answer_sweep(answer, &region, store->history->change_count, request->now_ns, result);
+    if (answer->holds)
+        cb_answer_list(answer, camera, result);
+    else
+        cb_beam_sweep(&answer->sweeper, &(cb_beam_rays){.camera = *camera}, request, result);
 }
 
 cb_beam_sweeper *cb_reuse_lend_sweeper(cb_reuse *reuse)

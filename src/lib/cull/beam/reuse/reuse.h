@@ -23,6 +23,11 @@ void cb_reuse_reset(cb_reuse *reuse);
 void cb_reuse_cull(cb_reuse *reuse, const cb_cull_request *request, cb_cull_result *result);
 cb_job *cb_reuse_take_job(cb_reuse *reuse);
 
+/* In place of cb_reuse_cull, for a level of nodes. Its answer rests on the lead's, so it is for the
+ * same eyes, and lasts no longer. */
+void cb_reuse_follow(cb_reuse *reuse, cb_beam_lead lead, const cb_cull_request *request,
+                     cb_cull_result *result);
+
 /* The sweep behind the last result, for box tests and pictures. */
 const cb_beam_sweeper *cb_reuse_sweeper(const cb_reuse *reuse);
 /* Gives up the current answer, so that the caller can sweep with its memory. */

@@ -89,6 +89,50 @@ void cb_record_start(cb_skyline *skyline)
     cb_record_row(skyline);
 }
 
+/* ---- Carrying on from finer levels ---- */
+
+/* A sweep is right only for rays that stay within its own range. One that falls faster than this
+ * may not, and may yet reach a coarser node. */
+#define STEEPEST_FALL (-16.0F)
+
+static void raise_tile(cb_skyline_tile *restrict tile, const float *restrict row, int doublings)
+{
+    for (int i = 0; i < CB_SKYLINE_TILE; i++) {
+        const float slope = row[i >> doublings];
+        tile->slopes[i] = slope > CB_MAX(tile->slopes[i], STEEPEST_FALL) ? slope : tile->slopes[i];
+    }
+    const float first = cb_least_of_16(tile->slopes), second = cb_least_of_16(tile->slopes + 16);
+    tile->least_slope = CB_MIN(first, second);
+}
+
+void cb_record_carry_on(cb_skyline *skyline)
+{
+    const cb_skyline_face *face = skyline->face;
+    const cb_chunk_pos eye = skyline->pass->rays->camera.chunk;
+    const int32_t per_tile = CB_SKYLINE_TILE >> skyline->doublings;
+    for (cb_finer_skyline *finer = skyline->finer; finer < skyline->finer + skyline->finer_count;
+         finer++) {
+        const cb_skyline_face *own = &finer->faces[face - skyline->faces];
+        /* The finer layer that starts at the same plane as this one. */
+        const int32_t within = face->axis == 0 ? finer->eye.x - finer->scale * eye.x
+                                               : finer->eye.z - finer->scale * eye.z;
+        const int32_t layer =
+            finer->scale * skyline->index - (face->sign > 0 ? within : finer->scale - 1 - within);
+        const int32_t row = CB_MIN(CB_MIN(layer, finer->last_row), own->rows - 1);
+        if (skyline->index == 0)
+            finer->row = 0;
+        if (row <= finer->row)
+            continue;
+        finer->row = row;
+        const float *slopes = own->record + (size_t)row * 2 * (size_t)skyline->preset.resolution;
+        for (size_t i = 0; i < skyline->tile_count; i++) {
+            const int32_t first = per_tile * skyline->tiles[i].index;
+            if (first >= own->wedges.first && first + per_tile - 1 <= own->wedges.last)
+                raise_tile(&skyline->tiles[i], slopes + first, skyline->doublings);
+        }
+    }
+}
+
 /* ---- Asking ---- */
 
 /* A wedge at the first resolution, on its way through a layer. */

@@ -374,6 +374,8 @@ static void cross_layer(cb_skyline *skyline)
     layer->start = depth - face->eye_depth[0] - layer->reach;
     const layer_bounds bounds = bound_layer(skyline);
 
+    if (skyline->finer_count > 0)
+        cb_record_carry_on(skyline);
     cb_skyline_enter_lines(skyline);
     choose_tiles(skyline, &bounds);
     cb_leaks_enter(skyline);

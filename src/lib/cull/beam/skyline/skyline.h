@@ -99,11 +99,22 @@ typedef struct cb_leaks {
     bool overflowed; /* Leaks have been dropped, so the face must be swept again without any. */
 } cb_leaks;
 
+/* The record of a finer level's sweep. */
+typedef struct cb_finer_skyline {
+    const cb_skyline_face *faces;
+    cb_chunk_pos eye; /* its chunk there */
+    int32_t scale;    /* its layers to one of this level's */
+    int32_t last_row; /* that may be used */
+    int32_t row;      /* that the current face has taken last */
+} cb_finer_skyline;
+
 typedef struct cb_skyline {
     cb_skyline_preset preset;
     const cb_skyline_kernels *kernels;
 
     /* The frame. */
+    cb_finer_skyline finer[CB_MAX_LEVEL]; /* The caller gives these. */
+    int finer_count;
     cb_beam_pass *pass;
     cb_skyline_face faces[4];
     int32_t eye_level; /* the y of its chunk */
@@ -223,5 +234,8 @@ void cb_leaks_finish(cb_skyline *skyline);
 void cb_record_start(cb_skyline *skyline);
 void cb_record_tile(const cb_skyline *skyline, const cb_skyline_tile *tile);
 void cb_record_row(const cb_skyline *skyline);
+/* From record.c: raises the slopes to those with which rays reach this layer in the finer levels.
+ */
+void cb_record_carry_on(cb_skyline *skyline);
 
 #endif
