@@ -77,7 +77,8 @@ static bool decode_zstd(cb_map_block_reader *self, const cb_reader *reader, cb_e
                            CB_MAX_INFLATED_CHUNK);
         if (!CB_RESERVE(bytes->data, bytes->capacity, CB_MAX(bytes->size + 1, (size_t)1 << 16)))
             return cb_fail_memory(error);
-        ZSTD_outBuffer out = {bytes->data, bytes->capacity, bytes->size};
+        ZSTD_outBuffer out = {bytes->data, CB_MIN(bytes->capacity, CB_MAX_INFLATED_CHUNK),
+                              bytes->size};
         const size_t result = ZSTD_decompressStream(self->zstd, &out, &in);
         bytes->size = out.pos;
         if (result == 0)
