@@ -201,12 +201,12 @@ def test_the_break_even_is_extra_time_over_quads_saved(cullbench, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(results))
 
     text = cullbench("merge", "a.json", "--json", "b.json").stdout
-    cells = [line.split()[-1] for line in text.splitlines() if line.startswith(tuple(names))]
+    cells = [line.split()[-1] for line in text.split("\n\n")[1].splitlines()[1:]]
     assert cells == ["-", ">100ns", ">267ns", "<50.0ns", "never", "always"]
     assert (
         "Shortest frame: loose up to 49.0 ns a quad, then better up to 106 ns, "
         "then tight up to 600 ns, then tighter."
-    ) in text
+    ) in " ".join(text.split())
     runs = json.loads((tmp_path / "b.json").read_text())["runs"]
     assert runs[1]["break_even"] == {
         "over": "reference",
@@ -267,4 +267,4 @@ def test_check_gates_on_the_frame_and_its_pixels(drawn, cullbench, tmp_path):
     check(0)
     assert re.search("frame_ms: 10.0000, now 30.0000.*software renderer", check(3, frame_ms=30))
     assert "by a conservative culler" in check(3, wrong_pixels=1)
-    assert "drawn by llvmpipe" in check(4, frame_ms=30, renderer="other")
+    assert "another renderer (llvmpipe, now other)" in check(1, frame_ms=30, renderer="other")

@@ -279,8 +279,11 @@ static void check_something_is_seen(const cb_pair *pair)
 void cb_check_correctness(const cb_pair *pair, bool comparable)
 {
     const cb_run *before = pair->before;
-    if (!cb_check_conservative(comparable ? before : NULL,
-                               pair->scored ? pair->scored : pair->after, pair->check))
+    const cb_run *judged = pair->scored ? pair->scored : pair->after;
+    if (!cb_check_conservative(comparable ? before : NULL, judged, pair->check))
+        return;
+    /* A replay that is sound does not excuse the errors that the new run itself holds. */
+    if (judged != pair->after && !cb_check_conservative(NULL, pair->after, pair->check))
         return;
     if (!before->lossy && false_culls_of(before) > 0) {
         report_unsound_baseline(pair, comparable);
