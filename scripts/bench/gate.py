@@ -190,8 +190,6 @@ def write_page(args: argparse.Namespace, outcomes: dict[str, list[Outcome]]) -> 
         "them, so the two sides always differ as after a harmless edit. A slower build also does "
         "arithmetic after each cull, for that share of its time (`tests/data/gate/slowed.c`).",
         common.table(header, rows),
-        "A change must also pass a [least amount](../docs/gate-statistics.md#metrics). For frames "
-        "of a few microseconds, such as `graph`'s, that can hide these slowdowns.",
         f"{describe_load(args, loads)} [gate.json](gate.json) has every outcome.",
         "## The least change that matters",
         "Moving code really changes its speed a little, so a gate that seeks too small a change "

@@ -51,8 +51,8 @@ double cb_time_matters(const cb_pair *pair, cb_timing timing, const cb_time_metr
      * least amount too. It shrinks with a smaller --min-change, which it would otherwise overrule.
      */
     cb_tolerance usual = timing == CB_TIMING_AGAINST
-                             ? (cb_tolerance){.percent = 4, .amount = 0.0005}
-                             : (cb_tolerance){.percent = 25, .amount = 0.005};
+                             ? (cb_tolerance){.percent = 4, .amount = 0.0002}
+                             : (cb_tolerance){.percent = 25, .amount = 0.002};
     const double percent = pair->rules->min_change_pct;
     if (!isnan(percent)) {
         if (timing == CB_TIMING_AGAINST)
