@@ -312,7 +312,7 @@ def test_the_worst_frame_is_found_and_drawn(cullbench, draw, tmp_path):
         (["--chunk", "1,2"], "--chunk"),
         (["--chunk", "1,2,99999999"], "--chunk"),
         (["--frame", "1", "--from", "2"], "--from 2 is after"),
-        (["--frame", "worst", "--from", "1"], "--from goes with"),
+        (["--frame", "worst", "--from", "1"], "--from or --step goes with"),
         (["--cold"], "--cold has no effect"),
     ],
 )

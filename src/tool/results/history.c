@@ -23,7 +23,7 @@ const cb_figure cb_figures[CB_FIGURES] = {
     [CB_FIGURE_MS_COLD] = {"ms_cold", "cold ms", 15, .relative = true, .is_time = true},
     [CB_FIGURE_INSTRUCTIONS] = {"instructions", "instructions", 0.5, .relative = true},
     [CB_FIGURE_CULL_PCT] = {"cull_pct", "culled %", 0.1, .more_is_better = true},
-    [CB_FIGURE_FALSE_CULLS] = {"false_culls", "false culls", 1},
+    [CB_FIGURE_FALSE_CULLS] = {"false_culls", "false culls", 1, .relative = false},
     [CB_FIGURE_PREPARE_MS] = {"prepare_ms", "prepare ms", 30, .relative = true, .is_time = true},
     [CB_FIGURE_MEMORY_BYTES] = {"memory_bytes", "memory bytes", 2, .relative = true},
 };
