@@ -16,7 +16,12 @@
 #define CB_UNROLL(count) CB_PRAGMA(GCC unroll count)
 #define CB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CB_PREFETCH(address) __builtin_prefetch(address)
+#ifdef __OPTIMIZE__
 #define CB_ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+/* Without optimisation every inlined copy keeps its own locals, which overflows a small stack. */
+#define CB_ALWAYS_INLINE inline
+#endif
 #define CB_NO_INLINE __attribute__((noinline))
 #if defined(__MINGW32__) && !defined(__clang__)
 /* Plain `printf` would mean the Windows library's formats, which lack %zu. */

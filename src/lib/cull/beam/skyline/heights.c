@@ -10,11 +10,18 @@
 #define COLUMNS 256
 #define TALLEST_WINDOW 8 /* in blocks; a taller hole is large */
 
-/* An overhang is peeled off if it has at most this many columns. One at the stack's border counts
- * for more, since it may be the corner of a building that goes on in the next stack. */
+/* An overhang is peeled off if it has at most this many columns. In a stack with windows, one at
+ * the border counts for more, since it may be the corner of a house that goes on in the next stack.
+ */
 #define MOST_PEELED 64
-#define BORDER_WEIGHT 8
-#define TALLEST_PEELED 16 /* in blocks; a taller run hides too much to be given up */
+#define BORDER_WEIGHT 16
+#define BLOCKS_PER_WEIGHT 4 /* So does a tall run, since it hides more. */
+
+/* A window is a small hole whose sill is at least LEAST_SILL above a neighbour's top. A stack with
+ * walls counts as having windows if this many columns have one. */
+#define WINDOW_COLUMNS 4
+#define HOUSE_WINDOWS 8 /* With this many, nothing in the stack is peeled. */
+#define LEAST_SILL 2
 
 /* A column is a wall's edge if, of the nine columns around it, LEVEL_COLUMNS are as high as it and
  * some are WALL_HEIGHT lower. That leaves out tree trunks and hillsides. */
@@ -51,9 +58,21 @@ static inline int16_t higher(int16_t found, uint16_t blocks, int16_t corner)
     return CB_MAX(found, height);
 }
 
-/* Takes in a chunk whose lowest block is at `corner`. Returns whether anything is left to find. */
-static bool descend(descent *restrict found, const uint32_t *restrict blocks, uint16_t stale,
-                    int16_t corner)
+/* These two take in a chunk whose lowest block is at `corner`, and return whether some column still
+ * lacks its height. The first finds the highest block of one half of a column. */
+static bool find_highest(int16_t *restrict found, const uint32_t *restrict blocks, int shift,
+                         int16_t corner)
+{
+    int16_t least = 1;
+    for (int i = 0; i < COLUMNS; i++) {
+        found[i] = higher(found[i], (uint16_t)(blocks[i] >> shift), corner);
+        least = CB_MIN(least, found[i]);
+    }
+    return least == 0;
+}
+
+/* This one needs the tops from before that chunk. */
+static bool find_bottoms(descent *restrict found, const uint32_t *restrict blocks, int16_t corner)
 {
     int16_t least = 1;
     for (int i = 0; i < COLUMNS; i++) {
@@ -63,11 +82,8 @@ static bool descend(descent *restrict found, const uint32_t *restrict blocks, ui
         under_top |= under_top >> 2;
         under_top |= under_top >> 4;
         under_top |= under_top >> 8;
-        found->top[i] = higher(found->top[i], opaque, corner);
         found->bottom[i] = higher(found->bottom[i], under_top & (uint16_t)~opaque, corner);
-        found->surface[i] = higher(found->surface[i], (uint16_t)(blocks[i] >> 16) | stale, corner);
-        const int16_t lesser = CB_MIN(found->bottom[i], found->surface[i]);
-        least = CB_MIN(least, lesser);
+        least = CB_MIN(least, found->bottom[i]);
     }
     return least == 0;
 }
@@ -80,7 +96,7 @@ static void find_runs(cb_stack *stack, const cb_store *store, cb_chunk_pos pos)
         body->blocks[slot] = UNKNOWN;
     stack->drawable = 0;
     descent found = {0};
-    bool goes_on = true;
+    bool lacks_tops = true, lacks_surfaces = true, lacks_bottoms = true;
     const uint32_t *last = AIR;
     const cb_region *region = NULL;
     for (int level = CB_STACK_LEVELS - 1; level >= 0; level--) {
@@ -96,9 +112,14 @@ static void find_runs(cb_stack *stack, const cb_store *store, cb_chunk_pos pos)
             body->blocks[CB_STACK_BASE_SLOT + level] = blocks;
         stack->drawable |= (uint32_t)(chunk || is_stale) << (CB_STACK_BASE_SLOT + level);
         stack->peaks[level] = is_stale ? 16 : chunk ? chunk->peak : 0;
+        const int16_t corner = (int16_t)(16 * level);
         /* A second chunk of plain air or rock can start or end nothing. */
-        if (goes_on && (blocks != last || is_stale))
-            goes_on = descend(&found, blocks, is_stale ? UINT16_MAX : 0, (int16_t)(16 * level));
+        if (lacks_bottoms && blocks != last)
+            lacks_bottoms = find_bottoms(&found, blocks, corner);
+        if (lacks_tops && blocks != last)
+            lacks_tops = find_highest(found.top, blocks, 0, corner);
+        if (lacks_surfaces && (chunk || is_stale))
+            lacks_surfaces = find_highest(found.surface, is_stale ? UNKNOWN : blocks, 16, corner);
         last = blocks;
     }
     cb_stack_rows *rows = &body->rows[1];
@@ -112,10 +133,11 @@ static void find_runs(cb_stack *stack, const cb_store *store, cb_chunk_pos pos)
     }
 }
 
-/* The top of a column's highest block under `height` that is opaque, or that is not; or else 0. */
-static int next_down(const cb_stack_body *body, int column, int height, bool opaque)
+/* The top of a column's highest block under `height` that is opaque, or that is not. It may be 0 if
+ * there is none above `lowest`. */
+static int next_down(const cb_stack_body *body, int column, int height, int lowest, bool opaque)
 {
-    while (height > 0) {
+    while (height > CB_MAX(lowest, 0)) {
         const int level = (height - 1) / 16;
         const uint32_t blocks = body->blocks[CB_STACK_BASE_SLOT + level][column];
         const uint32_t found = (opaque ? blocks : ~blocks) & ((1U << (height - 16 * level)) - 1);
@@ -170,15 +192,22 @@ static int list_holes(uint8_t columns[COLUMNS], bordered_tops tops, const cb_sta
     return count;
 }
 
+/* The top of the block under a column's hole, or 0 if the hole is large. */
+static int sill_of(const cb_stack_body *body, int column)
+{
+    const int bottom = body->rows[1].bottom[column / 16][column % 16];
+    const int sill = next_down(body, column, bottom, bottom - TALLEST_WINDOW - 1, true);
+    return bottom - sill > TALLEST_WINDOW ? 0 : sill;
+}
+
 void cb_stack_find_holes(cb_stack *stack)
 {
     cb_stack_body *body = stack->body;
     bordered_tops tops;
     border_tops(tops, body, true);
     uint8_t ground = UINT8_MAX;
-    for (int x = 0; x < 18; x++)
-        for (int z = 0; z < 18; z++)
-            ground = CB_MIN(ground, tops[x][z]);
+    for (size_t i = 0; i < sizeof tops; i++)
+        ground = CB_MIN(ground, ((const uint8_t *)tops)[i]);
     stack->ground = ground;
 
     stack->hole = 0;
@@ -189,9 +218,8 @@ void cb_stack_find_holes(cb_stack *stack)
         const int x = columns[i] / 16;
         const int z = columns[i] % 16;
         const uint8_t bottom = body->rows[1].bottom[x][z];
-        const int sill = next_down(body, columns[i], bottom, true);
         body->rows[0].hole[z][x] = body->rows[1].hole[x][z] =
-            sill == 0 || bottom - sill > TALLEST_WINDOW ? CB_LARGE_HOLE : bottom;
+            sill_of(body, columns[i]) ? bottom : CB_LARGE_HOLE;
         stack->hole = CB_MAX(stack->hole, bottom);
     }
 }
@@ -202,6 +230,7 @@ typedef struct peeling {
     cb_stack_body *body;
     bordered_tops tops;  /* without the neighbours, so that no stack's tops depend on another's */
     bool stays[COLUMNS]; /* An earlier try spread through this column, and went too far. */
+    int border_weight;
 } peeling;
 
 typedef struct run {
@@ -232,9 +261,9 @@ static void peel(peeling *self, uint8_t start)
         const int z = column % 16;
         if (rows->bottom[x][z] <= lowest_neighbour(self->tops, x, z))
             continue;
-        weight += x % 15 == 0 || z % 15 == 0 ? BORDER_WEIGHT : 1;
-        if (weight > MOST_PEELED || rows->top[x][z] - rows->bottom[x][z] > TALLEST_PEELED ||
-            self->stays[column]) {
+        weight += x % 15 == 0 || z % 15 == 0 ? self->border_weight : 1;
+        weight += (rows->top[x][z] - rows->bottom[x][z]) / BLOCKS_PER_WEIGHT;
+        if (weight > MOST_PEELED || self->stays[column]) {
             while (count-- > 0) {
                 set_run(self, peeled[count]);
                 self->stays[peeled[count].column] = true;
@@ -244,8 +273,8 @@ static void peel(peeling *self, uint8_t start)
         peeled[count++] = (run){column, rows->top[x][z], rows->bottom[x][z]};
         /* A run that was cut off at the base has none under it. */
         const int under = rows->bottom[x][z] > 1 ? rows->bottom[x][z] : 0;
-        const int top = next_down(self->body, column, under, true);
-        const int bottom = next_down(self->body, column, top, false);
+        const int top = next_down(self->body, column, under, 0, true);
+        const int bottom = next_down(self->body, column, top, 0, false);
         set_run(self, (run){column, (uint8_t)top, (uint8_t)CB_MAX(bottom, top > 0)});
         waiting[end++] = column;
         waiting[end++] = (uint8_t)(column - (x > 0 ? 16 : 0));
@@ -257,32 +286,39 @@ static void peel(peeling *self, uint8_t start)
 
 /* ---- The whole stack ---- */
 
-static uint8_t weigh_walls(bordered_tops tops)
+static uint8_t weigh_walls(bordered_tops bordered)
 {
+    /* It goes straight through the rows, and leaves out their borders by their value. */
+    const uint8_t *tops = (const uint8_t *)bordered;
     uint8_t thick = 0;
     uint8_t thin = 0;
-    for (int x = 0; x < 16; x++) {
-        uint8_t level[16] = {0};
-        uint8_t lower[16] = {0};
+    for (int i = 19; i < 18 * 17 - 1; i++) {
+        const uint8_t foot = (uint8_t)(CB_MAX(tops[i], WALL_HEIGHT) - WALL_HEIGHT);
+        uint8_t level = 0;
+        uint8_t lower = 0;
+        CB_UNROLL(9)
         for (int around = 0; around < 9; around++) {
-            CB_UNROLL(1)
-            for (int z = 0; z < 16; z++) {
-                const uint8_t top = tops[x + 1][z + 1];
-                const uint8_t other = tops[x + around / 3][z + around % 3];
-                const uint8_t foot = (uint8_t)(CB_MAX(top, WALL_HEIGHT) - WALL_HEIGHT);
-                level[z] += other == top;
-                lower[z] += (other != 0) & (other <= foot);
-            }
+            const uint8_t other = tops[i + 18 * (around / 3 - 1) + around % 3 - 1];
+            level += other == tops[i];
+            lower += (uint8_t)(other - 1) < foot; /* A top of 0 is no foot of a wall. */
         }
-        CB_UNROLL(1)
-        for (int z = 0; z < 16; z++) {
-            thick += (level[z] >= LEVEL_COLUMNS) & (lower[z] >= LOWER_BY_THICK_WALL);
-            thin += (level[z] >= LEVEL_COLUMNS) & (lower[z] >= LOWER_BY_THIN_WALL);
-        }
+        const uint8_t is_level = (level >= LEVEL_COLUMNS) & (tops[i] != UINT8_MAX);
+        thick += is_level & (lower >= LOWER_BY_THICK_WALL);
+        thin += is_level & (lower >= LOWER_BY_THIN_WALL);
     }
     return thin >= WALL_COLUMNS    ? CB_THIN_WALLS
            : thick >= WALL_COLUMNS ? CB_THICK_WALLS
                                    : CB_NO_WALLS;
+}
+
+/* Counts as far as HOUSE_WINDOWS. */
+static int count_windows(peeling *self, const uint8_t *holes, int count)
+{
+    int windows = 0;
+    for (int i = 0; i < count && windows < HOUSE_WINDOWS; i++)
+        windows += sill_of(self->body, holes[i]) >=
+                   lowest_neighbour(self->tops, holes[i] / 16, holes[i] % 16) + LEAST_SILL;
+    return windows;
 }
 
 void cb_stack_measure(cb_stack *stack, const cb_store *store, cb_chunk_pos pos)
@@ -293,9 +329,18 @@ void cb_stack_measure(cb_stack *stack, const cb_store *store, cb_chunk_pos pos)
     border_tops(overhangs.tops, stack->body, false);
     uint8_t columns[COLUMNS];
     const int count = list_holes(columns, overhangs.tops, &rows[1]);
-    for (int i = 0; i < count; i++)
-        peel(&overhangs, columns[i]);
+    int windows = count_windows(&overhangs, columns, count);
     stack->walls = weigh_walls(overhangs.tops);
+    /* In a house, peeling takes long and is nearly all put back. */
+    if (count > 0 && !(stack->walls && windows == HOUSE_WINDOWS)) {
+        overhangs.border_weight = windows > 0 ? BORDER_WEIGHT : 1;
+        for (int i = 0; i < count; i++)
+            peel(&overhangs, columns[i]);
+        stack->walls = weigh_walls(overhangs.tops);
+        windows = count_windows(&overhangs, columns, list_holes(columns, overhangs.tops, &rows[1]));
+    }
+    if (stack->walls && windows >= WINDOW_COLUMNS)
+        stack->walls = CB_WINDOWS;
 
     uint8_t highest = 0;
     for (int x = 0; x < 16; x++) {

@@ -28,11 +28,12 @@
 typedef struct cb_skyline_tile {
     /* No ray that is still going rises more slowly than this, unless it is in a leak. */
     _Alignas(32) float slopes[CB_SKYLINE_TILE];
+    float highs[CB_SKYLINE_TILE];  /* No ray in the frustum rises faster than this. */
     uint8_t open[CB_SKYLINE_TILE]; /* 255 where those rays may be under the tops, and otherwise 0 */
     float least_slope;
     float most_slope; /* in the frustum */
     int32_t index;
-    bool has_open;
+    uint32_t open_bits; /* `open` as bits after a march, and otherwise 0 only if none is */
 } cb_skyline_tile;
 
 /* Far from the eye, slopes are kept in 16-bit words: the height over the eye at the layer's `unit`
@@ -87,6 +88,12 @@ typedef struct cb_skyline_window {
     _Alignas(64) cb_skyline_row rows[16];
     float eye[2];  /* the lowest eye and the highest, with a margin for the rounding of floats */
     bool in_words; /* The eyes are then within the window's heights. */
+    /* For each stack: the lowest block that can be seen there from above the tops; the lowest in
+     * which rays have met surface, or 255; and a bit for each chunk in which they have. */
+    uint8_t grounds[CB_WINDOW_STACKS], floors[CB_WINDOW_STACKS];
+    uint16_t levels[CB_WINDOW_STACKS];
+    /* How many wedges have met surface in a layer, and how many of those were open at some step. */
+    int32_t seeing, open;
 } cb_skyline_window;
 
 /* A stack to be copied into a window. */
@@ -104,19 +111,12 @@ typedef struct cb_skyline_crossing {
     float eye_cell;               /* the leftmost eye's, from the first of those stacks */
     bool with_holes; /* False only if it is not open and its rays pass over all holes. */
     bool with_leaks; /* Without them, every hole counts as large. */
-    /* For each stack, the lowest block that a ray can see there from above the tops. */
-    uint8_t grounds[CB_SKYLINE_TILE_STACKS];
 } cb_skyline_crossing;
 
-/* What a crossing found. */
+/* The small holes that a crossing met. */
 typedef struct cb_skyline_trace {
-    /* For each stack, the heights between which rays met surface, or 255 and 0 if they met none. */
-    uint8_t floors[CB_SKYLINE_TILE_STACKS], peaks[CB_SKYLINE_TILE_STACKS];
-    /* How many wedges met surface, and how many of those were open at some step. */
-    int seeing, open;
-    /* A bit for each step, by its first slab, in which wedges met a small hole. The rest is set
-     * only for those: a bit for each such wedge, the hole's height, and the slope before it rose.
-     */
+    /* A bit for each step, by its first slab, in which wedges met one. The rest is set only for
+     * those: a bit for each such wedge, the hole's height, and the slope before it rose. */
     uint32_t leaking_slabs;
     uint16_t leaking[16][2];
     _Alignas(32) uint8_t holes[16][CB_SKYLINE_TILE];
@@ -134,6 +134,21 @@ static inline int16_t cb_word_eye_low(const cb_skyline_window *window)
 static inline int16_t cb_word_eye_high(const cb_skyline_window *window)
 {
     return (int16_t)((int)(128 * window->eye[1]) + 3);
+}
+
+/* Notes that rays have met surface in a stack from one height up to another, if that is higher. */
+static inline void cb_window_note(cb_skyline_window *window, int at, uint8_t floor, uint8_t peak)
+{
+    const unsigned levels = (2U << ((peak - 1) >> 4 & 15)) - (1U << (floor >> 4));
+    window->floors[at] = CB_MIN(window->floors[at], floor);
+    window->levels[at] |= (uint16_t)(levels & -(unsigned)(peak > floor));
+}
+
+/* The highest eye, and one more, so that a height from there rounds down to the top of its block.
+ */
+static inline float cb_ceiling_eye(const cb_skyline_window *window)
+{
+    return window->eye[1] + 1;
 }
 
 /* In words, a top of 0 raises a slope as any other does, though the ground may be far lower. That
@@ -157,6 +172,14 @@ static inline int16_t cb_word_doubted(const cb_skyline_layer *layer,
 /* ---- Leaks ---- */
 
 #define CB_LEAK_BATCH 64
+enum {
+    CB_LEAK_FIRST,
+    CB_LEAK_MIDDLE,
+    CB_LEAK_LAST,
+    CB_LEAK_BEHIND_LEFT,
+    CB_LEAK_BEHIND_RIGHT,
+    CB_LEAK_COLUMNS
+};
 
 /* The eyes, as leaks see them. Heights are from the bottom of the eye's chunk. */
 typedef struct cb_leak_eye {
@@ -166,6 +189,9 @@ typedef struct cb_leak_eye {
     /* A ray with slope s is within rise + |s| * reach of the middle eye's. Both include rounding.
      */
     float rise, reach;
+    /* A slab's number XOR `flip` is its row in a chunk, and these lead from a column to the next.
+     */
+    int32_t flip, slab_shift, cell_shift;
 } cb_leak_eye;
 
 /* Leaks that cross a slab each, together. A leak is the rays whose slopes are from left to right
@@ -183,16 +209,18 @@ typedef struct cb_leak_batch {
     int32_t level[CB_LEAK_BATCH];
     float margin[CB_LEAK_BATCH]; /* on heights */
 
-    /* The caller reads columns of blocks from the lower chunk and the upper: in the first, middle
-     * and last cells, and in the slab before at the near plane's two cells. */
-    uint32_t swept[3][2][CB_LEAK_BATCH], behind[2][2][CB_LEAK_BATCH];
+    int32_t has_upper[CB_LEAK_BATCH]; /* 1 if the leak may reach the upper chunk, or else 0 */
+    /* The columns to read: the first, middle and last cells, and in the slab before, the near
+     * plane's two. The caller reads them from the lower chunk and the upper. */
+    int32_t columns[CB_LEAK_COLUMNS][CB_LEAK_BATCH];
+    uint32_t blocks[CB_LEAK_COLUMNS][2][CB_LEAK_BATCH];
 
     /* The kernel `cut` narrows each leak to its lowest opening, and makes low greater than high if
      * it has none. The rays from `rest` up to the old high have yet to cross the slab. */
     float rest[CB_LEAK_BATCH];
     float old_left[CB_LEAK_BATCH], old_right[CB_LEAK_BATCH], old_high[CB_LEAK_BATCH];
     /* In the first cell's stack and the last's: the chunks that were seen, as bits from `level` up,
-     * and the lowest block, or INT32_MAX. */
+     * and the lowest block, or INT32_MAX. If they are one stack, the first has it all. */
     uint32_t chunks[2][CB_LEAK_BATCH];
     int32_t floors[2][CB_LEAK_BATCH];
 } cb_leak_batch;
@@ -204,7 +232,7 @@ typedef struct cb_skyline_kernels {
     void (*read)(cb_skyline_window *window, int at, const cb_skyline_source *source, int step);
     /* Takes a tile through the layer. */
     void (*march)(const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,
-                  const cb_skyline_window *window, cb_skyline_trace *trace);
+                  cb_skyline_window *window, cb_skyline_trace *trace);
     /* These two may go on past `count` leaks, to the next multiple of 8. */
     void (*locate)(cb_leak_batch *batch, int count, const cb_leak_eye *eye);
     void (*cut)(cb_leak_batch *batch, int count, const cb_leak_eye *eye);

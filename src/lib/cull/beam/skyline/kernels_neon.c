@@ -77,6 +77,7 @@ static inline ints multiply_high(ints a, ints b)
 #define multiply vmulq_f32
 #define min_floats vminq_f32
 #define max_floats vmaxq_f32
+#define greater_floats(a, b) vreinterpretq_u8_u32(vcgtq_f32(a, b))
 #define least_float vminvq_f32
 
 #include "lib/cull/beam/skyline/lanes_leaks.h"

@@ -53,7 +53,7 @@ static void read_stack(cb_skyline_window *restrict window, int at,
 /* One wedge on its way through a layer. */
 typedef struct wedge {
     const cb_skyline_layer *layer;
-    const cb_skyline_window *window;
+    cb_skyline_window *window;
     float slope;
     int32_t word; /* the same, if the window keeps slopes in words */
 } wedge;
@@ -150,21 +150,35 @@ typedef struct sighting {
     uint8_t floor, peak;
 } sighting;
 
-static void note_stacks(const sighting seen[2], const cb_skyline_crossing *crossing,
-                        cb_skyline_trace *trace, int leftmost, int rightmost, bool was_open)
+/* Forgets what is over the top of the frustum. */
+static sighting cut_to_frustum(sighting seen, const wedge *self, float high)
 {
-    trace->seeing += seen[0].peak || seen[1].peak;
-    trace->open += was_open && (seen[0].peak || seen[1].peak);
-    for (int i = leftmost >> 4; i <= rightmost >> 4; i++) {
-        const sighting own = seen[(crossing->first_stack + i) & 1];
-        const uint8_t floor = higher(own.floor, was_open ? 0 : crossing->grounds[i]);
-        trace->floors[i] = CB_MIN(trace->floors[i], floor);
-        trace->peaks[i] = CB_MAX(trace->peaks[i], own.peak);
+    const float rise = greater(high * self->layer->depths[0][0], high * self->layer->depths[1][16]);
+    const int32_t ceiling = (int32_t)(rise + cb_ceiling_eye(self->window));
+    const uint8_t peak = (uint8_t)CB_MIN(seen.peak, CB_MAX(ceiling, 1));
+    return peak > seen.floor ? (sighting){seen.floor, peak} : (sighting){255, 0};
+}
+
+/* Adds what a wedge saw to what its tile saw in each of the crossing's stacks, from first to last.
+ */
+static void note_stacks(sighting stacks[CB_SKYLINE_TILE_STACKS], const wedge *self,
+                        const cb_skyline_crossing *crossing, const sighting seen[2], int first,
+                        int last, bool was_open)
+{
+    cb_skyline_window *window = self->window;
+    window->seeing += seen[0].peak || seen[1].peak;
+    window->open += was_open && (seen[0].peak || seen[1].peak);
+    for (int i = first; i <= last; i++) {
+        const int at = crossing->first_stack + i;
+        const uint8_t floor = higher(seen[at & 1].floor, was_open ? 0 : window->grounds[at]);
+        stacks[i].floor = CB_MIN(stacks[i].floor, floor);
+        stacks[i].peak = CB_MAX(stacks[i].peak, seen[at & 1].peak);
     }
 }
 
 static void march_wedge(wedge *self, const cb_skyline_crossing *crossing, int index,
-                        const int32_t places[17], cb_skyline_trace *trace)
+                        const int32_t places[17], sighting stacks[CB_SKYLINE_TILE_STACKS],
+                        cb_skyline_trace *trace)
 {
     const cb_skyline_layer *layer = self->layer;
     const bool leftward = CB_SKYLINE_TILE * crossing->tile->index < layer->resolution;
@@ -186,14 +200,7 @@ static void march_wedge(wedge *self, const cb_skyline_crossing *crossing, int in
         const int first = left[leftward];
         const int last = right[!leftward];
 
-        /* Keep whatever surface rises above the lowest rays. */
-        const uint8_t floor = lowest_block(self, slab, far);
-        for (int odd = 0; odd < 2; odd++) {
-            const uint8_t surface = greatest_of(row->surface[odd] + corner, first, last, extra);
-            if (surface > floor)
-                seen[odd] =
-                    (sighting){CB_MIN(seen[odd].floor, floor), higher(seen[odd].peak, surface)};
-        }
+        uint8_t floor = lowest_block(self, slab, far);
 
         /* Every ray is in one of two cells at the near plane. Somewhere in the slab it is also in
          * the cell where the leading edge starts, or in that where the trailing edge ends. */
@@ -219,27 +226,39 @@ static void march_wedge(wedge *self, const cb_skyline_crossing *crossing, int in
 
         /* A ray that was over a top under the eye was over it at the near plane too. For a top
          * above the eye, that is so at the far plane, so it is carried to the next step. */
+        const uint8_t at_near_plane = lowest_block(self, slab, slab);
         raise_slope(self, higher(higher(top, carried), CB_MIN(passed, eye_level)), slab);
         carried = passed > eye_level ? passed : 0;
+
+        /* Keep whatever surface rose above the lowest rays. If only the near plane stopped any,
+         * those went no lower than they were there. */
+        if (layer->step == 2 && !crossing->with_holes && !layer->has_many_eyes)
+            floor = CB_MIN(at_near_plane, lowest_block(self, far, far));
+        for (int odd = 0; odd < 2; odd++) {
+            const uint8_t surface = greatest_of(row->surface[odd] + corner, first, last, extra);
+            if (surface > floor)
+                seen[odd] =
+                    (sighting){CB_MIN(seen[odd].floor, floor), higher(seen[odd].peak, surface)};
+        }
     }
     crossing->tile->open[index] = is_open ? 255 : 0;
-    crossing->tile->has_open |= is_open;
-    note_stacks(
-        seen, crossing, trace, edge_cell(layer, places, leftward ? 16 : layer->first_slab, 0, i),
-        edge_cell(layer, places, leftward ? layer->first_slab : 16, 1, i) + extra, was_open);
+    crossing->tile->open_bits |= (uint32_t)is_open << index;
+    for (int odd = 0; odd < 2; odd++)
+        seen[odd] = cut_to_frustum(seen[odd], self, crossing->tile->highs[index]);
+    const int leftmost = edge_cell(layer, places, leftward ? 16 : layer->first_slab, 0, i);
+    const int rightmost = edge_cell(layer, places, leftward ? layer->first_slab : 16, 1, i) + extra;
+    note_stacks(stacks, self, crossing, seen, leftmost >> 4, rightmost >> 4, was_open);
 }
 
 static void march(const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,
-                  const cb_skyline_window *window, cb_skyline_trace *trace)
+                  cb_skyline_window *window, cb_skyline_trace *trace)
 {
     cb_skyline_tile *tile = crossing->tile;
-    memset(trace->floors, 255, sizeof trace->floors);
-    memset(trace->peaks, 0, sizeof trace->peaks);
     memset(trace->leaking, 0, sizeof trace->leaking);
     trace->leaking_slabs = 0;
-    trace->seeing = trace->open = 0;
-    tile->has_open = false;
+    tile->open_bits = 0;
     tile->least_slope = CB_SKYLINE_STEEP;
+    sighting stacks[CB_SKYLINE_TILE_STACKS] = {CB_FOUR({255, 0})};
     for (int first = 0; first < CB_SKYLINE_TILE; first += CB_SKYLINE_GROUP) {
         const int32_t place = CB_SKYLINE_TILE * tile->index + first - layer->resolution;
         const float across = (float)place * (256 / (float)layer->resolution);
@@ -251,13 +270,17 @@ static void march(const cb_skyline_crossing *crossing, const cb_skyline_layer *l
             wedge self = {layer, window, tile->slopes[index], 0};
             if (window->in_words)
                 self.word = word_of_slope(&self);
-            march_wedge(&self, crossing, index, places, trace);
+            march_wedge(&self, crossing, index, places, stacks, trace);
             if (window->in_words)
                 self.slope = greater(self.slope, slope_of_word(&self));
+            if (self.slope > tile->highs[index])
+                self.slope = CB_SKYLINE_STEEP;
             tile->slopes[index] = self.slope;
             tile->least_slope = lesser(tile->least_slope, self.slope);
         }
     }
+    for (int i = 0; i < crossing->stack_count; i++)
+        cb_window_note(window, crossing->first_stack + i, stacks[i].floor, stacks[i].peak);
 }
 
 const cb_skyline_kernels cb_skyline_kernels_scalar = {CB_ISA_SCALAR, measure, read_stack,

@@ -70,6 +70,7 @@ static inline ints multiply_high(ints a, ints b)
 #define multiply wasm_f32x4_mul
 #define min_floats wasm_f32x4_pmin
 #define max_floats wasm_f32x4_pmax
+#define greater_floats wasm_f32x4_gt
 
 static inline float least_float(floats a)
 {

@@ -82,6 +82,7 @@ typedef __m128 floats;
 #define multiply _mm_mul_ps
 #define min_floats _mm_min_ps
 #define max_floats _mm_max_ps
+#define greater_floats(a, b) as_ints(_mm_cmpgt_ps(a, b))
 
 static inline float least_float(floats a)
 {

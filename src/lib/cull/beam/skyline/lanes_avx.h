@@ -68,6 +68,7 @@ static inline uint8_t least_byte(ints a)
 #define multiply _mm256_mul_ps
 #define min_floats _mm256_min_ps
 #define max_floats _mm256_max_ps
+#define greater_floats(a, b) as_ints(_mm256_cmp_ps(a, b, _CMP_GT_OQ))
 
 static inline float least_float(floats a)
 {

@@ -98,7 +98,19 @@ static void locate(cb_leak_batch *restrict batch, int count, const cb_leak_eye *
         const float margin = eye->rise + greater(fabsf(low), fabsf(batch->high[i])) * eye->reach;
         const float lowest = lesser(low * near, low * far) + (eye->height + FAR_HEIGHT - margin);
         batch->margin[i] = margin;
+        const float highest = greater(batch->high[i] * near, batch->high[i] * far) +
+                              (eye->height + FAR_HEIGHT + margin);
         batch->level[i] = block_at(lowest) >> 4;
+        batch->has_upper[i] = block_at(highest) >> 4 > batch->level[i];
+
+        const int32_t row = (batch->slab[i] ^ eye->flip) << eye->slab_shift;
+        const int32_t before = (((batch->slab[i] - 1) & 15) ^ eye->flip) << eye->slab_shift;
+        const int32_t middle = (batch->first[i] + batch->last[i]) >> 1;
+        batch->columns[CB_LEAK_FIRST][i] = row + ((batch->first[i] & 15) << eye->cell_shift);
+        batch->columns[CB_LEAK_MIDDLE][i] = row + ((middle & 15) << eye->cell_shift);
+        batch->columns[CB_LEAK_LAST][i] = row + ((batch->last[i] & 15) << eye->cell_shift);
+        batch->columns[CB_LEAK_BEHIND_LEFT][i] = before + ((near_left & 15) << eye->cell_shift);
+        batch->columns[CB_LEAK_BEHIND_RIGHT][i] = before + ((near_right & 15) << eye->cell_shift);
     }
 }
 
@@ -173,22 +185,24 @@ static CB_ALWAYS_INLINE void cross_slab(leak *self, int32_t shut)
     self->high = choose_float(when(gap.blocks == 0), -2 * CB_SKYLINE_STEEP, self->high);
 }
 
-static inline int32_t opaque_of(uint32_t lower, uint32_t upper)
+static inline int32_t opaque_of(const cb_leak_batch *batch, int i, int column)
 {
+    const uint32_t lower = batch->blocks[column][0][i], upper = batch->blocks[column][1][i];
     return (int32_t)(((lower & CB_COLUMN_OPAQUE) | upper << 16) & UNDER_SKY);
 }
 
-static inline int32_t surface_of(uint32_t lower, uint32_t upper)
+static inline int32_t surface_of(const cb_leak_batch *batch, int i, int column)
 {
+    const uint32_t lower = batch->blocks[column][0][i], upper = batch->blocks[column][1][i];
     return (int32_t)(((lower >> 16 | (upper & CB_COLUMN_SURFACE)) & UNDER_SKY) | 1U << SKY);
 }
 
 /* The opaque blocks in one of the three cells that leak i sweeps. */
 static CB_ALWAYS_INLINE int32_t opaque_in(const cb_leak_batch *batch, int i, int32_t cell)
 {
-    const int32_t first = opaque_of(batch->swept[0][0][i], batch->swept[0][1][i]);
-    const int32_t middle = opaque_of(batch->swept[1][0][i], batch->swept[1][1][i]);
-    const int32_t last = opaque_of(batch->swept[2][0][i], batch->swept[2][1][i]);
+    const int32_t first = opaque_of(batch, i, CB_LEAK_FIRST);
+    const int32_t middle = opaque_of(batch, i, CB_LEAK_MIDDLE);
+    const int32_t last = opaque_of(batch, i, CB_LEAK_LAST);
     return choose(when(cell == batch->first[i]), first,
                   choose(when(cell == batch->last[i]), last, middle));
 }
@@ -226,8 +240,8 @@ static void cut(cb_leak_batch *restrict batch, int count, const cb_leak_eye *res
         const int32_t left = opaque_in(batch, i, batch->near_left[i]);
         const int32_t right = opaque_in(batch, i, batch->near_right[i]);
         const int32_t leading = choose(when(self.left + self.right < 0), left, right);
-        const int32_t behind_left = opaque_of(batch->behind[0][0][i], batch->behind[0][1][i]);
-        const int32_t behind_right = opaque_of(batch->behind[1][0][i], batch->behind[1][1][i]);
+        const int32_t behind_left = opaque_of(batch, i, CB_LEAK_BEHIND_LEFT);
+        const int32_t behind_right = opaque_of(batch, i, CB_LEAK_BEHIND_RIGHT);
         cross_plane(&self, eye, (left | behind_left) & self.may_cut,
                     (right | behind_right) & self.may_cut, (float)batch->near_right[i]);
         cross_slab(&self, leading & opaque_in(batch, i, batch->trailing[i]) & self.may_cut);
@@ -237,12 +251,14 @@ static void cut(cb_leak_batch *restrict batch, int count, const cb_leak_eye *res
         batch->high[i] = self.high;
         batch->rest[i] = self.rest;
 
-        const int32_t first = surface_of(batch->swept[0][0][i], batch->swept[0][1][i]);
-        const int32_t middle = surface_of(batch->swept[1][0][i], batch->swept[1][1][i]);
-        const int32_t last = surface_of(batch->swept[2][0][i], batch->swept[2][1][i]);
+        const int32_t first = surface_of(batch, i, CB_LEAK_FIRST);
+        const int32_t middle = surface_of(batch, i, CB_LEAK_MIDDLE);
+        const int32_t last = surface_of(batch, i, CB_LEAK_LAST);
         const int32_t middle_cell = (batch->first[i] + batch->last[i]) >> 1;
-        const int32_t goes_with_last = when((middle_cell ^ batch->first[i]) > 15);
-        note_seen(batch, i, 0, (first | (middle & ~goes_with_last)) & self.touched);
-        note_seen(batch, i, 1, (last | (middle & goes_with_last)) & self.touched);
+        const int32_t middle_is_apart = when((middle_cell ^ batch->first[i]) > 15);
+        const int32_t last_is_apart = when((batch->last[i] ^ batch->first[i]) > 15);
+        note_seen(batch, i, 0,
+                  (first | (middle & ~middle_is_apart) | (last & ~last_is_apart)) & self.touched);
+        note_seen(batch, i, 1, (last | (middle & middle_is_apart)) & self.touched);
     }
 }

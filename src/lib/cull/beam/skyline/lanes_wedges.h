@@ -2,8 +2,6 @@
  * defines GROUPS, the number of 16-byte groups in a vector, the types `ints` and `floats`, and the
  * operations that kernels_sse4.c describes. kernels_scalar.c says the same for one wedge at a time.
  */
-#include <string.h>
-
 #include "base/array.h"
 #include "base/bits.h"
 #include "base/compiler.h"
@@ -92,6 +90,7 @@ static void read_stack(cb_skyline_window *window, int at, const cb_skyline_sourc
 /* Each combination gets a loop of its own, in which these are constants. */
 typedef struct march_kind {
     bool leftward, in_words, has_many_eyes;
+    bool with_holes; /* With many eyes, the crossing says so instead. */
     int step;
 } march_kind;
 
@@ -126,6 +125,11 @@ static inline ints load_wedges(const void *from, size_t size)
 static inline void store_wedges(void *to, size_t size, ints values)
 {
     store_groups(to, (uint8_t *)to + (GROUPS - 1) * CB_SKYLINE_GROUP * size, values);
+}
+
+static inline ints choose_ints(ints mask, ints a, ints b)
+{
+    return or_ints(and_ints(a, mask), and_not(b, mask));
 }
 
 static inline ints not_above(ints a, ints b)
@@ -206,27 +210,30 @@ static CB_ALWAYS_INLINE ints lesser_of_two(const uint8_t *row, const footprints 
     return min_bytes(pick(cells, a), pick(cells, b));
 }
 
-/* The lowest block that each wedge's rays can be in, anywhere in the step. */
-static CB_ALWAYS_INLINE ints lowest_blocks(const wedges *self, int slab, march_kind kind)
+/* The lowest block that each wedge's rays can be in, anywhere from one plane to another. */
+static CB_ALWAYS_INLINE ints lowest_blocks(const wedges *self, int from, int to, bool is_one_depth,
+                                           march_kind kind)
 {
     const cb_skyline_layer *layer = self->layer;
     ints heights[4];
     if (kind.in_words) {
-        const ints near = same_ints(layer->to_height[0][slab]);
-        const ints far = same_ints(layer->to_height[1][slab + kind.step]);
+        const ints near = same_ints(layer->to_height[0][from]);
+        const ints far = same_ints(layer->to_height[1][to]);
         for (int i = 0; i < 2; i++) {
-            const ints word = self->words[i];
-            const ints rise =
-                add_words(word, min_words(multiply_high(word, near), multiply_high(word, far)));
-            heights[i] = shift_words_right(add_words(rise, self->word_eye_low), 6);
+            ints more = multiply_high(self->words[i], far);
+            if (!is_one_depth)
+                more = min_words(more, multiply_high(self->words[i], near));
+            heights[i] = shift_words_right(
+                add_words(add_words(self->words[i], more), self->word_eye_low), 6);
         }
         return pack_words(heights[0], heights[1]);
     }
-    const floats near = same_floats(layer->depths[0][slab]);
-    const floats far = same_floats(layer->depths[1][slab + kind.step]);
+    const floats near = same_floats(layer->depths[0][from]);
+    const floats far = same_floats(layer->depths[1][to]);
     for (int i = 0; i < 4; i++) {
-        const floats rise =
-            min_floats(multiply(self->slopes[i], near), multiply(self->slopes[i], far));
+        floats rise = multiply(self->slopes[i], far);
+        if (!is_one_depth)
+            rise = min_floats(rise, multiply(self->slopes[i], near));
         heights[i] = truncate_floats(add_floats(rise, self->eye_low));
     }
     return pack_words(pack_ints(heights[0], heights[1]), pack_ints(heights[2], heights[3]));
@@ -305,6 +312,10 @@ static CB_ALWAYS_INLINE float store_slopes(const wedges *self, cb_skyline_tile *
                                multiply(subtract_floats(wide, same_floats(CB_FROM_WORD_MARGIN)),
                                         same_floats(1 / (64 * self->layer->unit))));
         }
+        const floats high =
+            as_floats(load_wedges(tile->highs + self->first + 4 * i, sizeof(float)));
+        slope = as_floats(choose_ints(greater_floats(slope, high),
+                                      as_ints(same_floats(CB_SKYLINE_STEEP)), as_ints(slope)));
         store_wedges(place, sizeof(float), as_ints(slope));
         least = min_floats(least, slope);
     }
@@ -334,26 +345,78 @@ typedef struct sightings {
     ints leftmost, rightmost; /* the cells that it has swept, from the crossing's first stack */
 } sightings;
 
+static CB_ALWAYS_INLINE void meet_surface(sightings *seen, const cb_skyline_row *row, size_t corner,
+                                          const footprints *at, ints floors, int extra_cells,
+                                          march_kind kind)
+{
+    for (int odd = 0; odd < 2; odd++) {
+        const ints surface = greatest_swept(row->surface[odd] + corner, at, extra_cells, kind);
+        const ints hidden = not_above(surface, floors);
+        seen->floors[odd] = min_bytes(seen->floors[odd], or_ints(floors, hidden));
+        seen->peaks[odd] = max_bytes(seen->peaks[odd], and_not(surface, hidden));
+    }
+}
+
+/* Forgets what is over the top of the frustum. */
+static CB_ALWAYS_INLINE void cut_to_frustum(sightings *seen, const wedges *self,
+                                            const cb_skyline_tile *tile,
+                                            const cb_skyline_window *window)
+{
+    const floats near = same_floats(self->layer->depths[0][0]);
+    const floats far = same_floats(self->layer->depths[1][16]);
+    ints tops[4];
+    for (size_t i = 0; i < 4; i++) {
+        const floats high =
+            as_floats(load_wedges(tile->highs + self->first + 4 * i, sizeof(float)));
+        const floats rise = max_floats(multiply(high, near), multiply(high, far));
+        tops[i] = truncate_floats(add_floats(rise, same_floats(cb_ceiling_eye(window))));
+    }
+    const ints ceilings = pack_words(pack_ints(tops[0], tops[1]), pack_ints(tops[2], tops[3]));
+    for (int odd = 0; odd < 2; odd++) {
+        const ints peaks = min_bytes(seen->peaks[odd], max_bytes(ceilings, same_bytes(1)));
+        const ints is_over = not_above(peaks, seen->floors[odd]);
+        seen->floors[odd] = or_ints(seen->floors[odd], is_over);
+        seen->peaks[odd] = and_not(peaks, is_over);
+    }
+}
+
+/* With one group to a vector, `earlier` takes the first's floors and peaks on to the second. */
 static CB_ALWAYS_INLINE void note_stacks(const sightings *seen, const cb_skyline_crossing *crossing,
-                                         cb_skyline_trace *trace)
+                                         cb_skyline_window *window, int group,
+                                         uint8_t earlier[CB_SKYLINE_TILE_STACKS][2])
 {
     const uint32_t seeing =
         bits_of(not_above(same_bytes(1), or_ints(seen->peaks[0], seen->peaks[1])));
-    trace->seeing += cb_popcount32(seeing);
-    trace->open += cb_popcount32(seeing & bits_of(seen->was_open));
-    for (int i = 0; i < crossing->stack_count; i++) {
-        const bool is_odd = (crossing->first_stack + i) & 1;
+    window->seeing += cb_popcount32(seeing);
+    window->open += cb_popcount32(seeing & bits_of(seen->was_open));
+    const int first = crossing->first_stack;
+    ints floors = first & 1 ? seen->floors[1] : seen->floors[0];
+    ints peaks = first & 1 ? seen->peaks[1] : seen->peaks[0];
+    ints next_floors = first & 1 ? seen->floors[0] : seen->floors[1];
+    ints next_peaks = first & 1 ? seen->peaks[0] : seen->peaks[1];
+    ints left = same_bytes(0);
+    for (int at = first, end = first + crossing->stack_count; at < end; at++) {
+        const ints right = add_bytes(left, same_bytes(15));
         const ints missed =
-            or_ints(greater_bytes(seen->leftmost, same_bytes((uint8_t)(16 * i + 15))),
-                    greater_bytes(same_bytes((uint8_t)(16 * i)), seen->rightmost));
-        const ints ground = and_not(same_bytes(crossing->grounds[i]), seen->was_open);
-        const ints floors =
-            max_bytes(is_odd ? seen->floors[1] : seen->floors[0], or_ints(ground, missed));
-        const ints peaks = and_not(is_odd ? seen->peaks[1] : seen->peaks[0], missed);
-        const uint8_t floor = least_byte(floors);
-        const uint8_t peak = (uint8_t)~least_byte(and_not(same_bytes(255), peaks));
-        trace->floors[i] = CB_MIN(trace->floors[i], floor);
-        trace->peaks[i] = CB_MAX(trace->peaks[i], peak);
+            or_ints(greater_bytes(seen->leftmost, right), greater_bytes(left, seen->rightmost));
+        const ints ground = and_not(same_bytes(window->grounds[at]), seen->was_open);
+        const uint8_t floor = least_byte(max_bytes(floors, or_ints(ground, missed)));
+        const uint8_t peak = (uint8_t)~least_byte(or_ints(and_not(same_bytes(255), peaks), missed));
+        uint8_t *both = earlier[at - first];
+        if (group + GROUPS < 2) {
+            both[0] = floor;
+            both[1] = peak;
+        } else {
+            cb_window_note(window, at, group ? CB_MIN(floor, both[0]) : floor,
+                           group ? CB_MAX(peak, both[1]) : peak);
+        }
+        ints spare = floors;
+        floors = next_floors;
+        next_floors = spare;
+        spare = peaks;
+        peaks = next_peaks;
+        next_peaks = spare;
+        left = add_bytes(left, same_bytes(16));
     }
 }
 
@@ -387,11 +450,28 @@ static CB_ALWAYS_INLINE void place_wedges(wedges *self, const cb_skyline_crossin
         add_bytes(kind.leftward ? enters : leaves, same_bytes((uint8_t)layer->extra_cells));
 }
 
+/* The commonest case: one eye, two slabs a step, and no holes. */
+static CB_ALWAYS_INLINE void cross_plain_ground(wedges *self, sightings *seen,
+                                                const cb_skyline_window *window, size_t corner,
+                                                march_kind kind)
+{
+    ints near = lowest_blocks(self, 0, 0, true, kind);
+    for (int slab = 0; slab < 16; slab += 2) {
+        const cb_skyline_row *row = &window->rows[slab];
+        const footprints at = next_footprints(self, slab, kind);
+        raise_slopes(self, lesser_of_two(row->plane + corner, &at, 0, at.near_left, at.near_right),
+                     slab, kind);
+        const ints far = lowest_blocks(self, slab + 2, slab + 2, true, kind);
+        meet_surface(seen, row, corner, &at, min_bytes(near, far), 0, kind);
+        near = far;
+    }
+}
+
 /* Takes one vector of a tile's wedges through the layer, and returns their least slope. */
 static CB_ALWAYS_INLINE float march_wedges(const cb_skyline_crossing *crossing, int first,
-                                           const cb_skyline_layer *layer,
-                                           const cb_skyline_window *window, cb_skyline_trace *trace,
-                                           march_kind kind)
+                                           uint8_t earlier[CB_SKYLINE_TILE_STACKS][2],
+                                           const cb_skyline_layer *layer, cb_skyline_window *window,
+                                           cb_skyline_trace *trace, march_kind kind)
 {
     cb_skyline_tile *tile = crossing->tile;
     const ints zero = same_bytes(0);
@@ -403,7 +483,7 @@ static CB_ALWAYS_INLINE float march_wedges(const cb_skyline_crossing *crossing, 
     load_slopes(&self, tile, window, kind);
 
     const int extra = kind.has_many_eyes ? layer->extra_cells : 0;
-    const bool with_holes = crossing->with_holes;
+    const bool with_holes = kind.has_many_eyes ? crossing->with_holes : kind.with_holes;
     const bool with_leaks = crossing->with_leaks;
     const size_t corner = 16 * (size_t)crossing->first_stack;
     const ints eye_level = same_bytes((uint8_t)CB_MIN(CB_MAX(window->eye[1], 0), 255));
@@ -411,17 +491,15 @@ static CB_ALWAYS_INLINE float march_wedges(const cb_skyline_crossing *crossing, 
     ints open = load_wedges(tile->open + first, 1);
     seen.was_open = open;
     ints carried = zero;
-    for (int slab = layer->first_slab; slab < 16; slab += kind.step) {
+    const bool is_plain = kind.step == 2 && !kind.with_holes;
+    if (is_plain)
+        cross_plain_ground(&self, &seen, window, corner, kind);
+    for (int slab = kind.step == 1 ? layer->first_slab : 0; !is_plain && slab < 16;
+         slab += kind.step) {
         const cb_skyline_row *row = &window->rows[slab];
         const footprints at = next_footprints(&self, slab, kind);
-        const ints floors = lowest_blocks(&self, slab, kind);
-        for (int odd = 0; odd < 2; odd++) {
-            const ints surface = greatest_swept(row->surface[odd] + corner, &at, extra, kind);
-            const ints hidden = not_above(surface, floors);
-            seen.floors[odd] = min_bytes(seen.floors[odd], or_ints(floors, hidden));
-            seen.peaks[odd] = max_bytes(seen.peaks[odd], and_not(surface, hidden));
-        }
-
+        const ints floors = lowest_blocks(&self, slab, slab + kind.step, false, kind);
+        meet_surface(&seen, row, corner, &at, floors, extra, kind);
         ints tops = lesser_of_two(row->plane + corner, &at, extra, at.near_left, at.near_right);
         ints passed = zero;
         if (kind.step == 1)
@@ -446,29 +524,31 @@ static CB_ALWAYS_INLINE float march_wedges(const cb_skyline_crossing *crossing, 
     }
 
     store_wedges(tile->open + first, 1, open);
-    tile->has_open |= bits_of(open) != 0;
-    note_stacks(&seen, crossing, trace);
+    tile->open_bits |= bits_of(open) << first;
+    cut_to_frustum(&seen, &self, tile, window);
+    note_stacks(&seen, crossing, window, first / CB_SKYLINE_GROUP, earlier);
     return store_slopes(&self, tile, window, kind);
 }
 
 static CB_ALWAYS_INLINE void march_tile(const cb_skyline_crossing *crossing,
-                                        const cb_skyline_layer *layer,
-                                        const cb_skyline_window *window, cb_skyline_trace *trace,
-                                        march_kind kind)
+                                        const cb_skyline_layer *layer, cb_skyline_window *window,
+                                        cb_skyline_trace *trace, march_kind kind)
 {
     float least = CB_SKYLINE_STEEP;
+    uint8_t earlier[CB_SKYLINE_TILE_STACKS][2] = {{0}};
     CB_UNROLL(1)
     for (int first = 0; first < CB_SKYLINE_TILE; first += GROUPS * CB_SKYLINE_GROUP) {
-        const float own = march_wedges(crossing, first, layer, window, trace, kind);
+        const float own = march_wedges(crossing, first, earlier, layer, window, trace, kind);
         least = CB_MIN(least, own);
     }
     crossing->tile->least_slope = least;
 }
 
-#define MARCH(n)                                                                         \
-    case n:                                                                              \
-        march_tile(crossing, layer, window, trace,                                       \
-                   (march_kind){((n)&1) != 0, ((n)&2) != 0, ((n)&4) != 0, (n) / 8 + 1}); \
+#define MARCH(n)                                                                                   \
+    case n:                                                                                        \
+        march_tile(                                                                                \
+            crossing, layer, window, trace,                                                        \
+            (march_kind){((n)&1) != 0, ((n)&2) != 0, (n) / 8 == 2, (n) >= 8, ((n) >> 2 & 1) + 1}); \
         break
 #define FOUR_MARCHES(n) \
     MARCH(n);           \
@@ -477,19 +557,19 @@ static CB_ALWAYS_INLINE void march_tile(const cb_skyline_crossing *crossing,
     MARCH((n) + 3)
 
 static void march(const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,
-                  const cb_skyline_window *window, cb_skyline_trace *trace)
+                  cb_skyline_window *window, cb_skyline_trace *trace)
 {
-    memset(trace->floors, 255, sizeof trace->floors);
-    memset(trace->peaks, 0, sizeof trace->peaks);
     trace->leaking_slabs = 0;
-    trace->seeing = trace->open = 0;
-    crossing->tile->has_open = false;
+    crossing->tile->open_bits = 0;
     const bool leftward = CB_SKYLINE_TILE * crossing->tile->index < layer->resolution;
-    switch (leftward + 2 * window->in_words + 4 * layer->has_many_eyes + 8 * (layer->step - 1)) {
+    const int extras = layer->has_many_eyes ? 2 : crossing->with_holes;
+    switch (leftward + 2 * window->in_words + 4 * (layer->step - 1) + 8 * extras) {
         FOUR_MARCHES(0);
         FOUR_MARCHES(4);
         FOUR_MARCHES(8);
         FOUR_MARCHES(12);
+        FOUR_MARCHES(16);
+        FOUR_MARCHES(20);
     default:
         break;
     }

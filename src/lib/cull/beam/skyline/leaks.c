@@ -16,6 +16,7 @@
 #define WIDEST 0.95F
 /* If the eyes spread wider than this, leaks would be too narrow and too many to be worth it. */
 #define MOST_SPREAD 0.5
+#define LIFTED_PLANES 8   /* Open wedges are tested against the blocks at one plane in this many. */
 #define FIRST_CREDIT 4096 /* steps */
 /* Leaks that are under way may overdraw the credit by this much, and by as much again for each
  * layer so far. */
@@ -32,6 +33,9 @@ void cb_leaks_reset(cb_skyline *skyline, bool allowed)
         .height = (float)((face->eye_height[0] + face->eye_height[1]) / 2),
         .rise = (float)((face->eye_height[1] - face->eye_height[0]) / 2 + MARGIN),
         .reach = (float)(reach + DEPTH_MARGIN),
+        .flip = face->sign > 0 ? 0 : 15,
+        .slab_shift = face->axis == 0 ? 4 : 0,
+        .cell_shift = face->axis == 0 ? 0 : 4,
     };
     leaks->batch_count = 0;
     leaks->pending_count = leaks->waiting_count = 0;
@@ -61,58 +65,60 @@ static void add_leak(cb_leaks *leaks, cb_leak leak)
 
 /* ---- A step ---- */
 
-static inline void read_column(uint32_t blocks[2][CB_LEAK_BATCH], int i,
-                               const uint32_t *const *chunks, int32_t column)
+static inline void read_column(cb_leak_batch *restrict batch, int i, int column,
+                               const uint32_t *lower, const uint32_t *upper)
 {
-    blocks[0][i] = chunks[0][column];
-    blocks[1][i] = chunks[1][column];
+    batch->blocks[column][0][i] = lower[batch->columns[column][i]];
+    batch->blocks[column][1][i] = upper[batch->columns[column][i]];
 }
 
-static const uint32_t *const *chunks_before(const cb_skyline *skyline, int32_t line, int32_t level)
+/* Reads one column from wherever it is: in either of two stacks, or in the layer before. */
+static void read_far_column(const cb_skyline *skyline, cb_leak_batch *batch, int i, int column,
+                            int32_t cell)
 {
-    const cb_stack *stack = cb_stack_in(&skyline->previous, line);
-    if (!stack->body)
-        return cb_stack_no_blocks;
-    const cb_skyline_line before = {.base = cb_skyline_base(skyline, stack)};
-    return stack->body->blocks + cb_skyline_slot(&before, level);
+    const bool is_before = column >= CB_LEAK_BEHIND_LEFT && batch->slab[i] == 0;
+    const cb_stack *stack = (is_before ? skyline->previous : skyline->current)[cell >> 4];
+    const uint32_t *const *chunks = stack->body ? stack->body->blocks : cb_stack_no_blocks;
+    chunks += cb_skyline_slot(cb_skyline_base(skyline, stack), batch->level[i]);
+    read_column(batch, i, column, chunks[0], chunks[batch->has_upper[i]]);
 }
 
-/* Gives each leak its columns, and notes the slots that they are in. */
-static void read_blocks(const cb_skyline *skyline, cb_leak_batch *batch, int count,
-                        uint8_t slots[2][CB_LEAK_BATCH])
+/* Gives each leak its columns. One that stays under the upper chunk never looks at what it gets for
+ * that, so it is spared the wait for it. */
+static void read_blocks(const cb_skyline *skyline, cb_leak_batch *restrict batch, int count)
 {
-    const int flip = skyline->face->sign > 0 ? 0 : 15;
-    const int32_t per_slab = skyline->face->axis == 0 ? 16 : 1;
-    const int32_t per_cell = skyline->face->axis == 0 ? 1 : 16;
+    cb_skyline_line *lines = skyline->lines;
     for (int i = 0; i < count; i++) {
-        const int32_t first = batch->first[i];
-        const int32_t last = batch->last[i];
-        const cb_skyline_line *lines[2] = {&skyline->lines[first >> 4], &skyline->lines[last >> 4]};
-        const uint32_t *const *chunks[2];
-        for (int side = 0; side < 2; side++) {
-            const int slot = cb_skyline_slot(lines[side], batch->level[i]);
-            slots[side][i] = (uint8_t)slot;
-            chunks[side] = lines[side]->blocks + slot;
+        const int32_t first = batch->first[i], last = batch->last[i];
+        cb_skyline_line *line = &lines[first >> 4];
+        const int slot = cb_skyline_slot(line->facts[CB_LINE_BASE], batch->level[i]);
+        const uint32_t *lower = line->blocks[slot],
+                       *upper = line->blocks[slot + batch->has_upper[i]];
+        /* Leaks will read most of a chunk that one has entered, and it comes sooner all at once. */
+        uint32_t unfetched = (1U + 2U * (uint32_t)batch->has_upper[i]) << slot & ~line->fetched;
+        for (; CB_UNLIKELY(unfetched); unfetched &= unfetched - 1) {
+            line->fetched |= unfetched;
+            for (int column = 0; column < 16 * 16; column += 16)
+                CB_PREFETCH(line->blocks[cb_ctz32(unfetched)] + column);
         }
-        const int32_t middle = (first + last) >> 1;
-        const int32_t slab = (batch->slab[i] ^ flip) * per_slab;
-        read_column(batch->swept[0], i, chunks[0], slab + (first & 15) * per_cell);
-        read_column(batch->swept[1], i, chunks[(middle ^ first) > 15],
-                    slab + (middle & 15) * per_cell);
-        read_column(batch->swept[2], i, chunks[1], slab + (last & 15) * per_cell);
-
-        if (batch->slab[i] == 0) {
-            chunks[0] = chunks_before(skyline, first >> 4, batch->level[i]);
-            chunks[1] = chunks_before(skyline, last >> 4, batch->level[i]);
-        }
-        const int32_t before = (((batch->slab[i] - 1) & 15) ^ flip) * per_slab;
-        const int32_t left = batch->near_left[i];
-        const int32_t right = batch->near_right[i];
-        read_column(batch->behind[0], i, chunks[(left ^ first) > 15],
-                    before + (left & 15) * per_cell);
-        read_column(batch->behind[1], i, chunks[(right ^ first) > 15],
-                    before + (right & 15) * per_cell);
+        CB_UNROLL(5)
+        for (int column = 0; column < CB_LEAK_COLUMNS; column++)
+            read_column(batch, i, column, lower, upper);
+        if ((first ^ last) <= 15 && batch->slab[i] > 0)
+            continue;
+        const int32_t cells[CB_LEAK_COLUMNS] = {first, (first + last) >> 1, last,
+                                                batch->near_left[i], batch->near_right[i]};
+        for (int column = (first ^ last) > 15 ? CB_LEAK_MIDDLE : CB_LEAK_BEHIND_LEFT;
+             column < CB_LEAK_COLUMNS; column++)
+            read_far_column(skyline, batch, i, column, cells[column]);
     }
+}
+
+static inline void note_chunks(cb_skyline_line *line, const cb_leak_batch *batch, int i, int side)
+{
+    line->slots |= batch->chunks[side][i]
+                   << cb_skyline_slot(line->facts[CB_LINE_BASE], batch->level[i]);
+    line->floor = CB_MIN(line->floor, batch->floors[side][i]);
 }
 
 static inline void set_leak(cb_leak_batch *batch, int i, cb_leak leak)
@@ -128,22 +134,20 @@ static inline void set_leak(cb_leak_batch *batch, int i, cb_leak leak)
 static void step_leaks(cb_skyline *skyline)
 {
     cb_leaks *leaks = &skyline->leaks;
-    cb_leak_batch *batch = leaks->batch;
+    cb_leak_batch *restrict batch = leaks->batch;
     int count = leaks->batch_count;
     while (count < CB_LEAK_BATCH && leaks->pending_count > 0)
         set_leak(batch, count++, leaks->pending[--leaks->pending_count]);
-    uint8_t slots[2][CB_LEAK_BATCH];
     skyline->kernels->locate(batch, count, &leaks->eye);
-    read_blocks(skyline, batch, count, slots);
+    read_blocks(skyline, batch, count);
     skyline->kernels->cut(batch, count, &leaks->eye);
 
+    cb_skyline_line *lines = skyline->lines;
     int going = 0;
     for (int i = 0; i < count; i++) {
-        for (int side = 0; side < 2; side++) {
-            cb_skyline_line *line = &skyline->lines[(side ? batch->last : batch->first)[i] >> 4];
-            line->slots |= batch->chunks[side][i] << slots[side][i];
-            line->floor = CB_MIN(line->floor, batch->floors[side][i]);
-        }
+        note_chunks(&lines[batch->first[i] >> 4], batch, i, 0);
+        if ((batch->first[i] ^ batch->last[i]) > 15)
+            note_chunks(&lines[batch->last[i] >> 4], batch, i, 1);
         if (batch->rest[i] <= batch->old_high[i])
             push(leaks, leaks->pending, &leaks->pending_count,
                  (cb_leak){batch->old_left[i], batch->old_right[i], batch->rest[i],
@@ -188,12 +192,13 @@ void cb_leaks_enter(cb_skyline *skyline)
         /* The kernels round these cells in their own way. */
         const cb_beam_span lines = {(int32_t)(first - (float)MARGIN) >> 4,
                                     (int32_t)(last + (float)MARGIN) >> 4};
-        cb_skyline_meet_lines(skyline, lines);
+        for (int32_t k = lines.first; k <= lines.last; k++)
+            cb_skyline_meet_line(skyline, k);
         const float lowest = CB_MIN(leak.low * near, leak.low * far) + eye->height - eye->rise -
                              fabsf(leak.low) * eye->reach;
         bool passes_over = true;
         for (int32_t k = lines.first; k <= lines.last; k++)
-            passes_over &= (lowest > (float)skyline->lines[k].top) &
+            passes_over &= (lowest > (float)skyline->lines[k].facts[CB_LINE_TOP]) &
                            !(skyline->lines[k].stack->drawable & CB_SLOTS_OVER);
         if (passes_over)
             leaks->waiting[leaks->waiting_count++] = leak;
@@ -242,16 +247,18 @@ void cb_leaks_start(cb_skyline *skyline, const cb_skyline_entry *entry)
             /* Neighbours that met the same hole make one leak. */
             const int first = cb_ctz64(wedges);
             float low = slope_at_hole(skyline, slab, first, entry->least_slope);
+            float most = tile->highs[first];
             int end = first + 1;
             for (; end < first + together && (wedges >> end & 1) && holes[end] == holes[first];
                  end++) {
                 const float own = slope_at_hole(skyline, slab, end, entry->least_slope);
                 low = CB_MIN(low, own);
+                most = CB_MAX(most, tile->highs[end]);
             }
             wedges &= UINT64_MAX << end;
             const float high = slope_under(skyline, slab, holes[first]);
             const cb_leak leak = {(float)(place + first) * width, (float)(place + end) * width, low,
-                                  CB_MIN(CB_MIN(high, tile->most_slope), CB_SKYLINE_STEEP), slab};
+                                  CB_MIN(high, most), slab};
             if (leak.low <= leak.high)
                 add_leak(&skyline->leaks, leak);
         }
@@ -262,4 +269,50 @@ void cb_leaks_start(cb_skyline *skyline, const cb_skyline_entry *entry)
 void cb_leaks_finish(cb_skyline *skyline)
 {
     run_leaks(skyline, 1);
+}
+
+/* ---- Open wedges ---- */
+
+/* The opaque blocks of a cell in a slab of the layer, from height y to the top of that chunk. */
+static inline uint32_t opaque_from(const cb_skyline *skyline, int32_t cell, int32_t slab, int32_t y)
+{
+    const cb_skyline_line *line = &skyline->lines[cell >> 4];
+    const uint32_t *columns = line->blocks[cb_skyline_slot(line->facts[CB_LINE_BASE], y >> 4)];
+    const int32_t at = skyline->face->axis == 0 ? 16 * slab + (cell & 15) : 16 * (cell & 15) + slab;
+    return (columns[at] & CB_COLUMN_OPAQUE) >> (y & 15);
+}
+
+/* Raises each open wedge over the opaque blocks, if any, in which its lowest rays reach a plane. */
+static void lift_at_plane(const cb_skyline *skyline, cb_skyline_tile *tile, int plane)
+{
+    const cb_leak_eye eye = skyline->leaks.eye;
+    const cb_skyline_layer *layer = skyline->layer;
+    const float depth = layer->middle[plane], width = depth / (float)layer->resolution;
+    const int32_t slab = (plane - 1) ^ (skyline->face->sign > 0 ? 0 : 15);
+    for (uint32_t open = tile->open_bits; open; open &= open - 1) {
+        const int i = cb_ctz32(open);
+        const float place = (float)(CB_SKYLINE_TILE * tile->index - layer->resolution + i);
+        const float slope = tile->slopes[i];
+        const int32_t y =
+            cb_skyline_block(slope * depth + eye.height - eye.rise - fabsf(slope) * eye.reach);
+        const int32_t first = (int32_t)(place * width + eye.left);
+        const int32_t last = (int32_t)((place + 1) * width + eye.right);
+        uint32_t opaque =
+            opaque_from(skyline, first, slab, y) & opaque_from(skyline, last, slab, y);
+        for (int32_t cell = first + 1; cell < last; cell++)
+            opaque &= opaque_from(skyline, cell, slab, y);
+        const float rise = (float)(y + cb_ctz32(~opaque)) - eye.height - eye.rise;
+        const float over =
+            CB_MIN(rise * layer->inverses[0][plane], rise * layer->inverses[1][plane]);
+        tile->slopes[i] = CB_MAX(slope, opaque & 1 ? over : slope);
+    }
+}
+
+void cb_leaks_lift(const cb_skyline *skyline, cb_skyline_tile *tile)
+{
+    for (int plane = LIFTED_PLANES; plane <= 16; plane += LIFTED_PLANES)
+        if (plane > skyline->layer->first_plane)
+            lift_at_plane(skyline, tile, plane);
+    const float first = cb_least_of_16(tile->slopes), second = cb_least_of_16(tile->slopes + 16);
+    tile->least_slope = CB_MIN(first, second);
 }

@@ -5,67 +5,49 @@
 #include "base/bits.h"
 #include "lib/cull/beam/skyline/skyline.h"
 
-/* A level under any range, which can still be counted in blocks. */
-#define FAR_DOWN (-(1 << 20))
-
 /* ---- A layer's stacks ---- */
 
-static cb_stack_row find_row(cb_skyline *skyline, int32_t layer)
+/* Fills in a layer's stacks, by whole patches. The row has room for that at both ends. */
+static void find_stacks(cb_skyline *skyline, const cb_stack **row, int32_t layer)
 {
     static const cb_stack_patch NO_PATCH;
     const cb_skyline_face *face = skyline->face;
     const cb_chunk_pos eye = skyline->pass->rays->camera.chunk;
     const cb_chunk_pos first = cb_skyline_chunk_at(face, eye, 0, layer);
-    const int32_t along = face->axis == 0 ? first.x : first.z;
+    const int32_t along = (face->axis == 0 ? first.x : first.z) & 7;
     const int32_t offset = (face->axis == 0 ? first.z : first.x) & 7;
-    cb_patch_row *row = &skyline->patch_rows[along >> 3 & 1];
-    if (row->key != along >> 3) {
-        row->key = along >> 3;
-        /* These patches end within seven more layers, and are also the next layer's previous ones.
-         * Prefetching goes one line further aside than rays do. */
-        const int32_t aside = CB_MIN(layer + 8 + CB_SKYLINE_OVERLAP + 1, face->middle);
-        for (int32_t at = (face->middle - aside + offset) / 8;
-             at <= (face->middle + aside + offset) / 8; at++) {
+    const bool are_new = layer < 0 || along == (face->sign > 0 ? 0 : 7);
+    /* Rays need the row as that of the layer before too, and prefetching goes one line further.
+     * New patches must serve seven more layers. */
+    const int32_t aside = CB_MIN(layer + CB_SKYLINE_OVERLAP + (are_new ? 9 : 2), face->middle);
+    const size_t step = face->axis == 0 ? 8 : 1;
+    for (int32_t at = (face->middle - aside + offset) / 8;
+         at <= (face->middle + aside + offset) / 8; at++) {
+        if (are_new) {
             const cb_chunk_pos pos = cb_skyline_chunk_at(face, eye, 8 * at - offset, layer);
             const cb_stack_patch *patch =
                 cb_map_get(&skyline->pass->scene->stacks.patches, cb_stack_patch_key(pos.x, pos.z));
-            assert(at < CB_SKYLINE_MOST_PATCHES);
-            row->patches[at] = patch ? patch : &NO_PATCH;
+            skyline->patches[at] = patch ? patch : &NO_PATCH;
         }
+        const cb_stack *stacks =
+            skyline->patches[at]->stacks + (face->axis == 0 ? along : 8 * along);
+        for (size_t i = 0; i < 8; i++)
+            (row - offset + 8 * (ptrdiff_t)at)[i] = stacks + i * step;
     }
-    return face->axis == 0 ? (cb_stack_row){row, offset, along & 7, 8}
-                           : (cb_stack_row){row, offset, 8 * (along & 7), 1};
 }
 
 void cb_skyline_enter_lines(cb_skyline *skyline)
 {
     if (skyline->index == 0) {
-        skyline->patch_rows[0].key = skyline->patch_rows[1].key = INT32_MIN;
-        skyline->current = find_row(skyline, -1);
-        skyline->next = find_row(skyline, 0);
+        find_stacks(skyline, skyline->current, -1);
+        find_stacks(skyline, skyline->next, 0);
     }
+    const cb_stack **spare = skyline->previous;
     skyline->previous = skyline->current;
     skyline->current = skyline->next;
-    skyline->next = find_row(skyline, skyline->index + 1);
-}
-
-void cb_skyline_meet_lines(cb_skyline *skyline, cb_beam_span lines)
-{
-    for (int32_t i = lines.first; i <= lines.last; i++) {
-        if (skyline->lines[i].stack)
-            continue;
-        const cb_stack *stack = cb_stack_in(&skyline->current, i);
-        const int32_t base = stack->body ? cb_skyline_base(skyline, stack) : FAR_DOWN;
-        skyline->lines[i] = (cb_skyline_line){
-            .stack = stack,
-            .blocks = stack->body ? stack->body->blocks : cb_stack_no_blocks,
-            .base = base,
-            .top = 16 * base + stack->top,
-            .hole = stack->hole ? 16 * base + stack->hole : 16 * FAR_DOWN,
-            .floor = INT32_MAX,
-        };
-        skyline->met_lines[skyline->met_count++] = i;
-    }
+    skyline->next = spare;
+    find_stacks(skyline, spare, skyline->index + 1);
+    skyline->any_drawable = 0;
 }
 
 /* ---- Sights ---- */

@@ -17,7 +17,8 @@
  */
 #define SAMPLE_SIDE 5
 #define SAMPLE_AHEAD 2.5
-#define TOWN_WALLS 0.8
+#define MOST_WALLS 4 /* that one stack counts for there, so that a few cliffs make no town */
+#define TOWN_WALLS 0.6
 
 bool cb_skyline_applies(const cb_beam_pass *pass)
 {
@@ -58,7 +59,7 @@ bool cb_skyline_faces_walls(const cb_beam_pass *pass)
     for (int i = 0; i < SAMPLE_SIDE * SAMPLE_SIDE; i++) {
         const cb_stack *stack =
             cb_stack_at(&pass->scene->stacks, x + i % SAMPLE_SIDE, z + i / SAMPLE_SIDE);
-        walls += stack ? stack->walls : 0;
+        walls += stack ? CB_MIN(stack->walls, MOST_WALLS) : 0;
     }
     return walls > TOWN_WALLS * SAMPLE_SIDE * SAMPLE_SIDE;
 }
@@ -150,6 +151,11 @@ static bool seed_tile(cb_skyline_tile *tile, int32_t index, int32_t resolution,
     for (int side = 0; side < 4; side++)
         apply_bound(tile->slopes, upper, bounds[side], index * CB_SKYLINE_TILE - resolution,
                     1.0F / (float)resolution);
+    CB_UNROLL(1)
+    for (int i = 0; i < CB_SKYLINE_TILE; i++) {
+        const float high = CB_MAX(upper[i], -CB_SKYLINE_STEEP);
+        tile->highs[i] = CB_MIN(high, CB_SKYLINE_STEEP);
+    }
     /* A wedge outside the frustum gets the steepest slope. Its top is negated, like the others', so
      * that the greatest can be found as a least. */
     CB_UNROLL(1)
@@ -168,7 +174,7 @@ static bool seed_tile(cb_skyline_tile *tile, int32_t index, int32_t resolution,
     tile->least_slope = least_in_tile(tile->slopes);
     tile->most_slope = CB_MAX(most, -CB_SKYLINE_STEEP);
     tile->index = index;
-    tile->has_open = false;
+    tile->open_bits = 0;
     memset(tile->open, 0, sizeof tile->open);
     return most > -BEYOND;
 }

@@ -50,6 +50,12 @@ void cb_skyline_lay_out(cb_skyline *skyline, cb_skyline_preset preset, int32_t m
     skyline->trace = cb_beam_carve(arena, sizeof *skyline->trace);
     skyline->slopes = cb_beam_carve(arena, wedges * sizeof *skyline->slopes);
     skyline->lines = cb_beam_carve(arena, lines * sizeof *skyline->lines);
+    const cb_stack **stacks = cb_beam_carve(arena, 3 * (lines + 16) * sizeof *stacks);
+    if (stacks) {
+        skyline->previous = stacks + 8;
+        skyline->current = skyline->previous + lines + 16;
+        skyline->next = skyline->current + lines + 16;
+    }
     skyline->met_lines = cb_beam_carve(arena, lines * sizeof *skyline->met_lines);
     skyline->shared_sights = cb_beam_carve(arena, 4 * layers * (2 * CB_SKYLINE_OVERLAP + 1) *
                                                       sizeof *skyline->shared_sights);
@@ -68,17 +74,21 @@ static void split_tile(cb_skyline_tile *restrict half, const cb_skyline_tile *re
                        int which)
 {
     const float *slopes = whole->slopes + (size_t)which * CB_SKYLINE_TILE / 2;
+    const float *highs = whole->highs + (size_t)which * CB_SKYLINE_TILE / 2;
     const uint8_t *open = whole->open + (size_t)which * CB_SKYLINE_TILE / 2;
     CB_UNROLL(1)
     for (size_t i = 0; i < CB_SKYLINE_TILE / 2; i++)
         half->slopes[2 * i] = half->slopes[2 * i + 1] = slopes[i];
     CB_UNROLL(1)
     for (size_t i = 0; i < CB_SKYLINE_TILE / 2; i++)
+        half->highs[2 * i] = half->highs[2 * i + 1] = highs[i];
+    CB_UNROLL(1)
+    for (size_t i = 0; i < CB_SKYLINE_TILE / 2; i++)
         half->open[2 * i] = half->open[2 * i + 1] = open[i];
     half->least_slope = cb_least_of_16(slopes);
     half->most_slope = whole->most_slope;
     half->index = 2 * whole->index + which;
-    half->has_open = whole->has_open;
+    half->open_bits = whole->open_bits;
 }
 
 static void double_resolution(cb_skyline *skyline)
@@ -146,54 +156,55 @@ static bool is_finished(const layer_bounds *bounds, const cb_skyline_tile *tile,
     return (tile->least_slope > tile->most_slope) | is_aside | is_over | is_under;
 }
 
-/* The block at a height, or one that is far out of range if the height is. */
-static int32_t block_of(float height)
+/* Chunks over those that a stack describes are kept if any ray is as low as they are. */
+static void keep_chunks_over(cb_skyline *skyline, cb_beam_span lines, int32_t lowest)
 {
-    const float far_off = 8192;
-    return (int32_t)(CB_MIN(CB_MAX(height, -far_off), far_off) + far_off) - (int32_t)far_off;
+    for (int32_t i = lines.first; i <= lines.last; i++) {
+        cb_skyline_line *line = &skyline->lines[i];
+        const int32_t bottom = 16 * (line->facts[CB_LINE_BASE] + CB_STACK_LEVELS);
+        line->slots |= CB_SLOTS_OVER;
+        line->floor = CB_MIN(line->floor, CB_MAX(lowest, bottom));
+    }
 }
 
 /* Lists a tile if its rays may meet anything in the layer, and returns its weight of walls. */
 static int enter_tile(cb_skyline *skyline, const layer_bounds *bounds, cb_skyline_tile *tile,
                       cb_beam_span lines)
 {
+    assert(lines.last - lines.first < CB_SKYLINE_TILE_STACKS);
     const float least = tile->least_slope;
     const int32_t lowest =
-        block_of(CB_MIN(least * bounds->near, least * bounds->far) + bounds->low);
-    int32_t top = INT32_MIN, hole = INT32_MIN, base = INT32_MIN;
-    uint32_t drawable = 0;
-    int walls = 0;
-    for (int32_t i = lines.first; i <= lines.last; i++) {
-        const cb_skyline_line *line = &skyline->lines[i];
-        top = CB_MAX(top, line->top);
-        hole = CB_MAX(hole, line->hole);
-        base = CB_MAX(base, line->base);
-        walls = CB_MAX(walls, line->stack->walls);
-        drawable |= line->stack->drawable;
+        cb_skyline_block(CB_MIN(least * bounds->near, least * bounds->far) + bounds->low);
+    if (CB_UNLIKELY(skyline->any_drawable & CB_SLOTS_OVER))
+        keep_chunks_over(skyline, lines, lowest);
+    /* A line may be taken twice, which costs less than a loop whose length cannot be guessed. */
+    const int32_t under[CB_SKYLINE_TILE_STACKS] = {lines.first, (lines.first + lines.last) >> 1,
+                                                   (lines.first + lines.last + 1) >> 1, lines.last};
+    int16_t facts[CB_LINE_FACTS];
+    const cb_skyline_line *all = skyline->lines;
+    CB_UNROLL(1)
+    for (int i = 0; i < CB_LINE_FACTS; i++) {
+        const int16_t left = CB_MAX(all[under[0]].facts[i], all[under[1]].facts[i]);
+        const int16_t right = CB_MAX(all[under[2]].facts[i], all[under[3]].facts[i]);
+        facts[i] = CB_MAX(left, right);
     }
-    /* Chunks over those that a stack describes are kept if any ray is as low as they are. */
-    for (int32_t i = lines.first; CB_UNLIKELY(drawable & CB_SLOTS_OVER) && i <= lines.last; i++) {
-        cb_skyline_line *line = &skyline->lines[i];
-        line->slots |= CB_SLOTS_OVER;
-        line->floor = CB_MIN(line->floor, CB_MAX(lowest, 16 * (line->base + CB_STACK_LEVELS)));
-    }
-    if (lowest >= top)
+    if (lowest >= facts[CB_LINE_TOP])
         return 0;
-    const bool with_holes = tile->has_open | (lowest < hole);
-    for (int32_t i = lines.first; with_holes && i <= lines.last; i++)
-        skyline->lines[i].needs_holes = true;
-    assert(lines.last - lines.first < CB_SKYLINE_TILE_STACKS);
+    const bool with_holes = (tile->open_bits != 0) | (lowest < facts[CB_LINE_HOLE]);
+    for (int k = 0; with_holes && k < CB_SKYLINE_TILE_STACKS; k++)
+        skyline->lines[under[k]].needs_holes = true;
+    skyline->lowest = CB_MIN(skyline->lowest, lowest);
     skyline->entries[skyline->entry_count++] = (cb_skyline_entry){
         .crossing = {.tile = tile,
                      .stack_count = lines.last - lines.first + 1,
                      .with_holes = with_holes,
-                     .with_leaks = with_holes && walls > 0},
+                     .with_leaks = with_holes &
+                                   (skyline->faces_walls | (facts[CB_LINE_WALLS] == CB_WINDOWS))},
         .lines = lines,
-        .base = base,
+        .base = facts[CB_LINE_BASE],
         .least_slope = least,
-        .lowest = lowest,
     };
-    return walls;
+    return facts[CB_LINE_WALLS];
 }
 
 /* Drops the finished tiles, lists those that cross the layer, and chooses its step. */
@@ -203,20 +214,21 @@ static void choose_tiles(cb_skyline *skyline, const layer_bounds *bounds)
     int32_t unmet = 0;
     int walls = 0;
     skyline->entry_count = 0;
+    skyline->lowest = INT32_MAX;
     for (size_t i = 0; i < skyline->tile_count; i++) {
         const cb_beam_span lines = lines_under(bounds, &skyline->tiles[i]);
         if (is_finished(bounds, &skyline->tiles[i], lines))
             continue;
         if (count < i)
             skyline->tiles[count] = skyline->tiles[i];
-        cb_skyline_meet_lines(skyline, (cb_beam_span){CB_MAX(lines.first, unmet), lines.last});
-        unmet = lines.last + 1;
+        for (unmet = CB_MAX(unmet, lines.first); unmet <= lines.last; unmet++)
+            cb_skyline_meet_line(skyline, unmet);
         walls += enter_tile(skyline, bounds, &skyline->tiles[count++], lines);
     }
     skyline->tile_count = count;
-    const bool is_fine = bounds->near < CB_WORDS_FROM_DEPTH ||
-                         (float)walls >= skyline->preset.fine_walls * (float)skyline->entry_count;
-    skyline->layer->step = is_fine ? 1 : 2;
+    const float needed = skyline->preset.fine_walls * (skyline->faces_walls ? 1 : 4);
+    skyline->has_walls = (float)walls >= needed * (float)skyline->entry_count;
+    skyline->layer->step = skyline->has_walls || bounds->near < CB_WORDS_FROM_DEPTH ? 1 : 2;
 }
 
 /* ---- Windows ---- */
@@ -244,33 +256,34 @@ static void place_window(cb_skyline *skyline, const cb_skyline_entry *entry)
     window->in_words = skyline->layer->depths[0][0] >= CB_WORDS_FROM_DEPTH && low > 1 && high < 255;
 }
 
-/* How far a stack's heights drop in the window. It is 255, which leaves nothing of them, if the
- * stack is missing or is too high. */
-static uint8_t drop_of(const cb_skyline *skyline, const cb_stack *stack)
+/* How far the heights of a stack with this base drop in the window. It is 255, which leaves nothing
+ * of them, if the stack is too high. */
+static uint8_t drop_of(const cb_skyline *skyline, int32_t base)
 {
-    const int32_t levels = skyline->window_base - cb_skyline_base(skyline, stack);
-    return stack->body && (uint32_t)levels < 16 ? (uint8_t)(16 * levels) : UINT8_MAX;
+    const int32_t levels = skyline->window_base - base;
+    return (uint32_t)levels < 16 ? (uint8_t)(16 * levels) : UINT8_MAX;
 }
 
 static const cb_stack_rows *rows_of(const cb_skyline *skyline, const cb_stack *stack)
 {
-    static const cb_stack_rows NO_ROWS;
-    return stack->body ? &stack->body->rows[skyline->face->axis == 0] : &NO_ROWS;
+    static const cb_stack_body NO_BODY;
+    return &(stack->body ? stack->body : &NO_BODY)->rows[skyline->face->axis == 0];
 }
 
 static void read_line(cb_skyline *skyline, int32_t line, int at)
 {
     const cb_stack *stack = skyline->lines[line].stack;
-    const cb_stack *before = cb_stack_in(&skyline->previous, line);
+    const cb_stack *before = skyline->previous[line];
     const cb_skyline_source source = {
         .rows = rows_of(skyline, stack),
         .before = rows_of(skyline, before),
-        .drop = drop_of(skyline, stack),
-        .drop_before = drop_of(skyline, before),
+        .drop = drop_of(skyline, skyline->lines[line].facts[CB_LINE_BASE]),
+        .drop_before = drop_of(skyline, cb_skyline_base(skyline, before)),
         .flip = skyline->face->sign > 0 ? 0 : 15,
         .with_holes = skyline->lines[line].needs_holes,
     };
-    skyline->lines[line].ground = (uint8_t)CB_MAX(stack->ground - 1 - source.drop, 0);
+    skyline->window_lines[at] = line;
+    skyline->window->grounds[at] = (uint8_t)CB_MAX(stack->ground - 1 - source.drop, 0);
     skyline->kernels->read(skyline->window, at, &source, skyline->layer->step);
 }
 
@@ -278,6 +291,8 @@ static void read_line(cb_skyline *skyline, int32_t line, int at)
 static size_t fill_window(cb_skyline *skyline, size_t first)
 {
     place_window(skyline, &skyline->entries[first]);
+    memset(skyline->window->floors, 255, sizeof skyline->window->floors);
+    memset(skyline->window->levels, 0, sizeof skyline->window->levels);
     const double eye_cell = skyline->face->eye_cell[0] - skyline->layer->reach;
     int32_t unread = 0;
     int filled = 0;
@@ -292,72 +307,81 @@ static size_t fill_window(cb_skyline *skyline, size_t first)
         entry->crossing.eye_cell = (float)(eye_cell - 16 * entry->lines.first);
         while (unread <= entry->lines.last)
             read_line(skyline, unread++, filled++);
-        for (int i = 0; i < entry->crossing.stack_count; i++)
-            entry->crossing.grounds[i] = skyline->lines[entry->lines.first + i].ground;
     }
+    skyline->window_width = filled;
     return end;
+}
+
+/* Adds what has been seen in the window to its lines. */
+static void empty_window(cb_skyline *skyline)
+{
+    const cb_skyline_window *window = skyline->window;
+    const int32_t bottom = 16 * skyline->window_base;
+    for (int at = 0; at < skyline->window_width; at++) {
+        cb_skyline_line *line = &skyline->lines[skyline->window_lines[at]];
+        const int32_t base = line->facts[CB_LINE_BASE];
+        const int lowest_slot = cb_skyline_slot(base, skyline->window_base);
+        line->slots |= (uint32_t)window->levels[at] << lowest_slot;
+        line->floor =
+            CB_MIN(line->floor, bottom + window->floors[at] + (window->levels[at] ? 0 : INT16_MAX));
+        /* A floor of 0 stands for all that is under the window too. */
+        if (window->floors[at] == 0) {
+            line->floor = CB_MIN(line->floor, skyline->lowest);
+            line->slots |= (2U << lowest_slot) - 1;
+        }
+    }
 }
 
 /* ---- Marching ---- */
 
 /* Starts to fetch the rows of a line's next stack. */
-static CB_ALWAYS_INLINE void prefetch_next(const cb_skyline *skyline, int32_t line)
+static CB_ALWAYS_INLINE void prefetch_next(const cb_skyline *skyline, int32_t line, bool with_holes)
 {
-    const cb_stack *stack = cb_stack_in(&skyline->next, line);
+    const cb_stack *stack = skyline->next[line];
     const cb_stack_rows *rows = rows_of(skyline, stack);
     for (int slab = 0; slab < 16; slab += 4) {
         CB_PREFETCH(rows->top[slab]);
         CB_PREFETCH(rows->surface[slab]);
     }
-    for (int slab = 0; stack->hole && slab < 16; slab += 4) {
+    for (int slab = 0; with_holes && slab < 16; slab += 4) {
         CB_PREFETCH(rows->bottom[slab]);
         CB_PREFETCH(rows->hole[slab]);
     }
-}
-
-/* Adds what a tile saw to its lines. */
-static void note_trace(cb_skyline *skyline, const layer_bounds *bounds,
-                       const cb_skyline_entry *entry)
-{
-    const cb_skyline_trace *trace = skyline->trace;
-    const float most = entry->crossing.tile->most_slope;
-    const int32_t highest =
-        block_of(CB_MAX(most * bounds->near, most * bounds->far) + bounds->high);
-    const int32_t bottom = 16 * skyline->window_base;
-    skyline->seeing += trace->seeing;
-    skyline->open += trace->open;
-    for (int i = 0; i < entry->crossing.stack_count; i++) {
-        cb_skyline_line *line = &skyline->lines[entry->lines.first + i];
-        const int32_t floor = trace->floors[i] ? bottom + trace->floors[i] : entry->lowest;
-        const int32_t peak = CB_MIN(bottom + trace->peaks[i] - 1, highest);
-        const bool saw = (trace->peaks[i] > 0) & (floor <= peak);
-        const uint32_t slots =
-            (2U << cb_skyline_slot(line, peak >> 4)) - (1U << cb_skyline_slot(line, floor >> 4));
-        line->slots |= saw ? slots : 0;
-        line->floor = CB_MIN(line->floor, saw ? floor : INT32_MAX);
+    if (with_holes && stack->body) {
+        CB_PREFETCH(&stack->body->blocks[CB_STACK_SLOTS - 8]);
+        CB_PREFETCH(&stack->body->blocks[CB_STACK_SLOTS - 1]);
     }
 }
 
-static void march_tiles(cb_skyline *skyline, const layer_bounds *bounds)
+static void march_tile(cb_skyline *skyline, cb_skyline_entry *entry)
 {
     cb_leaks *leaks = &skyline->leaks;
+    cb_skyline_tile *tile = entry->crossing.tile;
+    /* A few leaks cost much more each than many do, so a lone window gets none. */
+    entry->crossing.with_leaks &=
+        leaks->allowed & (leaks->credit > 0) & (skyline->faces_walls | skyline->has_walls);
+    skyline->kernels->march(&entry->crossing, skyline->layer, skyline->window, skyline->trace);
+    leaks->credit += skyline->preset.leak_steps;
+    if (skyline->trace->leaking_slabs)
+        cb_leaks_start(skyline, entry);
+    if (tile->open_bits)
+        cb_leaks_lift(skyline, tile);
+    cb_record_tile(skyline, tile);
+}
+
+static void march_tiles(cb_skyline *skyline)
+{
     skyline->kernels->measure(skyline->layer);
     int32_t unfetched = 0;
-    for (size_t i = 0, end = 0; i < skyline->entry_count; i++) {
-        if (i == end)
-            end = fill_window(skyline, i);
-        cb_skyline_entry *entry = &skyline->entries[i];
-        /* The next layer will most likely need these lines, and marching hides the wait. */
-        unfetched = CB_MAX(unfetched, entry->lines.first - 1);
-        while (unfetched <= entry->lines.last + 1)
-            prefetch_next(skyline, unfetched++);
-        entry->crossing.with_leaks &= leaks->allowed && leaks->credit > 0;
-        skyline->kernels->march(&entry->crossing, skyline->layer, skyline->window, skyline->trace);
-        note_trace(skyline, bounds, entry);
-        cb_record_tile(skyline, entry->crossing.tile);
-        leaks->credit += skyline->preset.leak_steps;
-        if (skyline->trace->leaking_slabs)
-            cb_leaks_start(skyline, entry);
+    for (size_t i = 0; i < skyline->entry_count; empty_window(skyline)) {
+        for (const size_t end = fill_window(skyline, i); i < end; i++) {
+            cb_skyline_entry *entry = &skyline->entries[i];
+            /* The next layer will most likely need these lines, and marching hides the wait. */
+            unfetched = CB_MAX(unfetched, entry->lines.first - 1);
+            while (unfetched <= entry->lines.last + 1)
+                prefetch_next(skyline, unfetched++, entry->crossing.with_holes);
+            march_tile(skyline, entry);
+        }
     }
     skyline->pass->counters[CB_BEAM_WEDGE_TILES] += skyline->entry_count;
 }
@@ -380,7 +404,7 @@ static void cross_layer(cb_skyline *skyline)
     choose_tiles(skyline, &bounds);
     cb_leaks_enter(skyline);
     if (skyline->entry_count > 0)
-        march_tiles(skyline, &bounds);
+        march_tiles(skyline);
     cb_leaks_finish(skyline);
     cb_skyline_leave_lines(skyline);
     cb_record_row(skyline);
@@ -415,7 +439,7 @@ bool cb_skyline_sweep(cb_skyline *skyline, cb_beam_pass *pass)
         return false;
     skyline->eye_level = pass->rays->camera.chunk.y;
     skyline->sight_count = 0;
-    skyline->seeing = skyline->open = 0;
+    skyline->window->seeing = skyline->window->open = 0;
     for (int i = 0; i < 4; i++) {
         const size_t sights = skyline->sight_count;
         skyline->face = &skyline->faces[i];
@@ -425,7 +449,7 @@ bool cb_skyline_sweep(cb_skyline *skyline, cb_beam_pass *pass)
             sweep_face(skyline, SIDES[i], false);
         }
     }
-    if (skyline->open > MOST_OPEN * skyline->seeing)
+    if (skyline->window->open > MOST_OPEN * skyline->window->seeing)
         return false;
     cb_skyline_keep_sights(skyline);
     return true;

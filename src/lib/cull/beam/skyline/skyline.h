@@ -13,7 +13,8 @@ typedef struct cb_skyline_preset {
     int32_t resolution; /* R at the eye: a multiple of CB_SKYLINE_TILE */
     int wall_doublings; /* how often R doubles at once if the stacks just ahead have walls */
     float widest;       /* R doubles to keep wedges under this many blocks */
-    /* A layer uses every plane if its tiles' mean weight of walls is at least this. */
+    /* A layer uses every plane if its tiles' mean weight of walls is at least this, or four times
+     * this if the eye faces no town. */
     float fine_walls;
     int32_t leak_steps; /* that a face may take for each tile that it has marched */
 } cb_skyline_preset;
@@ -48,30 +49,23 @@ typedef struct cb_skyline_sight {
     int32_t floor;  /* the lowest block met */
 } cb_skyline_sight;
 
-/* A line's stack in the current layer. Heights and levels count from the eye's chunk. */
+/* What a tile must know of the stacks under it: the greatest of each of these. Heights and levels
+ * count from the eye's chunk, and are far down if there is no stack. */
+enum { CB_LINE_TOP, CB_LINE_HOLE, CB_LINE_BASE, CB_LINE_WALLS, CB_LINE_FACTS };
+
+/* A line's stack in the current layer. */
 typedef struct cb_skyline_line {
     const cb_stack *stack; /* NULL until the layer meets the line */
     const uint32_t *const *blocks;
-    int32_t base, top, hole; /* far down if there is no stack */
-    int32_t floor;           /* With the slots, this is what has been seen so far. */
+    int16_t facts[CB_LINE_FACTS];
+    int32_t floor; /* With the slots, this is what has been seen so far. */
     uint32_t slots;
-    uint8_t ground; /* for cb_skyline_crossing, once the line is in a window */
+    uint32_t fetched; /* the slots that leaks have read */
     bool needs_holes;
 } cb_skyline_line;
 
-/* The patches that eight layers cross. */
+/* The most patches that a layer crosses. */
 #define CB_SKYLINE_MOST_PATCHES ((2 * (CB_MAX_DISTANCE + CB_SKYLINE_OVERLAP + 1)) / 8 + 2)
-typedef struct cb_patch_row {
-    int32_t key; /* their coordinate along the sweep */
-    const cb_stack_patch *patches[CB_SKYLINE_MOST_PATCHES];
-} cb_patch_row;
-
-/* Finds a layer's stacks by line. */
-typedef struct cb_stack_row {
-    const cb_patch_row *patches;
-    int32_t offset; /* from a line to its place in the patches */
-    int place, place_step;
-} cb_stack_row;
 
 /* A tile that does not pass over all that is in the current layer. */
 typedef struct cb_skyline_entry {
@@ -79,7 +73,6 @@ typedef struct cb_skyline_entry {
     cb_beam_span lines;
     int32_t base;      /* the highest of those stacks' */
     float least_slope; /* the tile's, before the layer */
-    int32_t lowest;    /* No ray of the tile is under this block in the layer. */
 } cb_skyline_entry;
 
 typedef struct cb_leak {
@@ -119,7 +112,6 @@ typedef struct cb_skyline {
     cb_skyline_face faces[4];
     int32_t eye_level; /* the y of its chunk */
     bool faces_walls;
-    int32_t seeing, open; /* the sums of those in cb_skyline_trace */
     cb_skyline_sight *sights;
     size_t sight_count, sight_capacity;
     uint32_t *shared_sights; /* where those near the diagonals may be in that list */
@@ -129,21 +121,28 @@ typedef struct cb_skyline {
     cb_skyline_tile *tiles; /* those that may still reach something, in order */
     size_t tile_count;
     int doublings;
-    float *slopes;              /* the wedges' part of the record's next row */
-    cb_patch_row patch_rows[2]; /* for even and odd keys */
-    int32_t window_base;        /* the level at the bottom of the window */
+    float *slopes; /* the wedges' part of the record's next row */
+    /* Those that eight layers cross. */
+    const cb_stack_patch *patches[CB_SKYLINE_MOST_PATCHES];
+    int32_t window_base; /* the level at the bottom of the window */
     cb_leaks leaks;
 
     /* The layer. */
     int32_t index;
-    cb_stack_row previous, current, next;
+    /* By line: its stacks, and those of the layers before and after. A missing one has no body. */
+    const cb_stack **previous, **current, **next;
     cb_skyline_line *lines;
     int32_t *met_lines;
     size_t met_count;
+    uint32_t any_drawable; /* the slots of all those together */
     cb_skyline_entry *entries;
     size_t entry_count;
+    bool has_walls; /* Enough of those have, for the layer to use every plane. */
+    int32_t lowest; /* No ray of those is under this block in the layer. */
     cb_skyline_layer *layer;
     cb_skyline_window *window;
+    int32_t window_lines[CB_WINDOW_STACKS];
+    int window_width;
     cb_skyline_trace *trace;
 } cb_skyline;
 
@@ -173,13 +172,6 @@ static inline cb_chunk_pos cb_skyline_chunk_at(const cb_skyline_face *face, cb_c
                            : (cb_chunk_pos){eye.x + aside, eye.y, eye.z + ahead};
 }
 
-/* It has no body if there is none. */
-static inline const cb_stack *cb_stack_in(const cb_stack_row *row, int32_t line)
-{
-    const int32_t at = line + row->offset;
-    return &row->patches->patches[at >> 3]->stacks[row->place + (at & 7) * row->place_step];
-}
-
 /* A stack's base as a level. One that is far out of range is taken to be only a little out of it,
  * which no ray in range can tell, and which keeps heights and slopes small. */
 static inline int32_t cb_skyline_base(const cb_skyline *skyline, const cb_stack *stack)
@@ -189,11 +181,41 @@ static inline int32_t cb_skyline_base(const cb_skyline *skyline, const cb_stack 
     return CB_MIN(CB_MAX(base, -limit), limit);
 }
 
-/* The slot in a line's stack for a chunk at this level. The slot after it is there too. */
-static inline int cb_skyline_slot(const cb_skyline_line *line, int32_t level)
+/* The slot for a chunk at this level, in a stack with this base. The slot after it is there too. */
+static inline int cb_skyline_slot(int32_t base, int32_t level)
 {
-    const int32_t slot = level - line->base + CB_STACK_BASE_SLOT;
+    const int32_t slot = level - base + CB_STACK_BASE_SLOT;
     return CB_MIN(CB_MAX(slot, 0), CB_STACK_SLOTS - 2);
+}
+
+/* The block at a height, or one that is far out of range if the height is. */
+static inline int32_t cb_skyline_block(float height)
+{
+    const float far_off = 4096;
+    const float raised = CB_MAX(height + far_off, 0);
+    return (int32_t)CB_MIN(raised, 2 * far_off) - (int32_t)far_off;
+}
+
+/* Fills in a line, unless the layer has met it already. */
+static inline void cb_skyline_meet_line(cb_skyline *skyline, int32_t line)
+{
+    const int32_t far_down = -1024; /* a level under any range, whose blocks fit in 16 bits */
+    if (skyline->lines[line].stack)
+        return;
+    CB_PREFETCH(skyline->next[line]);
+    const cb_stack *stack = skyline->current[line];
+    const int32_t base = stack->body ? cb_skyline_base(skyline, stack) : far_down;
+    skyline->lines[line] = (cb_skyline_line){
+        .stack = stack,
+        .blocks = stack->body ? stack->body->blocks : cb_stack_no_blocks,
+        .facts = {[CB_LINE_TOP] = (int16_t)(16 * base + stack->top),
+                  [CB_LINE_HOLE] = (int16_t)(16 * (stack->hole ? base : far_down) + stack->hole),
+                  [CB_LINE_BASE] = (int16_t)base,
+                  [CB_LINE_WALLS] = stack->walls},
+        .floor = INT32_MAX,
+    };
+    skyline->any_drawable |= stack->drawable;
+    skyline->met_lines[skyline->met_count++] = line;
 }
 
 /* It goes by halves, which compilers can do several at a time. */
@@ -216,8 +238,6 @@ void cb_skyline_seed(cb_skyline *skyline, const cb_beam_rays *rays, int side);
 
 /* From lines.c: moves on to a layer's stacks. Layer 0 starts a face. */
 void cb_skyline_enter_lines(cb_skyline *skyline);
-/* From lines.c: fills in the lines that the layer has not met yet. */
-void cb_skyline_meet_lines(cb_skyline *skyline, cb_beam_span lines);
 /* From lines.c: turns what the layer's lines have seen into sights. */
 void cb_skyline_leave_lines(cb_skyline *skyline);
 /* From lines.c: keeps the chunks of the frame's sights. */
@@ -230,6 +250,9 @@ void cb_leaks_enter(cb_skyline *skyline);
 void cb_leaks_start(cb_skyline *skyline, const cb_skyline_entry *entry);
 void cb_leaks_finish(cb_skyline *skyline);
 
+/* From leaks.c: after a march, raises each open wedge whose lowest rays have ended in rock. They
+ * would otherwise go on down, and keep every cave on the way. */
+void cb_leaks_lift(const cb_skyline *skyline, cb_skyline_tile *tile);
 /* From record.c: starts the face's record, notes a tile's slopes, and adds the next layer's row. */
 void cb_record_start(cb_skyline *skyline);
 void cb_record_tile(const cb_skyline *skyline, const cb_skyline_tile *tile);

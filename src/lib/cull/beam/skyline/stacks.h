@@ -51,7 +51,7 @@ typedef struct cb_stack_body {
 } cb_stack_body;
 
 /* How built up a stack is. The values are its weight when a sweep chooses how finely to work. */
-enum { CB_NO_WALLS = 0, CB_THICK_WALLS = 1, CB_THIN_WALLS = 8 };
+enum { CB_NO_WALLS = 0, CB_THICK_WALLS = 1, CB_THIN_WALLS = 8, CB_WINDOWS = 9 };
 
 /* What a sweep needs in order to decide whether to read the body. It is all zeroes for a stack with
  * no drawable chunk. */
