@@ -82,7 +82,7 @@ def test_only_a_lossy_culler_has_wrong_pixels(drawn, root):
         assert run["gpu_culling"] == ("gpu" in name)
         assert "llvmpipe" in run["renderer"] and run["software_renderer"]
         for frame in run["frames"]:
-            assert 0 < frame["render_ms"] < frame["frame_ms"] - frame["ms"]
+            assert frame["render_ms"] == pytest.approx(frame["frame_ms"] - frame["ms"])
     for name in ["gpu-boxes", "gpu-hiz"]:
         efficiency = column(runs[name], "efficiency_pct")
         assert efficiency[1] < 30 and efficiency[2] > 50  # It needs two frames of depth.
@@ -140,7 +140,8 @@ def test_shadows_are_wrong_only_without_a_needed_caster(drawn, cullbench, root, 
         assert [count > 0 for count in column(run, "wrong_pixels")] == [False, name == "half"]
         assert run["summary"]["false_culls"] == 0
         for frame in run["frames"]:
-            assert frame["frame_ms"] > frame["ms"] + frame["shadow_ms"] + frame["render_ms"]
+            parts_ms = frame["ms"] + frame["shadow_ms"] + frame["render_ms"]
+            assert frame["frame_ms"] == pytest.approx(parts_ms)
 
 
 def test_no_awkward_case_has_a_wrong_pixel(drawn, root):

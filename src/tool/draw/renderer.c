@@ -213,9 +213,6 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
 
     const uint64_t start_ns = cb_own_ns();
     glQueryCounter(renderer->timers[0], GL_TIMESTAMP);
-    /* llvmpipe reads its clock only as it rasterises, so it would leave out the vertex work. */
-    if (renderer->software)
-        glFinish();
     const bool submitted = submit(renderer, request, renderer->gpu_cull);
     glQueryCounter(renderer->timers[1], GL_TIMESTAMP);
     glFinish();
@@ -226,7 +223,10 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
     GLuint64 times_ns[2] = {0};
     for (int i = 0; i < 2; i++)
         glGetQueryObjectui64v(renderer->timers[i], GL_QUERY_RESULT, &times_ns[i]);
-    result->render_ns = times_ns[1] > times_ns[0] ? times_ns[1] - times_ns[0] : 0;
+    /* A software renderer's timers would count the time that the system gave to other programs. */
+    result->render_ns = renderer->software          ? result->wall_ns
+                        : times_ns[1] > times_ns[0] ? times_ns[1] - times_ns[0]
+                                                    : 0;
     result->kept = renderer->gpu_cull ? &renderer->gpu_kept : NULL;
     if (!submitted || (renderer->gpu_cull && !read_gpu_kept(renderer, request)))
         return cb_fail_memory(error);
