@@ -121,7 +121,7 @@ def test_it_has_the_programs_kernels_and_refuses_plug_ins(build, binary):
             assert (
                 run(embed, spec, code=theirs.returncode) == (theirs.stdout + theirs.stderr).decode()
             )
-    assert "far mob hidden" in run(embed, "raster:async=on")
+    assert run(embed, "raster:async=on") == run(embed, "raster")
     assert "a spec cannot load a plug-in" in run(embed, "plugin:file=x.so", code=1)
 
 
