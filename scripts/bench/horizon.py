@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -17,6 +18,8 @@ PATHS = {"On foot": "walk", "In flight": "fly"}
 # Each frame is two seconds from the last, so that the paths cover some ground.
 PATH_OPTIONS = ("--fps", 0.5, "--length", 100)
 DRAWN = ("frustum", "gpu-boxes", "gpu-hiz", "beam")
+WALK_FRAMES = 6000  # the same path at 30 frames a second
+SETTLING, TIMED = 3, 3  # frames at each place where it is drawn
 
 
 def scene(args: argparse.Namespace, path: str) -> list[object]:
@@ -71,7 +74,8 @@ def timed(args: argparse.Namespace, path: str) -> dict[int, float]:
     """beam's mean time at each distance. At the first, it is without levels of detail."""
 
     def times(*sweep: object) -> list[float]:
-        words = [*scene(args, path), *frames(args.frames), "--isa", args.isa, "--repeat", 3]
+        words = [*scene(args, path), *frames(args.frames), "--isa", args.isa]
+        words += ["--repeat", 3, "--warmup", 1]
         runs = common.measure(args, "compare", *words, "--culler", "beam", *sweep)
         return [run["summary"]["ms_mean"] for run in runs]
 
@@ -82,13 +86,22 @@ def timed(args: argparse.Namespace, path: str) -> dict[int, float]:
 
 
 def drawn(args: argparse.Namespace) -> str:
-    view = [*scene(args, "walk"), "--distance", DISTANCE, *frames(args.drawn_frames)]
-    words = ["--draw", "--repeat", 1, "--warmup", 0, *common.culler_options(DRAWN)]
-    runs = common.measure(args, "compare", *view, *words)
-    times = [run["summary"]["means"]["frame_ms"] for run in runs]
+    """The cullers on the GPU go by the last frames, so each place has a run of consecutive ones."""
+    view = [*scene(args, "walk"), "--fps", 30, "--length", WALK_FRAMES, "--distance", DISTANCE]
+    words = [*view, "--draw", "--repeat", 1, "--warmup", 0, *common.culler_options(DRAWN)]
+    places = [
+        common.measure(args, "compare", *words, "--frames", f"{first}:{first + SETTLING + TIMED}")
+        for first in range(0, WALK_FRAMES, WALK_FRAMES // args.places)
+    ]
+    by_culler = list(zip(*places, strict=True))
+    times = [
+        statistics.mean(frame["frame_ms"] for run in runs for frame in run["frames"][SETTLING:])
+        for runs in by_culler
+    ]
+    wrong = [sum(total(run, "wrong_pixels") for run in runs) for runs in by_culler]
     rows = [
-        [f"`{name}`", f"{ms:.1f}", f"{times[0] / ms:.2f}", total(run, "wrong_pixels")]
-        for name, run, ms in zip(DRAWN, runs, times, strict=True)
+        [f"`{name}`", f"{ms:.1f}", f"{times[0] / ms:.2f}", pixels]
+        for name, ms, pixels in zip(DRAWN, times, wrong, strict=True)
     ]
     return common.table(["Culler", "Frame, ms", "Speed-up", "Wrong pixels"], rows)
 
@@ -108,7 +121,7 @@ def plot(times: dict[str, dict[int, float]], file: Path) -> None:
 def main() -> None:
     parser = common.make_parser(__doc__)
     parser.add_argument("--frames", type=int, default=10, help="of each path's 100")
-    parser.add_argument("--drawn-frames", type=int, default=10)
+    parser.add_argument("--places", type=int, default=3, help="along the walk, for --draw")
     parser.add_argument("--isa", default="avx2")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
@@ -145,7 +158,8 @@ def main() -> None:
         ),
         "![Time against distance](horizon.png)",
         "## The whole frame, on foot",
-        "With `--draw`.",
+        f"With `--draw`: at each of {args.places} places, {TIMED} frames are timed after "
+        f"{SETTLING} that let the cullers on the GPU settle.",
         drawn(args),
     )
 
