@@ -61,11 +61,17 @@ void cb_store_keep_candidates(const cb_store *store, const cb_camera *camera,
 {
     cb_frustum frustum;
     cb_frustum_init(&frustum, camera);
+    cb_store_keep_in_frustum(store, camera, &frustum, result);
+}
+
+void cb_store_keep_in_frustum(const cb_store *store, const cb_camera *camera,
+                              const cb_frustum *frustum, cb_cull_result *result)
+{
     cb_region_walk walk = cb_store_walk(store, camera);
     for (const cb_region *region; (region = cb_region_walk_next(&walk));) {
         uint64_t mask[8];
         memcpy(mask, region->drawable, sizeof mask);
-        if (cb_frustum_clip_region(&frustum, CB_FRUSTUM_PLANES, region->corner, mask))
+        if (cb_frustum_clip_region(frustum, CB_FRUSTUM_PLANES, region->corner, mask))
             cb_result_add_mask(result, region->corner, mask);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef CB_CULL_STORE_H
 #define CB_CULL_STORE_H
 
+#include "base/frustum.h"
 #include "base/regions.h"
 
 typedef struct cb_region {
@@ -82,5 +83,8 @@ bool cb_store_may_hold_rock(const cb_store *store, cb_chunk_pos origin, const in
 /* Appends every drawable chunk that is in range and passes the frustum. */
 void cb_store_keep_candidates(const cb_store *store, const cb_camera *camera,
                               cb_cull_result *result);
+/* The same, with a frustum in place of the camera's own. */
+void cb_store_keep_in_frustum(const cb_store *store, const cb_camera *camera,
+                              const cb_frustum *frustum, cb_cull_result *result);
 
 #endif

@@ -1,5 +1,7 @@
 #include "lib/cull/beam/sweeper.h"
 
+#include <math.h>
+
 #include "base/node.h"
 
 #define EVERYWHERE (16 * (CB_MAX_DISTANCE + 1))
@@ -51,13 +53,21 @@ const cb_beam_preset cb_beam_presets[3] = {
     },
 };
 
+/* A grid is most of a sweeper's memory, and coarse nodes are seldom a roof over the eye. */
+static bool has_grid(const cb_beam_sweeper *sweeper)
+{
+    return sweeper->pass.scene->level == 0;
+}
+
 static void lay_out(cb_beam_sweeper *sweeper)
 {
     const cb_beam_scene *scene = sweeper->pass.scene;
     sweeper->arena.used = 0;
     cb_skyline_lay_out(&sweeper->skyline, scene->preset->skyline, scene->max_distance,
                        &sweeper->arena);
-    cb_beam_grid_lay_out(&sweeper->grid, scene->preset->grid, scene->max_distance, &sweeper->arena);
+    if (has_grid(sweeper))
+        cb_beam_grid_lay_out(&sweeper->grid, scene->preset->grid, scene->max_distance,
+                             &sweeper->arena);
 }
 
 bool cb_beam_sweeper_init(cb_beam_sweeper *sweeper, const cb_beam_scene *scene)
@@ -125,12 +135,14 @@ void cb_beam_sweep(cb_beam_sweeper *sweeper, const cb_beam_rays *rays,
     sweeper->used_skyline = cb_skyline_applies(pass) && cb_skyline_sweep(&sweeper->skyline, pass);
     const uint64_t middle_ns = request->now_ns();
     result->stage_ns[CB_BEAM_SKYLINE_STAGE] += middle_ns - start_ns;
-    if (!sweeper->used_skyline) {
+    if (!sweeper->used_skyline && has_grid(sweeper)) {
         cb_beam_grid_sweep(&sweeper->grid, pass);
         result->stage_ns[CB_BEAM_GRID_STAGE] += request->now_ns() - middle_ns;
     }
     result->count = pass->kept_count;
     result->has_floors = sweeper->used_skyline && result->floors;
+    if (!sweeper->used_skyline && !has_grid(sweeper))
+        cb_store_keep_in_frustum(&pass->scene->store, &rays->camera, &pass->frustum, result);
 }
 
 void cb_beam_drop_behind_finer(const cb_beam_sweeper *sweeper, const cb_camera *camera,
@@ -160,11 +172,13 @@ void cb_beam_drop_behind_finer(const cb_beam_sweeper *sweeper, const cb_camera *
 bool cb_beam_sees_box(const cb_beam_sweeper *sweeper, const cb_box *box)
 {
     return sweeper->used_skyline ? cb_skyline_sees_box(&sweeper->skyline, &sweeper->pass, box)
-                                 : cb_beam_grid_sees_box(&sweeper->grid, box);
+                                 : !has_grid(sweeper) || cb_beam_grid_sees_box(&sweeper->grid, box);
 }
 
 float cb_beam_depth(const cb_beam_sweeper *sweeper, const double ray[3])
 {
+    if (!sweeper->used_skyline && !has_grid(sweeper))
+        return INFINITY;
     return sweeper->used_skyline ? cb_skyline_depth(&sweeper->skyline, &sweeper->pass, ray)
                                  : cb_beam_grid_depth(&sweeper->grid, ray);
 }

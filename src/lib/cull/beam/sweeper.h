@@ -1,4 +1,5 @@
-/* One whole sweep, and the memory for it: the skyline where it applies, or else the grid. */
+/* One whole sweep, and the memory for it: the skyline where it applies, or else the grid.
+ * A level of nodes has no grid, and then keeps all that is in the frustum. */
 #ifndef CB_CULL_BEAM_SWEEPER_H
 #define CB_CULL_BEAM_SWEEPER_H
 
