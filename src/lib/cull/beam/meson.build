@@ -3,7 +3,7 @@ core_sources += files(
   'grid/close.c', 'grid/face.c', 'grid/gather.c', 'grid/grid.c', 'grid/kernels_scalar.c',
   'grid/query.c', 'grid/surfaces.c',
   'skyline/heights.c', 'skyline/kernels_scalar.c', 'skyline/leaks.c', 'skyline/lines.c',
-  'skyline/record.c', 'skyline/seed.c', 'skyline/skyline.c', 'skyline/stacks.c',
+  'skyline/open.c', 'skyline/record.c', 'skyline/seed.c', 'skyline/skyline.c', 'skyline/stacks.c',
 )
 sse4_sources += files('grid/kernels_sse4.c', 'skyline/kernels_sse4.c')
 avx2_sources += files('grid/kernels_avx2.c', 'skyline/kernels_avx2.c')

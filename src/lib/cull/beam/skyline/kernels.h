@@ -28,12 +28,13 @@
 typedef struct cb_skyline_tile {
     /* No ray that is still going rises more slowly than this, unless it is in a leak. */
     _Alignas(32) float slopes[CB_SKYLINE_TILE];
-    float highs[CB_SKYLINE_TILE];  /* No ray in the frustum rises faster than this. */
+    float highs[CB_SKYLINE_TILE];  /* None of its rays in the frustum rises faster. */
     uint8_t open[CB_SKYLINE_TILE]; /* 255 where those rays may be under the tops, and otherwise 0 */
     float least_slope;
     float most_slope; /* in the frustum */
     int32_t index;
     uint32_t open_bits; /* `open` as bits after a march, and otherwise 0 only if none is */
+    bool is_lower;      /* It holds rays that passed under a run, and another tile those over it. */
 } cb_skyline_tile;
 
 /* Far from the eye, slopes are kept in 16-bit words: the height over the eye at the layer's `unit`

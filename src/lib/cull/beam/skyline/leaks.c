@@ -16,7 +16,6 @@
 #define WIDEST 0.95F
 /* If the eyes spread wider than this, leaks would be too narrow and too many to be worth it. */
 #define MOST_SPREAD 0.5
-#define LIFTED_PLANES 8   /* Open wedges are tested against the blocks at one plane in this many. */
 #define FIRST_CREDIT 4096 /* steps */
 /* Leaks that are under way may overdraw the credit by this much, and by as much again for each
  * layer so far. */
@@ -269,50 +268,4 @@ void cb_leaks_start(cb_skyline *skyline, const cb_skyline_entry *entry)
 void cb_leaks_finish(cb_skyline *skyline)
 {
     run_leaks(skyline, 1);
-}
-
-/* ---- Open wedges ---- */
-
-/* The opaque blocks of a cell in a slab of the layer, from height y to the top of that chunk. */
-static inline uint32_t opaque_from(const cb_skyline *skyline, int32_t cell, int32_t slab, int32_t y)
-{
-    const cb_skyline_line *line = &skyline->lines[cell >> 4];
-    const uint32_t *columns = line->blocks[cb_skyline_slot(line->facts[CB_LINE_BASE], y >> 4)];
-    const int32_t at = skyline->face->axis == 0 ? 16 * slab + (cell & 15) : 16 * (cell & 15) + slab;
-    return (columns[at] & CB_COLUMN_OPAQUE) >> (y & 15);
-}
-
-/* Raises each open wedge over the opaque blocks, if any, in which its lowest rays reach a plane. */
-static void lift_at_plane(const cb_skyline *skyline, cb_skyline_tile *tile, int plane)
-{
-    const cb_leak_eye eye = skyline->leaks.eye;
-    const cb_skyline_layer *layer = skyline->layer;
-    const float depth = layer->middle[plane], width = depth / (float)layer->resolution;
-    const int32_t slab = (plane - 1) ^ (skyline->face->sign > 0 ? 0 : 15);
-    for (uint32_t open = tile->open_bits; open; open &= open - 1) {
-        const int i = cb_ctz32(open);
-        const float place = (float)(CB_SKYLINE_TILE * tile->index - layer->resolution + i);
-        const float slope = tile->slopes[i];
-        const int32_t y =
-            cb_skyline_block(slope * depth + eye.height - eye.rise - fabsf(slope) * eye.reach);
-        const int32_t first = (int32_t)(place * width + eye.left);
-        const int32_t last = (int32_t)((place + 1) * width + eye.right);
-        uint32_t opaque =
-            opaque_from(skyline, first, slab, y) & opaque_from(skyline, last, slab, y);
-        for (int32_t cell = first + 1; cell < last; cell++)
-            opaque &= opaque_from(skyline, cell, slab, y);
-        const float rise = (float)(y + cb_ctz32(~opaque)) - eye.height - eye.rise;
-        const float over =
-            CB_MIN(rise * layer->inverses[0][plane], rise * layer->inverses[1][plane]);
-        tile->slopes[i] = CB_MAX(slope, opaque & 1 ? over : slope);
-    }
-}
-
-void cb_leaks_lift(const cb_skyline *skyline, cb_skyline_tile *tile)
-{
-    for (int plane = LIFTED_PLANES; plane <= 16; plane += LIFTED_PLANES)
-        if (plane > skyline->layer->first_plane)
-            lift_at_plane(skyline, tile, plane);
-    const float first = cb_least_of_16(tile->slopes), second = cb_least_of_16(tile->slopes + 16);
-    tile->least_slope = CB_MIN(first, second);
 }

@@ -63,6 +63,13 @@ void cb_record_row(const cb_skyline *skyline)
     float *row = face->record + (size_t)face->rows++ * 2 * (size_t)skyline->preset.resolution;
     memcpy(row + face->wedges.first, skyline->slopes + face->wedges.first,
            (size_t)(face->wedges.last - face->wedges.first + 1) * sizeof *row);
+    for (size_t i = 0; skyline->has_lower_tiles && i < skyline->tile_count; i++) {
+        const cb_skyline_tile *tile = &skyline->tiles[i];
+        for (int32_t k = 0; tile->is_lower && k < CB_SKYLINE_TILE; k++) {
+            float *least = &row[(CB_SKYLINE_TILE * tile->index + k) >> skyline->doublings];
+            *least = CB_MIN(*least, tile->slopes[k]);
+        }
+    }
     for (size_t i = 0; i < skyline->leaks.waiting_count; i++) {
         const cb_leak *leak = &skyline->leaks.waiting[i];
         const cb_beam_span wedges = wedges_between(skyline, face, leak->left, leak->right);

@@ -175,6 +175,7 @@ static bool seed_tile(cb_skyline_tile *tile, int32_t index, int32_t resolution,
     tile->most_slope = CB_MAX(most, -CB_SKYLINE_STEEP);
     tile->index = index;
     tile->open_bits = 0;
+    tile->is_lower = false;
     memset(tile->open, 0, sizeof tile->open);
     return most > -BEYOND;
 }

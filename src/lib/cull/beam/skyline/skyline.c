@@ -41,7 +41,7 @@ void cb_skyline_lay_out(cb_skyline *skyline, cb_skyline_preset preset, int32_t m
     const size_t layers = (size_t)max_distance + 1;
     const size_t lines = 2 * (layers + CB_SKYLINE_OVERLAP) + 1;
     const size_t wedges = 2 * (size_t)preset.resolution;
-    const size_t tiles = (wedges << doublings) / CB_SKYLINE_TILE;
+    const size_t tiles = 2 * (wedges << doublings) / CB_SKYLINE_TILE; /* half of them lower ones */
     cb_leaks *leaks = &skyline->leaks;
     leaks->capacity = LEAKS_AT_ONCE + LEAKS_PER_LAYER * layers;
 
@@ -88,6 +88,7 @@ static void split_tile(cb_skyline_tile *restrict half, const cb_skyline_tile *re
     half->least_slope = cb_least_of_16(slopes);
     half->most_slope = whole->most_slope;
     half->index = 2 * whole->index + which;
+    half->is_lower = whole->is_lower;
     half->open_bits = whole->open_bits;
 }
 
@@ -100,6 +101,22 @@ static void double_resolution(cb_skyline *skyline)
     }
     skyline->tile_count *= 2;
     skyline->doublings++;
+}
+
+/* Puts lower tiles in their places, which only a few are far from. */
+static void sort_tiles(cb_skyline *skyline)
+{
+    cb_skyline_tile *tiles = skyline->tiles;
+    for (size_t i = 1; i < skyline->tile_count; i++) {
+        size_t place = i;
+        while (place > 0 && tiles[place - 1].index > tiles[i].index)
+            place--;
+        if (place < i) {
+            const cb_skyline_tile tile = tiles[i];
+            memmove(tiles + place + 1, tiles + place, (i - place) * sizeof tile);
+            tiles[place] = tile;
+        }
+    }
 }
 
 /* Bounds on where rays can be in the current layer, for any eye. */
@@ -144,7 +161,8 @@ static cb_beam_span lines_under(const layer_bounds *bounds, const cb_skyline_til
     return (cb_beam_span){(int32_t)first >> 4, (int32_t)last >> 4};
 }
 
-/* Whether a tile's rays have all been stopped, or have left the scene for good. */
+/* Whether a tile's rays have all been stopped, or have left the scene for good. A lower one
+ * stays even then, since the record has no other way to remember it. */
 static bool is_finished(const layer_bounds *bounds, const cb_skyline_tile *tile, cb_beam_span lines)
 {
     const bool is_aside = tile->index < bounds->rightward ? lines.last < bounds->lines.first
@@ -153,7 +171,8 @@ static bool is_finished(const layer_bounds *bounds, const cb_skyline_tile *tile,
                          (tile->least_slope * bounds->near + bounds->low > bounds->scene_high);
     const bool is_under = (tile->most_slope <= 0) &
                           (tile->most_slope * bounds->near + bounds->high < bounds->scene_low);
-    return (tile->least_slope > tile->most_slope) | is_aside | is_over | is_under;
+    return (tile->least_slope > tile->most_slope) |
+           ((is_aside | is_over | is_under) & !tile->is_lower);
 }
 
 /* Chunks over those that a stack describes are kept if any ray is as low as they are. */
@@ -365,8 +384,9 @@ static void march_tile(cb_skyline *skyline, cb_skyline_entry *entry)
     if (skyline->trace->leaking_slabs)
         cb_leaks_start(skyline, entry);
     if (tile->open_bits)
-        cb_leaks_lift(skyline, tile);
-    cb_record_tile(skyline, tile);
+        cb_skyline_raise_open(skyline, tile);
+    if (!tile->is_lower)
+        cb_record_tile(skyline, tile);
 }
 
 static void march_tiles(cb_skyline *skyline)
@@ -393,6 +413,8 @@ static void cross_layer(cb_skyline *skyline)
     const int32_t depth = 16 * skyline->index;
     while (needs_doubling(skyline, skyline->doublings, depth + 16 - face->eye_depth[0]))
         double_resolution(skyline);
+    if (skyline->has_lower_tiles)
+        sort_tiles(skyline);
     layer->resolution = skyline->preset.resolution << skyline->doublings;
     layer->first_slab = depth > 0 ? 0 : CB_MIN((int)face->eye_depth[0], 15);
     layer->start = depth - face->eye_depth[0] - layer->reach;
@@ -420,6 +442,7 @@ static void sweep_face(cb_skyline *skyline, int side, bool with_leaks)
     skyline->layer->reach = rays->reach[skyline->face->axis];
     skyline->layer->spread = 2 * (rays->reach[0] + rays->reach[2]);
     skyline->window_base = INT32_MIN;
+    skyline->has_lower_tiles = false;
     cb_leaks_reset(skyline, with_leaks);
     cb_record_start(skyline);
     const int32_t last = cb_beam_layers(skyline->pass, side).last;

@@ -120,6 +120,7 @@ typedef struct cb_skyline {
     cb_skyline_face *face;
     cb_skyline_tile *tiles; /* those that may still reach something, in order */
     size_t tile_count;
+    bool has_lower_tiles; /* or has had them */
     int doublings;
     float *slopes; /* the wedges' part of the record's next row */
     /* Those that eight layers cross. */
@@ -250,9 +251,10 @@ void cb_leaks_enter(cb_skyline *skyline);
 void cb_leaks_start(cb_skyline *skyline, const cb_skyline_entry *entry);
 void cb_leaks_finish(cb_skyline *skyline);
 
-/* From leaks.c: after a march, raises each open wedge whose lowest rays have ended in rock. They
- * would otherwise go on down, and keep every cave on the way. */
-void cb_leaks_lift(const cb_skyline *skyline, cb_skyline_tile *tile);
+/* From open.c: after a march, raises a tile's open wedges over what has stopped their rays. It may
+ * add a lower tile at the end of the list. */
+void cb_skyline_raise_open(cb_skyline *skyline, cb_skyline_tile *tile);
+
 /* From record.c: starts the face's record, notes a tile's slopes, and adds the next layer's row. */
 void cb_record_start(cb_skyline *skyline);
 void cb_record_tile(const cb_skyline *skyline, const cb_skyline_tile *tile);
