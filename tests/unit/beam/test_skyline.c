@@ -68,7 +68,8 @@ static void build(int kind)
         fill(at_x, roll(200), at_z, 1, 1, 1, false);
     }
     if (kind == SLAB || kind == CAVE)
-        fill(x, kind == SLAB ? 2 * y : y / 2, z, width, 1 + roll(4), depth, kind == SLAB);
+        fill(x, kind == SLAB ? y + 12 : y / 2, z, width, 1 + roll(kind == SLAB ? 24 : 4), depth,
+             kind == SLAB);
     for (int i = 0; kind == RUBBLE && i < 300; i++) {
         const int place = roll(width * depth * 12);
         fill(x + place % width, y + place / width % 12, z + place / width / 12, 1, 1, 1, i % 4);

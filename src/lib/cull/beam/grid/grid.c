@@ -2,9 +2,11 @@
 #include "lib/cull/beam/grid/grid.h"
 
 #include <assert.h>
+#include <math.h>
 
 #define MOST_SLICES 2048          /* in a layer. Any more chunks there hide nothing. */
 #define MOST_RECORD_BYTES 0xc0000 /* for a face. Once they are used, its last entry is reused. */
+#define DEEP_ROCK 3               /* blocks on every side of the eye */
 
 /* Whether a footprint could be wider than the kernels allow by the far side of a layer. */
 static bool needs_doubling(int32_t resolution, int32_t layer, double spread)
@@ -161,7 +163,7 @@ static int32_t start_face(cb_beam_grid *grid, int side)
         memcpy(cb_beam_row(grid->buried.beams, grid->open.rows.first),
                cb_beam_row(grid->open.beams, grid->open.rows.first), bytes_in_use(&grid->open));
     }
-    return cb_beam_layers(grid->pass, side).last;
+    return grid->gives_up ? -1 : cb_beam_layers(grid->pass, side).last;
 }
 
 static void sweep_face(cb_beam_grid *grid, int side)
@@ -187,14 +189,46 @@ static void sweep_face(cb_beam_grid *grid, int side)
     }
 }
 
+/* Whether the eye and 26 blocks around it are opaque. From there most beams stay buried to the end
+ * of the range, so a sweep is long and hides little. */
+static bool is_deep_in_rock(const cb_beam_pass *pass)
+{
+    const cb_beam_rays *rays = pass->rays;
+    if (!pass->starts_in_rock || pass->is_oblique || rays->camera.near_plane == 0)
+        return false;
+    int32_t at[3];
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = (int32_t)floor(rays->camera.eye[axis]);
+    for (int32_t y = at[1] - DEEP_ROCK; y <= at[1] + DEEP_ROCK; y += DEEP_ROCK) {
+        for (int32_t z = at[2] - DEEP_ROCK; z <= at[2] + DEEP_ROCK; z += DEEP_ROCK) {
+            for (int32_t x = at[0] - DEEP_ROCK; x <= at[0] + DEEP_ROCK; x += DEEP_ROCK) {
+                const cb_chunk_pos pos = {cb_chunk_of(x), cb_chunk_of(y), cb_chunk_of(z)};
+                const cb_region *region = cb_store_region(&pass->scene->store, pos);
+                const cb_beam_chunk *chunk =
+                    region ? cb_beam_occluder(region, cb_region_slot(pos)) : NULL;
+                if (!chunk || !(chunk->opaque[16 * (y & 15) + (z & 15)] >> (x & 15) & 1))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
 void cb_beam_grid_sweep(cb_beam_grid *grid, cb_beam_pass *pass)
 {
     grid->pass = pass;
     grid->kernels = pass->scene->kernels;
     grid->starts_in_rock = pass->starts_in_rock;
+    grid->gives_up = is_deep_in_rock(pass);
     cb_beam_marks_clear(&pass->marks);
     for (int side = 0; side < CB_SIDES; side++)
         sweep_face(grid, side);
+    if (grid->gives_up) {
+        cb_cull_result all = {.chunks = pass->kept};
+        cb_store_keep_candidates(&pass->scene->store, &pass->rays->camera, &all);
+        pass->kept_count = all.count;
+        return;
+    }
     /* Beams overhang the frustum a little. */
     size_t count = 0;
     for (size_t i = 0; i < pass->kept_count; i++) {

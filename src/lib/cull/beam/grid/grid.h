@@ -82,6 +82,7 @@ typedef struct cb_beam_grid {
     /* The frame. */
     cb_beam_pass *pass;
     bool starts_in_rock;
+    bool gives_up; /* It leaves every beam open, and keeps the whole frustum. */
     cb_beam_record records[CB_SIDES];
     size_t record_size;
 
