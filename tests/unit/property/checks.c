@@ -132,10 +132,27 @@ static bool cull(player *self, int index, const cb_camera *camera, int frame)
 typedef struct demand {
     int frame;
     cb_camera camera;
+    cb_truth *floor_caster;
     cb_truth_result seen;
     cb_box boxes[MAX_PROBES];
     size_t box_count;
 } demand;
+
+/* This casts the frame again, so each culler gets it only now and then. */
+static void check_floors(player *self, int index, const char *spec, const demand *need,
+                         tally *result)
+{
+    const cb_cull_result *answer = cb_view_result(cb_culler_view(self->cullers[index]));
+    cb_truth_result under;
+    if (!answer->has_floors || (need->frame + index) % 4 != 0)
+        return;
+    require(cb_truth_cast_under_floors(need->floor_caster, self->world, &need->camera, answer,
+                                       &under, &error));
+    if (under.chunks.count > 0)
+        report(result, FALSE_CULL, self->scene, need->frame, spec,
+               "with --floors, pixel %d,%d sees a face under a floor", under.pixels[0].x,
+               under.pixels[0].y);
+}
 
 static void check_frame(player *self, int index, const char *spec, const demand *need,
                         tally *result)
@@ -154,6 +171,7 @@ static void check_frame(player *self, int index, const char *spec, const demand 
                need->seen.pixels[i].x, need->seen.pixels[i].y, note);
         return;
     }
+    check_floors(self, index, spec, need, result);
     uint8_t visible[MAX_PROBES];
     cb_culler_test_boxes(self->cullers[index], need->boxes, need->box_count, visible);
     const uint8_t *hidden = memchr(visible, 0, need->box_count);
@@ -171,10 +189,12 @@ void check_safety(const scenario *scene, const spec_list *specs, bool lagging, t
     open_player(&play, scene, specs, CB_ISA_AUTO);
     load(&play, lagging && scene->seed % 2 ? 6 : 0);
     cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1}, &error);
-    require(truth);
+    cb_truth *floor_caster = cb_truth_create(&(cb_truth_options){.threads = 1}, &error);
+    require(truth && floor_caster);
     for (int frame = 0; frame < SCENARIO_FRAMES; frame++) {
         play_edits(&play, frame, lagging);
-        demand need = {.frame = frame, .camera = scenario_camera(scene, frame)};
+        demand need = {
+            .frame = frame, .camera = scenario_camera(scene, frame), .floor_caster = floor_caster};
         require(cb_truth_cast(truth, play.world, &need.camera, &need.seen, &error));
         need.box_count =
             make_probes(play.world, &need.camera, &need.seen, &play.random, need.boxes);
@@ -185,6 +205,7 @@ void check_safety(const scenario *scene, const spec_list *specs, bool lagging, t
         result->boxes += need.box_count;
     }
     cb_truth_destroy(truth);
+    cb_truth_destroy(floor_caster);
     close_player(&play);
 }
 
