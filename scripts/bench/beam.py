@@ -1,120 +1,143 @@
-#!/usr/bin/python3
-"""Measures beam beside an earlier one, which is given as a --culler spec."""
+#!/usr/bin/env python3
+"""Measures beam on the sample views and over towns, and what its floors save."""
 
 import argparse
+import csv
+import io
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
 
 import common
 
-BEST = "beam:quality=best"
-COVERED = [*common.CAVES, *common.CASTLE]
-HEADER = ["Work", "Earlier ms", "ms", "Speed-up", "Earlier efficiency", "Efficiency", "False culls"]
+Frames = list[dict[str, float]]
+
+QUALITIES = ["beam:quality=fast", "beam", "beam:quality=best"]
+CAMERAS = 12
+TOWN_CHUNKS = 270  # wide enough for a distance of 128 from its middle
 
 
-def efficiency(run: common.Run) -> str:
-    summary = run["summary"]
-    return f"{summary['efficiency_pct']:.1f} / {summary['quad_efficiency_pct']:.1f}"
+def total(frames: Frames, column: str) -> float:
+    return sum(frame[column] for frame in frames)
 
 
-def speed_up(earlier: common.Run, run: common.Run) -> float:
-    return float(earlier["summary"]["ms_mean"] / run["summary"]["ms_mean"])
+def mean_ms(frames: Frames) -> float:
+    return total(frames, "ms") / len(frames)
 
 
-def row(name: str, earlier: common.Run, run: common.Run) -> list[object]:
+def efficiency(frames: Frames) -> float:
+    return 100 * total(frames, "hidden_culled_quads") / total(frames, "hidden_quads")
+
+
+def compare(args: argparse.Namespace, specs: Sequence[str], *words: object) -> list[Frames]:
+    """Each culler's frames, from one interleaved run."""
+    options = [*common.culler_options(specs), "--isa", args.isa]
+    return [run["frames"] for run in common.measure(args, "compare", *words, *options)]
+
+
+def by_distance(
+    args: argparse.Namespace,
+    specs: Sequence[str],
+    world: Path,
+    cameras: str,
+    distances: Sequence[int],
+    *words: object,
+) -> dict[int, list[Frames]]:
+    """One path holds the cameras at every distance, so each culler prepares the world once."""
+    columns = ["x", "y", "z", "yaw", "pitch"]
+    poses = [[row[name] for name in columns] for row in csv.DictReader(io.StringIO(cameras))]
+    lines = [[*columns, "distance"], *([*pose, str(d)] for d in distances for pose in poses)]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "cameras.csv"
+        path.write_text("".join(",".join(line) + "\n" for line in lines), encoding="utf-8")
+        runs = compare(args, specs, "--world", world, "--path", path, *words)
+    count = len(poses)
+    return {d: [run[i * count : (i + 1) * count] for run in runs] for i, d in enumerate(distances)}
+
+
+def city(args: argparse.Namespace, kind: str) -> tuple[Path, str]:
+    """Augsburg, and one of its view sets."""
+    cameras = (args.samples / "views" / f"augsburg.{kind}.csv").read_text(encoding="utf-8")
+    return args.samples / "worlds" / "luanti" / "augsburg.cbw", cameras
+
+
+def town(args: argparse.Namespace, folder: Path, chunks: int) -> tuple[Path, str]:
+    """A generated town, and cameras from a generated flight over its middle."""
+    world = folder / "town.cbw"
+    common.cullbench(args, "gen", "world", "town", "--size", chunks, "--seed", 1, "-o", world)
+    path = ["--crop=-96,-96:96,96", "--fps", 1, "--length", CAMERAS]
+    return world, common.cullbench(args, "gen", "path", "fly", "--world", world, *path)
+
+
+def view_row(args: argparse.Namespace, name: str) -> list[object]:
+    runs = compare(args, QUALITIES, *common.view_options(args, name), "--truth", "--repeat", 9)
+    cells = [text for run in runs for text in (f"{mean_ms(run):.3f}", f"{efficiency(run):.1f}")]
+    return [name, *cells, round(sum(total(run, "false_culls") for run in runs))]
+
+
+def distance_rows(
+    args: argparse.Namespace, name: str, views: tuple[Path, str], distances: Sequence[int]
+) -> list[list[object]]:
+    found = by_distance(args, ["beam"], *views, distances, "--truth", "--repeat", 5)
     return [
-        name,
-        f"{earlier['summary']['ms_mean']:.3f}",
-        f"{run['summary']['ms_mean']:.3f}",
-        f"{speed_up(earlier, run):.2f}",
-        efficiency(earlier),
-        efficiency(run),
-        run["summary"]["false_culls"],
+        [name, d, f"{mean_ms(run):.3f}", f"{efficiency(run):.1f}", round(total(run, "false_culls"))]
+        for d, (run,) in found.items()
     ]
 
 
-def compare(args: argparse.Namespace, *words: object, best: bool = False) -> list[common.Run]:
-    """The earlier culler and this one, interleaved; with `best`, both at that quality too."""
-    specs = [args.earlier, "beam"]
-    if best:
-        specs += [f"{args.earlier}{',' if ':' in args.earlier else ':'}quality=best", BEST]
-    return common.measure(args, "compare", *words, *common.culler_options(specs))
+def floor_row(args: argparse.Namespace, name: str, *words: object) -> list[object]:
+    scene = [*words, "--mesher", "naive", "--repeat", 1, "--warmup", 0]
+    (whole,) = compare(args, ["beam"], *scene)
+    (cut,) = compare(args, ["beam"], *scene, "--floors", "--truth", "--screen", "960x540")
+    before, after = (total(run, "drawn_quads") / len(run) for run in (whole, cut))
+    shares = [f"{before:,.0f}", f"{after:,.0f}", f"{after / before:.2f}"]
+    return [name, *shares, round(total(cut, "false_culls"))]
 
 
-def open_air(args: argparse.Namespace) -> str:
-    rows, warm, cold = [], [], []
-    for name in common.OPEN_AIR:
-        views = common.view_options(args, name)
-        runs = compare(args, *views, "--truth", "--repeat", 15)
-        warm.append(speed_up(*runs))
-        cold.append(speed_up(*compare(args, *views, "--cold", "--repeat", 3)))
-        rows.append([*row(name, *runs), f"{cold[-1]:.2f}"])
-    return (
-        common.table([*HEADER, "Cold speed-up"], rows)
-        + f"\n\nGeometric means of the speed-ups: {common.geometric_mean(warm):.2f} warm and "
-        + f"{common.geometric_mean(cold):.2f} cold."
-    )
+def city_floor_row(args: argparse.Namespace, kind: str, distance: int) -> list[object]:
+    path = args.samples / "views" / f"augsburg.{kind}.csv"
+    scene = ["--world", city(args, kind)[0], "--path", path, "--distance", distance]
+    return floor_row(args, f"augsburg.{kind}, distance {distance}", *scene)
 
 
-def city_views(args: argparse.Namespace, kind: str) -> list[object]:
-    world = args.samples / "worlds" / "luanti" / "augsburg.cbw"
-    return ["--world", world, "--path", args.samples / "views" / f"augsburg.{kind}.csv"]
-
-
-def thin_walls(args: argparse.Namespace) -> str:
-    rows = []
-    for kind, distance in [("walk", 64), ("fly", 12), ("fly", 64)]:
-        words = [*city_views(args, kind), "--distance", distance, "--truth"]
-        runs = compare(args, *words, best=kind == "fly")
-        rows.append(row(f"augsburg.{kind}, distance {distance}", *runs[:2]))
-        if runs[2:]:
-            rows.append(row("The same, both with `quality=best`", *runs[2:]))
-    for scene in ("city-flight", "town-flight", "town"):
-        file = common.ROOT / "scenes" / f"{scene}.json"
-        rows.append(row(f"`{scene}`", *compare(args, file, "--truth", "--repeat", 3)))
-    return common.table(HEADER, rows)
-
-
-def covered(args: argparse.Namespace) -> str:
-    rows = [
-        row(name, *compare(args, *common.view_options(args, name), "--truth", "--repeat", 15))
-        for name in COVERED
-    ]
-    return common.table(HEADER, rows)
-
-
-def spare_range(args: argparse.Namespace) -> str:
-
-    views = common.view_options(args, "natural-1.18.1.high")
-    runs = compare(args, *views, "--sweep", "distance=16,128", "--repeat", 15)
-    rows = []
-    for name, is_own in [("Earlier", False), ("This one", True)]:
-        own = [run for run in runs if (run["settings"]["culler"] == "beam") == is_own]
-        near, far = (run["summary"]["ms_mean"] for run in own)
-        rows.append([name, f"{near:.3f}", f"{far:.3f}", f"{far / near:.2f}"])
-    return common.table(["", "ms at 16", "ms at 128", "Ratio"], rows)
+def make_parser() -> argparse.ArgumentParser:
+    parser = common.make_parser(__doc__)
+    parser.add_argument("--isa", default="avx2")
+    parser.add_argument("--farthest", type=int, default=128, help="the greatest distance")
+    return parser
 
 
 def main() -> None:
-    parser = common.make_parser(__doc__)
-    parser.add_argument(
-        "earlier", help="such as plugin:file=beam-0.1.0.so; docs/beam.md says how to build one"
-    )
-    args = parser.parse_args()
+    args = make_parser().parse_args()
+    distances = [d for d in (12, 24, 32, 64, 128) if d <= args.farthest]
+    with tempfile.TemporaryDirectory() as folder:
+        views = town(args, Path(folder), TOWN_CHUNKS - 2 * (128 - args.farthest))
+        towns = distance_rows(args, "Generated town, in flight", views, distances)
+    for kind in ("fly", "walk"):
+        within = [d for d in distances if d <= 64]
+        towns += distance_rows(args, f"augsburg.{kind}", city(args, kind), within)
+    floors = [city_floor_row(args, "fly", 32), city_floor_row(args, "walk", 32)]
+    floors.append(floor_row(args, "`town-flight`", "town-flight", "--frames", "0:600:30"))
+    for name in [*common.OPEN_AIR, common.CASTLE[0]]:
+        floors.append(floor_row(args, name, *common.view_options(args, name)))
+    qualities = ["`fast` ms", "Efficiency", "Default ms", "Efficiency", "`best` ms", "Efficiency"]
     common.write_page(
         args,
         "beam",
-        "beam beside an earlier release",
-        "Each row is one interleaved `compare` of fresh frames, with nothing reused. Times are "
-        "means. Efficiency is the percentage of what is hidden that was culled, by chunks / by "
-        "quads.",
-        "## Open air",
-        open_air(args),
-        "## Thin walls",
-        thin_walls(args),
-        "## Caves and a castle",
-        covered(args),
-        "## Range beyond the world's edge",
-        "`natural-1.18.1.high`, whose world ends at most about 16 chunks from each eye.",
-        spare_range(args),
+        "beam",
+        f"Mean times of fresh frames, with nothing reused, warm, with `--isa {args.isa}`. "
+        "Efficiency is the percentage of the hidden quads that were culled.",
+        "## The sample views",
+        "At distance 12, with the three qualities interleaved.",
+        common.table(
+            ["Views", *qualities, "False culls"], [view_row(args, n) for n in common.VIEW_SETS]
+        ),
+        "## Towns",
+        common.table(["Views", "Distance", "ms", "Efficiency", "False culls"], towns),
+        "## Floors",
+        "Mean quads drawn with `--mesher naive`. Every frame finds its floors, so `--floors` adds "
+        "no culling time. A false cull here includes any visible face under a floor.",
+        common.table(["Views", "Whole chunks", "With floors", "Share", "False culls"], floors),
     )
 
 
