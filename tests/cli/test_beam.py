@@ -40,3 +40,12 @@ def test_a_mountain_that_rays_pass_under_still_hides_what_is_behind_it(cullbench
     assert both["planes"] == 0
     assert both["candidates"] > alone["candidates"]
     assert both["drawn"] == alone["drawn"]
+
+
+def test_a_ray_that_just_clears_its_underside_is_not_lost(cullbench, tmp_path):
+    mountain = ([-40, 17, 40], [24, 70, 72])
+    block = ([0, 16, 120], [1, 17, 121])
+    alone = frame_of(cullbench, tmp_path, [GROUND, mountain], (0.5, 16.9, 0.5))
+    both = frame_of(cullbench, tmp_path, [GROUND, mountain, block], (0.5, 16.9, 0.5))
+    assert both["planes"] == 0
+    assert both["drawn"] == alone["drawn"] + 1
