@@ -121,26 +121,26 @@ static int32_t ray_block(const footprint *at, float slope, bool highest)
 }
 
 /* Takes from wedge i the rays at its bottom that are in rock, and in a lower tile those at its top
- * too. If there are none, a run overhead splits it. Returns the lower tile, which may be new. */
+ * too. In any other, a run overhead splits it. Returns the lower tile, which may be new. */
 static cb_skyline_tile *cut_wedge(cb_skyline *skyline, const footprint *at, cb_skyline_tile *tile,
                                   int i, cb_skyline_tile *lower)
 {
     const int32_t lowest = ray_block(at, tile->slopes[i], false);
-    int32_t top = gap_from(at, lowest);
+    const int32_t clear = gap_from(at, lowest);
+    if (clear > lowest)
+        tile->slopes[i] = CB_MAX(tile->slopes[i], slope_to(at, clear, false));
     if (tile->is_lower) {
         const int32_t highest = ray_block(at, tile->highs[i], true), gap = gap_up_to(at, highest);
         if (gap < highest)
             tile->highs[i] = CB_MIN(tile->highs[i], slope_to(at, gap + 1, true));
-    } else if (top == lowest) {
+    } else {
         const cb_beam_span run = common_run(at);
-        if (run.first > lowest && run.last - run.first + 1 >= THINNEST_RUN &&
+        if (run.first > clear && run.last - run.first + 1 >= THINNEST_RUN &&
             (lower || (lower = add_lower_tile(skyline, tile)))) {
             hand_down(lower, tile, i, slope_to(at, run.first, true));
-            top = run.last + 1;
+            tile->slopes[i] = CB_MAX(tile->slopes[i], slope_to(at, run.last + 1, false));
         }
     }
-    if (top > lowest)
-        tile->slopes[i] = CB_MAX(tile->slopes[i], slope_to(at, top, false));
     if (tile->slopes[i] > tile->highs[i])
         tile->slopes[i] = CB_SKYLINE_STEEP;
     return lower;
