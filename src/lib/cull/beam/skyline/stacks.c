@@ -2,6 +2,7 @@
  * knows of its neighbours. */
 #include "lib/cull/beam/skyline/stacks.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -166,6 +167,7 @@ static void exchange_sides(cb_stacks *stacks, cb_store *store, cb_stack *stack, 
         if (memcmp(tops, neighbour->body->beside[side ^ 1], sizeof tops) == 0)
             continue;
         cb_stack *owned = &own_stack(stacks, store, x, z)->stacks[cb_stack_place(x, z)];
+        assert(owned->body);
         memcpy(owned->body->beside[side ^ 1], tops, sizeof tops);
         cb_stack_find_holes(owned);
     }
