@@ -2,6 +2,14 @@
 
 #include <stdlib.h>
 
+void *cb_memmem(const void *bytes, size_t size, const void *wanted, size_t length)
+{
+    for (size_t at = 0; at + length <= size; at++)
+        if (memcmp((const char *)bytes + at, wanted, length) == 0)
+            return (char *)bytes + at;
+    return NULL;
+}
+
 char *cb_stpcpy(char *to, const char *from)
 {
     const size_t length = strlen(from);

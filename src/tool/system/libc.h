@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+void *cb_memmem(const void *bytes, size_t size, const void *wanted, size_t length);
 char *cb_stpcpy(char *to, const char *from);
 char *cb_strchrnul(const char *text, int c);
 char *cb_strndup(const char *text, size_t most);
@@ -12,6 +13,7 @@ char *cb_strsep(char **rest, const char *separators);
 
 #ifndef __GLIBC__
 #undef stpcpy
+#define memmem cb_memmem
 #define stpcpy cb_stpcpy
 #define strchrnul cb_strchrnul
 #define strndup cb_strndup
