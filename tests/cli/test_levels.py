@@ -143,6 +143,18 @@ def test_the_gate_and_render_name_a_lost_node(binary, cullbench, tmp_path):
         assert "0,0,768 to 255,255,1023" in done.stdout
 
 
+def test_the_gate_notices_when_the_scenes_own_levels_change(cullbench, tmp_path):
+    def write(lod):
+        return write_scene(
+            tmp_path, boxes(("stone", [3, 3, 900])), {"fov": 5}, distance=99, lod=lod
+        )
+
+    cullbench("run", write(4), "--screen=96x54", "--repeat=1", "--json=base.json")
+    cullbench("check", "base.json", "--gates=culling")
+    write(5)
+    assert 'the setting "lod"' in cullbench("check", "base.json", "--gates=culling", code=1).stderr
+
+
 NODES = {
     "blocks": {"stone": "opaque"},
     "chunks": [{"at": at, "runs": "stone*4096"} for at in ([0, 0, 1, 2], [0, 0, 5])],

@@ -47,6 +47,8 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
                                    .sweep = model->sweep,
                                    .reference = reference_of(model, models, count)};
         jobs[i].settings.lens = lens_with_only(model->settings.lens, model->view_given);
+        if (!(model->view_given & CB_VIEW_LOD))
+            jobs[i].settings.lod = 0;
         if (how->truth != CB_TRUTH_AS_STORED)
             jobs[i].settings.truth = how->truth == CB_TRUTH_ON;
     }

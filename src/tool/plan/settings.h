@@ -47,7 +47,7 @@ static inline size_t cb_frame_count(cb_frame_range frames)
 }
 
 /* The parts of a cb_lens. */
-enum { CB_VIEW_DISTANCE = 1, CB_VIEW_FOV = 2, CB_VIEW_SCREEN = 4 };
+enum { CB_VIEW_DISTANCE = 1, CB_VIEW_FOV = 2, CB_VIEW_SCREEN = 4, CB_VIEW_LOD = 8 };
 
 #define CB_MAX_STREAM_BUDGET 1000000
 #define CB_MAX_STREAM_WORKERS 64

@@ -50,7 +50,8 @@ static void name_run(cb_run *run, const cb_scenario *scene, const cb_settings *s
         run->settings.label = cb_settings_describe(&run->settings, &run->pool);
     run->view_given = (settings->lens.distance >= 0 ? CB_VIEW_DISTANCE : 0U) |
                       (settings->lens.fov > 0 ? CB_VIEW_FOV : 0U) |
-                      (settings->lens.width_px > 0 ? CB_VIEW_SCREEN : 0U);
+                      (settings->lens.width_px > 0 ? CB_VIEW_SCREEN : 0U) |
+                      (settings->lod > 0 ? CB_VIEW_LOD : 0U);
     run->settings.lens = cb_scenario_lens(scene, settings);
     run->settings.lod = cb_scenario_lod(scene, settings);
     run->settings.path_wins = scene->path_columns;

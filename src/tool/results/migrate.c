@@ -29,7 +29,7 @@ static bool copy(cJSON *object, const char *from, const char *to)
 static bool migrate_from_0_1(cJSON *run)
 {
     bool ok = supply(member(run, "settings"), "overrides",
-                     cJSON_CreateStringArray(cb_view_part_names, CB_VIEW_PARTS));
+                     cJSON_CreateStringArray(cb_view_part_names, 3));
     const cJSON *passes = member(member(run, "summary"), "passes");
     for (cJSON *pass = passes ? passes->child : NULL; ok && pass; pass = pass->next)
         ok = copy(pass, "total_ms", "steady_ms");

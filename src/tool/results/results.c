@@ -8,7 +8,7 @@
 
 const char *const cb_column_lists[CB_COLUMN_KINDS] = {"stages", "counters", "timers", "updates",
                                                       "scores"};
-const char *const cb_view_part_names[CB_VIEW_PARTS] = {"distance", "fov", "screen"};
+const char *const cb_view_part_names[CB_VIEW_PARTS] = {"distance", "fov", "screen", "lod"};
 
 const cb_column *cb_run_column(const cb_run *run, const char *name)
 {

@@ -96,7 +96,7 @@ typedef struct cb_instructions {
     cb_profile prepare;    /* the whole of a pass's loading, edits and streaming */
 } cb_instructions;
 
-#define CB_VIEW_PARTS 3
+#define CB_VIEW_PARTS 4
 extern const char *const cb_view_part_names[CB_VIEW_PARTS]; /* by bit */
 
 /* Owns all that it points to, through its pool. */
@@ -104,7 +104,7 @@ typedef struct cb_run {
     const char *scene, *config;
     /* Repeats the run as it stands: the lens is filled in, and the label is the config. */
     cb_settings settings;
-    unsigned view_given; /* the parts of the lens that were options, and not the scene's */
+    unsigned view_given; /* the parts of the view that were options, and not the scene's */
     uint64_t world_hash, path_hash;
     cb_origin origin;
     uint64_t plugin_hashes[CB_MAX_CHAIN];
