@@ -16,10 +16,16 @@
 #define CB_UNROLL(count) CB_PRAGMA(GCC unroll count)
 #define CB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CB_PREFETCH(address) __builtin_prefetch(address)
-#ifdef __OPTIMIZE__
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define CB_CLANG_ASAN
+#endif
+#endif
+#if defined(__OPTIMIZE__) && !defined(CB_CLANG_ASAN)
 #define CB_ALWAYS_INLINE inline __attribute__((always_inline))
 #else
-/* Without optimisation every inlined copy keeps its own locals, which overflows a small stack. */
+/* Without optimisation every inlined copy keeps its own locals, which overflows a small stack.
+ * With Clang's checks in every copy, one kernel takes half a minute to compile. */
 #define CB_ALWAYS_INLINE inline
 #endif
 #define CB_NO_INLINE __attribute__((noinline))

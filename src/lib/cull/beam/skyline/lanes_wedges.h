@@ -544,33 +544,36 @@ static CB_ALWAYS_INLINE void march_tile(const cb_skyline_crossing *crossing,
     crossing->tile->least_slope = least;
 }
 
-#define MARCH(n)                                                                                   \
-    case n:                                                                                        \
-        march_tile(                                                                                \
-            crossing, layer, window, trace,                                                        \
-            (march_kind){((n)&1) != 0, ((n)&2) != 0, (n) / 8 == 2, (n) >= 8, ((n) >> 2 & 1) + 1}); \
-        break
-#define FOUR_MARCHES(n) \
-    MARCH(n);           \
-    MARCH((n) + 1);     \
-    MARCH((n) + 2);     \
-    MARCH((n) + 3)
+/* Each kind has a function of its own, since compilers take minutes over one that holds them all.
+ * Its name ends in four digits: leftward; in words; the step; and 1 for holes or 2 for many eyes.
+ */
+#define DEFINE_MARCH(leftward, in_words, step, extras)                                   \
+    static void march##leftward##in_words##step##extras(                                 \
+        const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,              \
+        cb_skyline_window *window, cb_skyline_trace *trace)                              \
+    {                                                                                    \
+        march_tile(crossing, layer, window, trace,                                       \
+                   (march_kind){leftward, in_words, (extras) == 2, (extras) > 0, step}); \
+    }
+#define NAME_MARCH(leftward, in_words, step, extras) march##leftward##in_words##step##extras,
+#define FOUR_KINDS(each, step, extras)                                         \
+    each(0, 0, step, extras) each(1, 0, step, extras) each(0, 1, step, extras) \
+        each(1, 1, step, extras)
+#define EIGHT_KINDS(each, extras) FOUR_KINDS(each, 1, extras) FOUR_KINDS(each, 2, extras)
+#define ALL_KINDS(each) EIGHT_KINDS(each, 0) EIGHT_KINDS(each, 1) EIGHT_KINDS(each, 2)
+
+ALL_KINDS(DEFINE_MARCH)
 
 static void march(const cb_skyline_crossing *crossing, const cb_skyline_layer *layer,
                   cb_skyline_window *window, cb_skyline_trace *trace)
 {
+    static void (*const marches[])(const cb_skyline_crossing *, const cb_skyline_layer *,
+                                   cb_skyline_window *,
+                                   cb_skyline_trace *) = {ALL_KINDS(NAME_MARCH)};
     trace->leaking_slabs = 0;
     crossing->tile->open_bits = 0;
     const bool leftward = CB_SKYLINE_TILE * crossing->tile->index < layer->resolution;
     const int extras = layer->has_many_eyes ? 2 : crossing->with_holes;
-    switch (leftward + 2 * window->in_words + 4 * (layer->step - 1) + 8 * extras) {
-        FOUR_MARCHES(0);
-        FOUR_MARCHES(4);
-        FOUR_MARCHES(8);
-        FOUR_MARCHES(12);
-        FOUR_MARCHES(16);
-        FOUR_MARCHES(20);
-    default:
-        break;
-    }
+    marches[leftward + 2 * window->in_words + 4 * (layer->step - 1) + 8 * extras](crossing, layer,
+                                                                                  window, trace);
 }
