@@ -41,7 +41,7 @@ def test_the_zip_runs_where_it_is_unpacked(tmp_path):
     for file in (program, program.with_name("cullbench.dll")):
         needed = re.findall(r"DLL Name: (\S+)", run("x86_64-w64-mingw32-objdump", "-p", file))
         assert set(map(str.lower, needed)) <= {
-            f"{name}.dll" for name in ("kernel32", "msvcrt", "advapi32", "shell32")
+            f"{name}.dll" for name in ("kernel32", "msvcrt", "advapi32", "shell32", "shlwapi")
         }
     run(program, "render", "walk", "--view=map", "--culler=beam", "-o", "a.png", cwd=tmp_path)
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG\r\n")

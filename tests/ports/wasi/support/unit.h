@@ -19,6 +19,7 @@ struct CMUnitTest {
 #function, function        \
     }
 
+#define print_message(...) printf(__VA_ARGS__)
 #define fail_msg(...) (fprintf(stderr, __VA_ARGS__), exit(1))
 #define require(condition) ((condition) ? (void)0 : fail_msg("line %d: %s", __LINE__, #condition))
 #define skip() fail_msg("line %d: skipped", __LINE__)
