@@ -34,7 +34,9 @@ def measure(args: argparse.Namespace, name: str) -> list[str]:
     if inflate_ms > 0:
         ratios = [load / inflate for inflate, load in passes]
         against = [f"{inflate_ms:.0f}"]
-        against += [f"{pick(ratios):.2f}" for pick in (statistics.median, min, max)]
+        against += [
+            f"{ratio:.2f}" for ratio in (statistics.median(ratios), min(ratios), max(ratios))
+        ]
     return [name, f"{load_ms:.0f}", *against, f"{copy_ms:.0f}", f"{copy_mb:.2f}"]
 
 

@@ -117,7 +117,9 @@ def main() -> None:
         "Large worlds and long paths",
         "Whole commands, from reading the inputs to writing the outputs, with one pass at distance "
         "12. The worlds are generated hills, and the culler is `raster` unless stated.",
-        common.table(["What grows", *["Size", "CPU, s", "Peak MB"] * 2, "Size x", "Time x", "Memory x"], rows),
+        common.table(
+            ["What grows", *["Size", "CPU, s", "Peak MB"] * 2, "Size x", "Time x", "Memory x"], rows
+        ),
         "## The whole Luanti hills world",
         common.table(["Command", "Peak MB"], hills),
     )
