@@ -89,7 +89,7 @@ def cold_table(args: argparse.Namespace) -> str:
 
 def main() -> None:
     parser = common.make_parser(__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     args = parser.parse_args()
     common.write_page(
         args,
