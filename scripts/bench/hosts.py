@@ -2,7 +2,6 @@
 """Times the example culler as a plug-in, in a process of its own, and in other languages."""
 
 import shutil
-import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -39,24 +38,28 @@ def main() -> None:
             if shutil.which(compiler):
                 specs[name] = f"command:run={EXAMPLES / f'plugin-{twin}' / 'run'}"
         options = ["--frames", "::4", "--repeat", args.repeat]
-        cullers = common.culler_options(specs.values())
-        runs = common.measure(args, "compare", *SCENES, *cullers, *options)
-
-    rows = []
-    for index, name in enumerate(specs):
-        pairs = list(zip(runs[index :: len(specs)], runs[:: len(specs)], strict=True))
-        ms = [run["summary"]["ms_mean"] for run, _ in pairs]
-        ratios = [run["summary"]["ms_mean"] / first["summary"]["ms_mean"] for run, first in pairs]
-        rows.append([name, f"{statistics.geometric_mean(ms):#.3g}", *(f"{r:.2f}" for r in ratios)])
+        plugin = specs.pop("C, as a plug-in")
+        rows = []
+        # One program at a time, so that no other runtime's threads are at work beside it.
+        cases: list[tuple[str, str, list[str]]] = [(name, spec, []) for name, spec in specs.items()]
+        cases.insert(1, ("The same, with `--pin`", cases[0][1], ["--pin", "0"]))
+        for name, spec, more in cases:
+            cullers = [*common.culler_options([plugin, spec]), *more]
+            runs = common.measure(args, "compare", *SCENES, *cullers, *options)
+            ms = [run["summary"]["ms_mean"] for run in runs]
+            ratios = [own / first for first, own in zip(ms[::2], ms[1::2], strict=True)]
+            rows.append([name, *(f"{ratio:.2f}" for ratio in ratios)])
     common.write_page(
         args,
         "hosts",
         "A culler in its own process",
         "The [example plug-in](../docs/examples/plugin.c) and [its twins](../docs/protocol.md), on "
         f"every fourth frame of three scenes, in {args.repeat} interleaved passes. A scene's "
-        "column is the time over the plug-in's. The second row differs from the first only in "
-        "where it runs; the others are other code, and show their languages too.",
-        common.table(["Culler", "Mean ms", *SCENES], rows),
+        "column is the time over the plug-in's. The C rows differ from that only in where they "
+        "run; the others are other code, and show their languages too. A program may get another "
+        "processor than the tool. Where those differ in speed, as on shared machines, `--pin` "
+        "keeps both on one.",
+        common.table(["Culler", *SCENES], rows),
     )
 
 
