@@ -58,6 +58,7 @@ def test_the_count_is_a_frames_own_work(summary):
     )
     assert "work" not in summary["prepare_functions"]
     assert "remove_chunk" not in functions
+    assert "start_thread" not in functions | summary["prepare_functions"]
 
 
 def test_an_unchanged_culler_counts_the_same_without_being_asked(cullbench, summary):

@@ -451,7 +451,8 @@ static bool open_culler(cb_player *player, cb_error *error)
     player->clock_mode = choose_clock_mode(player);
     for (cb_link_text link = {0}; cb_next_link(player->settings.culler, &link);) {
         const bool is_plugin = link.loader && !link.loader->gets_host;
-        player->is_watched |= is_plugin;
+        /* Valgrind would count the watching thread's work, which depends on timing. */
+        player->is_watched |= is_plugin && !RUNNING_ON_VALGRIND;
         if (link.loader && player->code != CB_CODE_PROGRAM)
             player->code = is_plugin ? CB_CODE_PLUG_IN : CB_CODE_PROGRAM;
     }
