@@ -68,9 +68,10 @@ function readPoses(text) {
 const world = readWorld(readFileSync(worldFile));
 const poses = readPoses(readFileSync(pathFile, "utf8"));
 const scenes = cullers.map((culler) => new Scene(culler, 12));
+const seamless = world.classes.map(() => 1); // The tool gives equal clear blocks no faces between them.
 for (const { pos, hasEntity } of world.chunks.values()) {
   const ids = pad(world.chunks, pos);
-  for (const scene of scenes) scene.commit(scene.prepareBlocks(...pos, ids, world.classes, null, hasEntity));
+  for (const scene of scenes) scene.commit(scene.prepareBlocks(...pos, ids, world.classes, null, hasEntity, seamless));
 }
 
 const camera = new Camera();
