@@ -172,7 +172,8 @@ def write_page(args: argparse.Namespace, outcomes: dict[str, list[Outcome]]) -> 
     header = ["Comparison", "Checks", "Worse", "Same", "Better", "Too noisy"]
     header += ["Median change in ms_mean, %", "Median seconds"]
     loads = [outcome["load"] for some in outcomes.values() for outcome in some]
-    cullers = ", ".join(f"`{culler}`" for culler in args.cullers)
+    wrapped = dict.fromkeys(outcome["culler"] for outcome in outcomes[HARMLESS.name])
+    cullers = ", ".join(f"`{culler}`" for culler in wrapped)
     rows = [
         row(name, culler, some)
         for name, some in outcomes.items()
