@@ -91,13 +91,11 @@ void *cb_map_remove(cb_map *map, cb_chunk_pos pos)
     return value;
 }
 
-const cb_map_entry *cb_map_next(const cb_map *map, size_t *cursor)
+const cb_map_entry *cb_map_next(const cb_map *map, const cb_map_entry *entry)
 {
-    while (*cursor < map->capacity) {
-        const cb_map_entry *entry = &map->slots[(*cursor)++];
-        if (entry->value)
-            return entry;
-    }
+    for (size_t i = entry ? (size_t)(entry - map->slots) + 1 : 0; i < map->capacity; i++)
+        if (map->slots[i].value)
+            return &map->slots[i];
     return NULL;
 }
 
@@ -112,6 +110,13 @@ bool cb_map_copy(cb_map *copy, const cb_map *map)
     memcpy(slots, map->slots, map->capacity * sizeof *slots);
     *copy = (cb_map){slots, map->capacity, map->count, map->heap};
     return true;
+}
+
+void cb_map_free_all(cb_map *map)
+{
+    for (size_t i = 0; i < map->capacity; i++)
+        cb_free(map->heap, map->slots[i].value);
+    cb_map_free(map);
 }
 
 void cb_map_free(cb_map *map)

@@ -27,10 +27,13 @@ void *cb_map_get_or_add(cb_map *map, cb_chunk_pos pos, size_t size);
 bool cb_map_reserve(cb_map *map, size_t count);
 /* Returns what was there, or NULL. */
 void *cb_map_remove(cb_map *map, cb_chunk_pos pos);
-/* Visits every entry, in no useful order, from *cursor = 0. NULL at the end. */
-const cb_map_entry *cb_map_next(const cb_map *map, size_t *cursor);
+/* The entry after this one, in no useful order, or the first after NULL. NULL at the end. The map
+ * must not gain or lose entries meanwhile. */
+const cb_map_entry *cb_map_next(const cb_map *map, const cb_map_entry *entry);
 /* Both leave the values alone. */
 bool cb_map_copy(cb_map *copy, const cb_map *map);
 void cb_map_free(cb_map *map);
+/* Frees the values too, which came from the map's heap. */
+void cb_map_free_all(cb_map *map);
 
 #endif

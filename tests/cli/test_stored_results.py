@@ -98,3 +98,13 @@ def test_the_manuals_example_is_what_its_command_writes(cullbench, root):
     for key in ("arguments", "inputs", "settings"):
         assert shown[key] == written[key]
     assert shown["summary"]["per_frame"] == written["summary"]["per_frame"]
+
+
+@pytest.mark.posix
+def test_inputs_keep_their_names_when_the_current_folder_is_gone(cullbench, tmp_path):
+    cullbench("gen", "world", "hills", "--size", 2, "-o", "w.cbw")
+    gone = tmp_path / "gone"
+    gone.mkdir()
+    run = ["run", tmp_path / "w.cbw", "--frames", 1, "--culler", "frustum", "--json", "-"]
+    stored = json.loads(cullbench(*run, cwd=gone, preexec_fn=gone.rmdir).stdout)
+    assert stored["runs"][0]["inputs"]["world"] == str(tmp_path / "w.cbw")

@@ -119,3 +119,17 @@ def test_json_too_large_for_memory_is_not_called_invalid(cullbench, binary, tmp_
         pytest.skip("a sanitizer cannot run with its memory capped")
     (tmp_path / "w.json").write_text('{"entities": [' + "0," * 4_000_000 + "0]}")
     assert "w.json: out of memory" in cullbench("info", "w.json", code=1, **capped).stderr
+
+
+@pytest.mark.posix
+def test_running_out_of_memory_leaves_earlier_outputs_alone(cullbench, binary, tmp_path, capped):
+    if b"__asan_init" in binary.read_bytes():
+        pytest.skip("a sanitizer cannot run with its memory capped")
+    (tmp_path / "w.json").write_bytes(boxes(([0, 0, 0], [16, 16, 16])))
+    (tmp_path / "old.csv").write_text("earlier")
+    # The ray caster keeps a record for each pixel that it shades.
+    view = ["--path", "orbit", "--frames", 1, "--screen", "16384x16384", "--sun", "30,-50"]
+    run = ["run", "--world", "w.json", *view, "--culler", "frustum", "--truth", "-o", "old.csv"]
+    assert cullbench(*run, code=1, **capped).stderr.endswith("cullbench: error: out of memory\n")
+    assert not list(tmp_path.glob("*.tmp"))
+    assert (tmp_path / "old.csv").read_text() == "earlier"

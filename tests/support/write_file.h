@@ -6,12 +6,12 @@
 /* A set of one output. */
 static inline bool write_file(const char *path, const void *data, size_t size, cb_error *error)
 {
-    cb_outputs outputs = {0};
-    FILE *stream = cb_outputs_open(&outputs, path, error);
+    FILE *stream;
+    cb_output_open(path, &stream, error);
     if (!stream)
         return false;
     fwrite(data, 1, size, stream);
-    return cb_outputs_commit(&outputs, error);
+    return cb_outputs_commit(error);
 }
 
 #endif

@@ -55,8 +55,7 @@ bool cb_world_list(const cb_world *world, cb_pos_list *list, cb_error *error)
     if (!CB_RESERVE(list->items, list->capacity, world->chunks.count))
         return cb_fail_memory(error);
     list->count = 0;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));)
         list->items[list->count++] = entry->pos;
     cb_pos_list_sort(list);
     return true;

@@ -253,10 +253,8 @@ cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error)
     cb_scene_setup own;
     if (!CB_READ_SIZED(cb_scene_setup, user, &own, setup, error))
         return NULL;
-    if (!own.allocate != !own.release) {
-        cb_error_set(error, CB_ERR_USAGE, "give both allocate and release, or neither");
-        return NULL;
-    }
+    if (!own.allocate != !own.release)
+        return cb_fail_null(error, CB_ERR_USAGE, "give both allocate and release, or neither");
     /* The scene holds the heap that it came from, so that starts and ends as a local copy. */
     cb_heap heap = {.allocate = own.allocate, .release = own.release, .user = own.user};
     cb_scene *scene = cb_alloc_zeroed(&heap, 1, sizeof *scene);

@@ -278,8 +278,7 @@ void cb_store_free(cb_store *store)
         cb_free(cb_store_heap(store), store->history);
         store->history = NULL;
     }
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&store->regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&store->regions, entry));) {
         cb_region *region = entry->value;
         for (int slot = 0; slot < CB_REGION_CHUNKS; slot++)
             cb_store_discard(store, region->data[slot]);

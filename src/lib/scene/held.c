@@ -212,8 +212,7 @@ void cb_held_remove(cb_held *held, cb_chunk_pos pos)
 
 void cb_held_reset(cb_held *held)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&held->regions, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&held->regions, entry));)
         free_region(held->regions.heap, entry->value);
     cb_map_free(&held->regions);
     held->count = held->breach_count = 0;

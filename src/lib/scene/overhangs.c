@@ -96,8 +96,7 @@ void cb_overhangs_remove(cb_overhangs *self, cb_chunk_pos pos)
 void cb_overhangs_free(cb_overhangs *self)
 {
     cb_heap *heap = self->boxes.heap;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&self->boxes, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&self->boxes, entry));)
         cb_free(heap, entry->value);
     for (size_t i = 0; i < self->cluster_at.count; i++)
         cb_free(heap, self->clusters[i]);

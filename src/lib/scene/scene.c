@@ -121,11 +121,10 @@ cb_prepared *cb_scene_prepare(const cb_scene *scene, const cb_snapshot *snapshot
                               const cb_box *overhang, uint64_t handle, cb_error *error)
 {
     const bool is_chunk = cb_node_level(snapshot->pos) == 0;
-    if (overhang && !is_chunk) {
-        cb_error_set(error, CB_ERR_USAGE, "node %s has an overhang, which only a chunk may have",
-                     cb_name_node(snapshot->pos).text);
-        return NULL;
-    }
+    if (overhang && !is_chunk)
+        return cb_fail_null(error, CB_ERR_USAGE,
+                            "node %s has an overhang, which only a chunk may have",
+                            cb_name_node(snapshot->pos).text);
     cb_prepared *prepared = cb_alloc(scene->heap, sizeof *prepared);
     bool ok = prepared != NULL;
     if (ok)
@@ -249,8 +248,7 @@ void cb_scene_reset(cb_scene *scene)
     for (int level = 1; level < CB_LEVELS; level++)
         if (scene->levels[level])
             cb_scene_reset(scene->levels[level]);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held.regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&scene->held.regions, entry));) {
         const uint64_t *held = ((const cb_held_region *)entry->value)->held;
         const cb_chunk_pos corner = {entry->pos.x * 8, entry->pos.y * 8, entry->pos.z * 8};
         for (int y = 0; y < 8; y++)

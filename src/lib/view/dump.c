@@ -331,8 +331,7 @@ static void write_ending(cb_dump *dump)
     if (!dump->has_repeat && dump->cameras[dump->camera_count - 1].edits_end == 0)
         write_chunks(dump, 0, dump->text_size, dump->has_world);
     fputs("],\n\"blocks\": {\"rock\": \"opaque\"", stream);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&dump->clear_ids, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&dump->clear_ids, entry));)
         fprintf(stream, ", \"c%u\": \"clear\"", (unsigned)entry->pos.x);
     const cb_camera *first = &dump->cameras[0].camera;
     fprintf(stream, "}},\n\"screen\": [%d, %d],\n\"path\": {\"frames\": [", (int)first->width_px,

@@ -87,8 +87,7 @@ static cb_camera camera_for_culler(const cb_scene *scene, const cb_camera *whole
     if (whole->distance <= CB_MAX_DISTANCE)
         return camera;
     uint32_t farthest = 1;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held.regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&scene->held.regions, entry));) {
         const cb_chunk_pos min = corner_of(entry->pos),
                            max = cb_slot_pos(min, CB_REGION_CHUNKS - 1);
         farthest = CB_MAX(farthest,
@@ -125,8 +124,7 @@ static int32_t append_unculled(cb_node_list *list, const cb_scene *scene, const 
     cb_frustum_of_volume(&inner, culled ? culled : whole, &(cb_volume){0});
     uint32_t nearest = (uint32_t)inner.distance + 1;
     cb_cull_result rest = {.chunks = list->chunks.unsorted + list->count};
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->held.regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&scene->held.regions, entry));) {
         const cb_held_region *region = entry->value;
         const cb_chunk_pos corner = corner_of(entry->pos);
         if (culled &&

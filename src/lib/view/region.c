@@ -87,8 +87,7 @@ static bool ask(cb_view *view, size_t index, const cb_region_query *query, box_l
     if (cb_scene_has_breaches(scene))
         cb_visit_breaches(&scene->held, &rays, !link->traits.ignores_borders, add_breach, list);
     const size_t first_model = list->count;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->overhangs.boxes, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&scene->overhangs.boxes, entry));)
         add_models(list, query, entry->pos, entry->value);
     if (!CB_HEAP_RESERVE(scene->heap, view->region_chunks, view->region_capacity,
                          scene->held.count + list->count + 1))

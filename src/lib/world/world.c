@@ -21,8 +21,7 @@ void cb_world_destroy(cb_world *world)
 {
     if (!world)
         return;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));)
         cb_chunk_release(entry->value);
     cb_map_free(&world->chunks);
     cb_blocks_free(&world->blocks);

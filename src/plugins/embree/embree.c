@@ -40,8 +40,7 @@ typedef struct culler {
 static void destroy(void *state)
 {
     culler *self = state;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&self->store.regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&self->store.regions, entry));) {
         const cb_region *region = entry->value;
         for (int slot = 0; slot < CB_REGION_CHUNKS; slot++)
             cb_occluder_release_scene(region->data[slot]);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 
 #define MAX_OPTIONS 128 /* of one command, for suggestions */
 #define MAX_NAME 64
@@ -134,14 +133,14 @@ static bool asks_for_help(int argc, char **argv)
     return false;
 }
 
-bool cb_args_parse(const cb_usage *usage, int argc, char **argv, cb_words *operands, int *exit_code)
+cb_words cb_args_parse(const cb_usage *usage, int argc, char **argv)
 {
-    *operands = (cb_words){.items = argv + 1};
-    *exit_code = CB_EXIT_OK;
     if (asks_for_help(argc, argv)) {
         cb_help_print(usage, stdout);
-        return false;
+        cb_exit(CB_EXIT_OK);
     }
+
+    cb_words operands = {.items = argv + 1};
     cb_error error;
     bool ok = true;
     bool options_ended = false;
@@ -156,14 +155,13 @@ bool cb_args_parse(const cb_usage *usage, int argc, char **argv, cb_words *opera
     }
     for (int at = 1; ok && at < argc; at++) {
         if (options_ended || argv[at][0] != '-' || argv[at][1] == '\0')
-            operands->items[operands->count++] = argv[at];
+            operands.items[operands.count++] = argv[at];
         else if (strcmp(argv[at], "--") == 0)
             options_ended = true;
         else
             ok = read_option(usage, argc, argv, &at, &error);
     }
-    if (ok && count_operands(usage, operands, &error))
-        return true;
-    *exit_code = cb_report_error(&error);
-    return false;
+    if (!ok || !count_operands(usage, &operands, &error))
+        cb_exit(cb_report_error(&error));
+    return operands;
 }

@@ -7,10 +7,7 @@
  *     };
  *     const cb_arg_group groups[] = {{"Options", args, &options}, {0}};
  *     const cb_usage usage = {.command = "info", .groups = groups, ...};
- *     cb_words operands;
- *     int code;
- *     if (!cb_args_parse(&usage, argc, argv, &operands, &code))
- *         return code;
+ *     const cb_words operands = cb_args_parse(&usage, argc, argv);
  */
 #ifndef CB_CLI_ARGS_H
 #define CB_CLI_ARGS_H
@@ -75,10 +72,9 @@ typedef struct cb_words {
 } cb_words;
 
 /* Reads argv[1] onwards: "--name value", "--name=value", "-o value", and operands anywhere; "--"
- * ends the options. Of two values for an option the later wins. False means that it printed the
- * help or an error, and that the command should return *exit_code. */
-bool cb_args_parse(const cb_usage *usage, int argc, char **argv, cb_words *operands,
-                   int *exit_code);
+ * ends the options. Of two values for an option the later wins. After --help or an error, it
+ * ends the program. */
+cb_words cb_args_parse(const cb_usage *usage, int argc, char **argv);
 
 void cb_help_print(const cb_usage *usage, FILE *out);
 /* For more_help: a term and its description, laid out like an option's. */

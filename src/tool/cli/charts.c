@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "tool/cli/args.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/process.h"
@@ -31,7 +30,7 @@ static const char *find_script(const char *command, cb_pool *pool)
     for (size_t i = 0; i < CB_COUNT_OF(prefixes); i++) {
         const char *name = cb_pool_format(pool, "%s%s", prefixes[i], command);
         const char *file = cb_pool_adopt(pool, cb_path_beside(cb_program_file(), name));
-        if (file && cb_path_is_file(file))
+        if (cb_path_is_file(file))
             return file;
     }
     return NULL;
@@ -63,20 +62,14 @@ static bool run_script(const cb_usage *usage, int argc, char **argv, cb_pool *po
 {
     enum { PYTHON, SCRIPT, PROGRAM_FLAG, PROGRAM, FIRST_ARGUMENT };
     const char **words = cb_pool_array(pool, FIRST_ARGUMENT + (size_t)argc, sizeof *words);
-    if (!words)
-        return cb_fail_memory(error);
     /* Copied first, since the parser rearranges argv. */
     for (int i = 1; i < argc; i++)
         words[FIRST_ARGUMENT + i - 1] = argv[i];
-    cb_words operands;
-    if (!cb_args_parse(usage, argc, argv, &operands, code))
-        return true;
+    cb_args_parse(usage, argc, argv);
 
     words[SCRIPT] = find_script(usage->command, pool);
     words[PROGRAM_FLAG] = "--cullbench";
     words[PROGRAM] = cb_program_file();
-    if (!cb_pool_check(pool, error))
-        return false;
     if (!words[SCRIPT])
         return cb_fail(error, CB_ERR_IO,
                        "the script cullbench-%s is not beside %s; \"meson install\" puts it there",

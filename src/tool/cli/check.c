@@ -5,11 +5,11 @@
 
 #include "tool/cli/args.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/sinks.h"
 #include "tool/gate/counting.h"
 #include "tool/gate/worker.h"
 #include "tool/report/export/findings.h"
+#include "tool/system/memory.h"
 #include "tool/system/program.h"
 #include "tool/text/text.h"
 
@@ -32,8 +32,8 @@ static bool parse_gates(const char *text, void *field, cb_error *error)
         names[gate] = cb_gate_name(gate);
         gates[gate] = false;
     }
-    char *copy = strdup(text);
-    bool ok = copy || cb_fail_memory(error);
+    char *copy = cb_new_copy(text);
+    bool ok = true;
     for (char *rest = copy; ok && rest;) {
         size_t gate;
         ok = cb_choose("gate", cb_text_trim(strsep(&rest, ",")), names, CB_GATES, CB_ERR_USAGE,
@@ -109,7 +109,7 @@ static const char *find_conflict(const options *o)
     return NULL;
 }
 
-static bool parse_options(int argc, char **argv, options *o, int *code)
+static void parse_options(int argc, char **argv, options *o)
 {
     const cb_arg_group groups[] = {
         {"Gates", gate_args, o}, {"Time", time_args, o}, cb_sinks_group(&o->sinks), {0}};
@@ -129,17 +129,11 @@ static bool parse_options(int argc, char **argv, options *o, int *code)
         .max_operands = 2,
         .more_help = more_help,
     };
-    cb_words operands;
-    if (!cb_args_parse(&usage, argc, argv, &operands, code))
-        return false;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
     o->setup.baseline_file = operands.items[0];
     o->setup.common = o->common.items;
     o->setup.common_count = o->common.count;
     o->new_file = operands.count > 1 ? operands.items[1] : NULL;
-    const char *conflict = find_conflict(o);
-    if (conflict)
-        *code = cb_report_usage("%s", conflict);
-    return !conflict;
 }
 
 /* ---- The verdict ---- */
@@ -196,18 +190,20 @@ static int exit_code(const cb_check *check)
 }
 
 /* The baseline is written with the other outputs, so that all appear or none. */
-static bool write_baseline(options *o, const cb_results *fresh, cb_error *error)
+static bool write_baseline(const options *o, const cb_results *fresh, cb_error *error)
 {
     const char *name = o->setup.baseline_file;
     cb_file_unprotect(name);
-    FILE *file = cb_outputs_open(&o->sinks.outputs, name, error);
-    return file && cb_results_write_json(fresh, file, name, NULL, NULL, error);
+    FILE *file;
+    if (cb_output_open(name, &file, error))
+        cb_results_write_json(fresh, file, name, NULL, NULL);
+    return file != NULL;
 }
 
 static int report_verdicts(options *o, const cb_results *fresh, const cb_check *check)
 {
     /* Unlike a run's summary, this is wanted in a CI log even when a sink has standard output. */
-    FILE *log = o->sinks.outputs.has_stdout ? stderr : stdout;
+    FILE *log = cb_outputs_have_stdout() ? stderr : stdout;
     cb_progress_clear();
     cb_check_print(log, check, cb_colour_wanted(log));
 
@@ -235,7 +231,6 @@ static int check_and_report(options *o, cb_results *fresh)
                     (o->new_file ? cb_gate_compare(&o->setup, fresh, &check, &error)
                                  : cb_gate_repeat(&o->setup, fresh, &check, &error));
     const int code = ok ? report_verdicts(o, fresh, &check) : cb_report_error(&error);
-    cb_outputs_discard(&o->sinks.outputs);
     cb_check_free(&check);
     return code;
 }
@@ -297,8 +292,7 @@ static int count(const options *o)
     if (unused)
         fclose(unused);
     cb_program_follow_parent();
-    const bool ok = cb_replay_for_counting(o->setup.baseline_file, cb_progress, &error);
-    cb_progress_clear();
+    const bool ok = cb_replay_for_counting(o->setup.baseline_file, &error);
     return ok ? CB_EXIT_OK : cb_report_error(&error);
 }
 
@@ -309,12 +303,11 @@ int cb_command_check(int argc, char **argv)
                         .min_change_pct = NAN,
                         .max_ms = NAN,
                         .time_limit_s = 20},
-        .setup.progress = cb_progress,
         .serve = -1,
     };
-    int code;
-    if (!parse_options(argc, argv, &o, &code))
-        return code;
+    parse_options(argc, argv, &o);
+    if (find_conflict(&o))
+        return cb_report_usage("%s", find_conflict(&o));
     if (o.serve >= 0)
         return serve(&o);
     if (o.count)

@@ -1,40 +1,16 @@
-#include "tool/cli/console.h"
-
+/* What commands say on standard error, and how they end. */
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "tool/cli/commands.h"
+#include "tool/replay/command/command.h"
+#include "tool/system/file.h"
 #include "tool/system/program.h"
-
-#define PROGRESS_INTERVAL_NS 100000000U
-
-static bool progress_shown;
-static uint64_t progress_due_ns;
 
 bool cb_colour_wanted(FILE *stream)
 {
     const char *refused = getenv("NO_COLOR");
     return !(refused && *refused) && cb_stream_takes_escapes(stream);
-}
-
-void cb_progress(const char *task, size_t done, size_t total)
-{
-    const uint64_t now_ns = cb_now_ns();
-    if (now_ns < progress_due_ns)
-        return;
-    progress_due_ns = now_ns + PROGRESS_INTERVAL_NS;
-    if (!cb_stream_takes_escapes(stderr))
-        return;
-    fprintf(stderr, "\r%.50s: %zu of %zu\033[K", task, done, total);
-    progress_shown = true;
-}
-
-void cb_progress_clear(void)
-{
-    if (progress_shown)
-        fputs("\r\033[K", stderr);
-    progress_shown = false;
 }
 
 /* Messages quote users' files, whose control characters must not reach the terminal. */
@@ -68,6 +44,17 @@ int cb_report_usage(const char *format, ...)
     vsnprintf(error.message, sizeof error.message, format, args);
     va_end(args);
     return cb_report_error(&error);
+}
+
+void cb_exit(int code)
+{
+    cb_progress_clear();
+    cb_outputs_discard();
+    cb_commands_end();
+    cb_error error;
+    if (!cb_stdout_flush(&error) && code == CB_EXIT_OK)
+        code = cb_report_error(&error);
+    exit(cb_program_end(code));
 }
 
 void cb_warn(const char *format, ...)

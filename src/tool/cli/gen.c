@@ -1,17 +1,14 @@
 /* cullbench gen: seeded worlds, and camera paths through any world. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/paths/partial_load.h"
 #include "tool/system/file.h"
 #include "tool/text/text.h"
 #include "tool/worlds/gen/gen.h"
 #include "tool/worlds/import.h"
-#include "tool/worlds/own/cbw.h"
 
 #define WORLD_EXAMPLE "cullbench gen world hills --size 70 --seed 1 -o hills.cbw"
 #define PATH_EXAMPLE "cullbench gen path cave --world hills.cbw --length 1200 -o cave.csv"
@@ -39,27 +36,6 @@ static void help_worlds(FILE *out)
     cb_help_entry(out, "checkerboard", "Every other block of stone: the worst case");
 }
 
-static bool make_world(const world_args *args, cb_error *error)
-{
-    cb_outputs outputs = {0};
-    cb_bytes bytes = {0};
-    FILE *file = cb_outputs_open(&outputs, args->output, error);
-    cb_world *world = file ? cb_world_generate(&args->recipe, error) : NULL;
-    const bool quiet = outputs.has_stdout;
-    bool ok = world && cb_cbw_encode(world, &bytes, error);
-    if (ok)
-        fwrite(bytes.data, 1, bytes.size, file);
-    cb_progress_clear();
-    if (ok && !quiet)
-        printf("%s: %zu chunks, %zu bytes, hash %016" PRIx64 "\n", args->output,
-               world->chunks.count, bytes.size, cb_world_hash(world));
-    ok = ok && cb_outputs_commit(&outputs, error);
-    cb_outputs_discard(&outputs);
-    cb_bytes_free(&bytes);
-    cb_world_destroy(world);
-    return ok;
-}
-
 static int gen_world(int argc, char **argv)
 {
     static const cb_arg table[] = {
@@ -72,7 +48,7 @@ static int gen_world(int argc, char **argv)
          .offset = offsetof(world_args, recipe.seed)},
         {0},
     };
-    world_args args = {.recipe.progress = cb_progress};
+    world_args args = {0};
     const cb_arg_group groups[] = {{"Options", table, &args}, {0}};
     const cb_usage usage = {
         .command = "gen world",
@@ -84,10 +60,7 @@ static int gen_world(int argc, char **argv)
         .max_operands = 1,
         .more_help = help_worlds,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
 
     cb_error error;
     size_t kind = 0;
@@ -97,7 +70,12 @@ static int gen_world(int argc, char **argv)
     if (!args.output)
         return cb_report_usage("gen world needs a file to write: -o FILE.cbw");
     args.recipe.kind = (cb_world_kind)kind;
-    return make_world(&args, &error) ? CB_EXIT_OK : cb_report_error(&error);
+    FILE *file;
+    cb_world *world =
+        cb_output_open(args.output, &file, &error) ? cb_world_generate(&args.recipe, &error) : NULL;
+    const bool ok = world && cb_save_world(world, args.output, file, &error);
+    cb_world_destroy(world);
+    return ok ? CB_EXIT_OK : cb_report_error(&error);
 }
 
 /* ---- Paths ---- */
@@ -140,7 +118,7 @@ static bool make_path(const path_args *args, cb_path_kind kind, cb_error *error)
     cb_import_report_print(&report, args->world, stderr);
     if (world && path.warning[0])
         cb_warn("%s: %s", args->world, path.warning);
-    const bool ok = world && cb_path_save(&path, args->output, error);
+    const bool ok = world && cb_path_save(&path, args->output, error) && cb_outputs_commit(error);
     cb_path_free(&path);
     cb_import_report_free(&report);
     cb_world_destroy(world);
@@ -173,10 +151,7 @@ static int gen_path(int argc, char **argv)
         .max_operands = 2,
         .more_help = help_paths,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
 
     cb_error error;
     size_t kind = 0;
@@ -218,9 +193,6 @@ int cb_command_gen(int argc, char **argv)
         .groups = (const cb_arg_group[]){{0}},
         .more_help = help_both,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    cb_args_parse(&usage, argc, argv);
     return cb_report_usage("gen needs \"world\" or \"path\"; see cullbench gen --help");
 }

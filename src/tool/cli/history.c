@@ -6,11 +6,11 @@
 #include "base/array.h"
 #include "tool/cli/args.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/report/print.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"
+#include "tool/system/memory.h"
 
 #define MAX_DEPTH 8 /* of folders, which also ends a loop of links */
 
@@ -64,9 +64,9 @@ static bool read_file(command *self, const char *file, bool in_folder, cb_error 
             cb_warn("left out %s", error->message);
         return in_folder;
     }
-    const bool ok = cb_commit_history_add(&self->history, &results, file, error);
+    cb_commit_history_add(&self->history, &results, file);
     cb_results_free(&results);
-    return ok;
+    return true;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH
@@ -82,9 +82,7 @@ static bool read_folder(command *self, const char *folder, int depth, cb_error *
         if (listing.names[i][0] == '.')
             continue;
         char *name = cb_path_join(folder, listing.names[i]);
-        if (!name)
-            ok = cb_fail_memory(error);
-        else if (cb_path_is_folder(name))
+        if (cb_path_is_folder(name))
             ok = depth == MAX_DEPTH || read_folder(self, name, depth + 1, error);
         else if (cb_path_has_suffix(name, ".json"))
             ok = read_file(self, name, true, error);
@@ -94,7 +92,7 @@ static bool read_folder(command *self, const char *folder, int depth, cb_error *
     return ok;
 }
 
-static bool show(command *self, const cb_words *inputs, cb_outputs *outputs, cb_error *error)
+static bool show(command *self, const cb_words *inputs, cb_error *error)
 {
     for (size_t i = 0; i < inputs->count; i++) {
         const char *name = inputs->items[i];
@@ -106,14 +104,15 @@ static bool show(command *self, const cb_words *inputs, cb_outputs *outputs, cb_
         return cb_fail(error, CB_ERR_INPUT,
                        "%s: it holds no results; keep the --json of run, compare or check there",
                        inputs->items[0]);
-    FILE *json = self->json ? cb_outputs_open(outputs, self->json, error) : NULL;
-    if ((self->json && !json) || !cb_commit_history_analyse(&self->history, error))
+    FILE *json;
+    if (!cb_output_open(self->json, &json, error))
         return false;
+    cb_commit_history_analyse(&self->history);
     if (json)
         cb_commit_history_write_json(&self->history, json);
-    if (!outputs->has_stdout)
+    if (!cb_outputs_have_stdout())
         cb_commit_history_print(&self->history, self->tables, stdout, &self->history.pool);
-    return cb_pool_check(&self->history.pool, error) && cb_outputs_commit(outputs, error);
+    return cb_outputs_commit(error);
 }
 
 /* As "cullbench plot --history -o FILE -- INPUTS", or the same with "report". */
@@ -121,10 +120,7 @@ static int draw(const char *file, const cb_words *inputs)
 {
     const char *const front[] = {"", "--history", "-o", file, "--"};
     const size_t count = CB_COUNT_OF(front) + inputs->count;
-    char **words = (char **)calloc(count + 1, sizeof *words);
-    cb_error error;
-    if (!words && !cb_fail_memory(&error))
-        return cb_report_error(&error);
+    char **words = (char **)cb_new(count + 1, sizeof *words);
     memcpy((void *)words, (const void *)front, sizeof front);
     memcpy((void *)(words + CB_COUNT_OF(front)), (void *)inputs->items,
            inputs->count * sizeof *words);
@@ -159,16 +155,11 @@ int cb_command_history(int argc, char **argv)
         .min_operands = 1,
         .max_operands = SIZE_MAX,
     };
-    cb_words inputs;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &inputs, &code))
-        return code;
+    const cb_words inputs = cb_args_parse(&usage, argc, argv);
     if (self.json && strcmp(self.json, "-") == 0 && self.charts.count > 0)
         return cb_report_usage("--json -: standard output carries nothing else; name a file");
     cb_error error;
-    cb_outputs outputs = {0};
-    code = show(&self, &inputs, &outputs, &error) ? CB_EXIT_OK : cb_report_error(&error);
-    cb_outputs_discard(&outputs);
+    int code = show(&self, &inputs, &error) ? CB_EXIT_OK : cb_report_error(&error);
     cb_commit_history_free(&self.history);
     for (size_t i = 0; code == CB_EXIT_OK && i < self.charts.count; i++)
         code = draw(self.charts.items[i], &inputs);

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/paths/path.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/program.h"
 #include "tool/worlds/import.h"
 #include "tool/worlds/own/cbw.h"
 
@@ -38,27 +38,23 @@ static const char *first_world_option(const import_args *args)
     return NULL;
 }
 
-static bool save_world(const cb_world *world, const char *name, cb_error *error)
+bool cb_save_world(const cb_world *world, const char *name, FILE *file, cb_error *error)
 {
-    cb_outputs outputs = {0};
-    cb_bytes bytes = {0};
-    FILE *file = cb_outputs_open(&outputs, name, error);
-    bool ok = file && cb_cbw_encode(world, &bytes, error);
-    if (ok)
-        fwrite(bytes.data, 1, bytes.size, file);
-    if (ok && !outputs.has_stdout)
+    cb_bytes bytes;
+    if (!cb_cbw_encode(world, &bytes, error))
+        return false;
+    fwrite(bytes.data, 1, bytes.size, file);
+    cb_progress_clear();
+    if (!cb_outputs_have_stdout())
         printf("%s: %zu chunks, %zu bytes, hash %016" PRIx64 "\n", name, world->chunks.count,
                bytes.size, cb_world_hash(world));
-    ok = ok && cb_outputs_commit(&outputs, error);
-    cb_outputs_discard(&outputs);
     cb_bytes_free(&bytes);
-    return ok;
+    return cb_outputs_commit(error);
 }
 
 static bool has_models(const cb_world *world)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));)
         if (((const cb_chunk *)entry->value)->models)
             return true;
     return false;
@@ -82,7 +78,9 @@ static bool import_world(const import_args *args, cb_error *error)
         cb_warn("%s: has no blocks%s", args->source, args->world.crop ? " within the crop" : "");
     if (has_models(world))
         cb_warn("%s: its overhangs are left out, since .cbw cannot hold them", args->source);
-    const bool ok = save_world(world, args->output, error);
+    FILE *file;
+    const bool ok = cb_output_open(args->output, &file, error) &&
+                    cb_save_world(world, args->output, file, error);
     cb_import_report_free(&report);
     cb_world_destroy(world);
     return ok;
@@ -93,15 +91,12 @@ static bool save_path(const cb_path *path, const char *name, cb_error *error)
     if (cb_path_has_suffix(name, ".cbw"))
         return cb_fail(error, CB_ERR_USAGE,
                        "%s: the source is a camera path, which is written as .csv or .json", name);
-    cb_outputs outputs = {0};
-    FILE *file = cb_outputs_open(&outputs, name, error);
-    bool ok = file && cb_path_write(path, cb_path_format_of(name), file, error);
-    if (ok && !outputs.has_stdout)
+    if (!cb_path_save(path, name, error))
+        return false;
+    if (!cb_outputs_have_stdout())
         printf("%s: %zu frames, hash %016" PRIx64 "\n", name, path->frame_count,
                cb_path_hash(path));
-    ok = ok && cb_outputs_commit(&outputs, error);
-    cb_outputs_discard(&outputs);
-    return ok;
+    return cb_outputs_commit(error);
 }
 
 static bool import_path(const import_args *args, cb_error *error)
@@ -159,10 +154,7 @@ int cb_command_import(int argc, char **argv)
         .min_operands = 1,
         .max_operands = 1,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
     if (!args.output)
         return cb_report_usage("import needs a file to write: -o FILE");
     args.source = operands.items[0];

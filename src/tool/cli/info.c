@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/system/file.h"
 #include "tool/text/json.h"
@@ -48,18 +47,16 @@ static bool parse_position(const char *text, void *field, cb_error *error)
     return true;
 }
 
-static bool gather(facts *self, const position *at, cb_error *error)
+static void gather(facts *self, const position *at)
 {
     const cb_world *world = self->world;
-    if (!cb_census_take(&self->census, world, NULL, error))
-        return false;
+    cb_census_take(&self->census, world, NULL);
     for (size_t i = 0; i < self->census.count; i++) {
         self->total += self->census.names[i].count;
         for (size_t c = 0; c < CB_COUNT_OF(self->by_class); c++)
             self->by_class[c] += self->census.names[i].by_class[c];
     }
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));)
         self->entity_chunks += ((const cb_chunk *)entry->value)->has_entity;
     self->hash = cb_world_hash(world);
     self->has_bounds = cb_world_block_bounds(world, self->min, self->max);
@@ -67,7 +64,6 @@ static bool gather(facts *self, const position *at, cb_error *error)
         self->kind =
             &world->blocks
                  .kinds[cb_world_block_at(world, at->block[0], at->block[1], at->block[2])];
-    return true;
 }
 
 /* ---- JSON ---- */
@@ -178,20 +174,17 @@ static void print_text(const facts *self, const info_args *args)
 
 static bool describe(facts *self, const info_args *args, cb_error *error)
 {
-    cb_outputs outputs = {0};
-    FILE *json = args->json ? cb_outputs_open(&outputs, args->json, error) : NULL;
-    bool ok = json || !args->json;
-    FILE *table = ok && args->table ? cb_outputs_open(&outputs, args->table, error) : NULL;
-    ok = ok && (table || !args->table) && gather(self, &args->at, error);
-    if (ok && table)
+    FILE *json, *table;
+    if (!cb_output_open(args->json, &json, error) || !cb_output_open(args->table, &table, error))
+        return false;
+    gather(self, &args->at);
+    if (table)
         cb_import_report_write_table(&self->report, table);
-    if (ok && json)
+    if (json)
         write_json(self, json);
-    if (ok && !outputs.has_stdout)
+    if (!cb_outputs_have_stdout())
         print_text(self, args);
-    ok = ok && cb_outputs_commit(&outputs, error);
-    cb_outputs_discard(&outputs);
-    return ok;
+    return cb_outputs_commit(error);
 }
 
 int cb_command_info(int argc, char **argv)
@@ -220,10 +213,7 @@ int cb_command_info(int argc, char **argv)
         .min_operands = 1,
         .max_operands = 1,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
 
     cb_error error;
     facts self = {0};

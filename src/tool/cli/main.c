@@ -1,17 +1,14 @@
-/* Finds the command, runs it, and checks that what it printed was written. */
+/* Finds the command and runs it. */
 #include <string.h>
 
 #include "base/array.h"
 #include "base/config.h"
-#include "tool/cli/args.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/draw/drawer.h"
 #include "tool/plan/cullers.h"
 #include "tool/replay/command/command.h"
 #include "tool/replay/drawing.h"
 #include "tool/score/adapters.h"
-#include "tool/system/file.h"
 #include "tool/system/program.h"
 #include "tool/text/text.h"
 
@@ -98,11 +95,5 @@ int main(int argc, char **argv)
     cb_table_loader_register(&cb_command_loader);
     cb_drawer_register(&cb_opengl_drawer);
 
-    int code = dispatch(argc, argv);
-    cb_progress_clear();
-    cb_commands_end();
-    cb_error error;
-    if (!cb_stdout_flush(&error) && code == CB_EXIT_OK)
-        code = cb_report_error(&error);
-    return cb_program_end(code);
+    cb_exit(dispatch(argc, argv));
 }

@@ -1,5 +1,4 @@
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/sinks.h"
 #include "tool/report/print.h"
 
@@ -26,8 +25,7 @@ static bool take_runs(merging *self, cb_results *part, const char *file, cb_erro
         /* Each shard has a reference of its own, so their speed-ups would not be comparable. */
         if (part->shard.count > 1)
             run->speedup = (cb_speedup){0};
-        if (!cb_results_add(&self->results, run, error))
-            return false;
+        cb_results_add(&self->results, run);
     }
     return true;
 }
@@ -78,10 +76,10 @@ static bool merge(merging *self, const cb_words *files, cb_sinks *sinks, cb_erro
     if (!read_files(self, files, error) || !cb_sinks_open(sinks, error))
         return false;
     put_in_order(self);
-    FILE *summary = cb_sinks_summary_stream(sinks);
+    FILE *summary = cb_summary_stream();
     if (summary)
         cb_overview_print(&self->results, self->tables, summary, &self->pool);
-    return cb_pool_check(&self->pool, error) && cb_sinks_commit(sinks, &self->results, error);
+    return cb_sinks_commit(sinks, &self->results, error);
 }
 
 int cb_command_merge(int argc, char **argv)
@@ -106,13 +104,9 @@ int cb_command_merge(int argc, char **argv)
         .min_operands = 1,
         .max_operands = CB_MAX_RUNS,
     };
-    cb_words files;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &files, &code))
-        return code;
+    const cb_words files = cb_args_parse(&usage, argc, argv);
     cb_error error;
     const bool ok = merge(&self, &files, &sinks, &error);
-    cb_outputs_discard(&sinks.outputs);
     cb_results_free(&self.results);
     cb_pool_free(&self.pool);
     return ok ? CB_EXIT_OK : cb_report_error(&error);

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/replay/own_clock.h"
 #include "tool/replay/percentile.h"
 #include "tool/report/obj.h"
 #include "tool/system/file.h"
+#include "tool/system/memory.h"
+#include "tool/system/program.h"
 #include "tool/text/json.h"
 #include "tool/worlds/import.h"
 
@@ -157,14 +158,11 @@ static bool load(meshing *job, const char *path, cb_error *error)
     return cb_world_list(job->world, &job->chunks, error);
 }
 
-static bool mesh_and_report(meshing *job, cb_outputs *outputs, cb_error *error)
+static bool mesh_and_report(meshing *job, cb_error *error)
 {
     const mesh_options *options = job->options;
-    FILE *json = options->json ? cb_outputs_open(outputs, options->json, error) : NULL;
-    if (options->json && !json)
-        return false;
-    FILE *obj = options->obj ? cb_outputs_open(outputs, options->obj, error) : NULL;
-    if (options->obj && !obj)
+    FILE *json, *obj;
+    if (!cb_output_open(options->json, &json, error) || !cb_output_open(options->obj, &obj, error))
         return false;
 
     measure(job);
@@ -173,20 +171,16 @@ static bool mesh_and_report(meshing *job, cb_outputs *outputs, cb_error *error)
     if (obj)
         cb_obj_write(obj, job->world, &job->chunks,
                      options->meshers.items[options->meshers.count - 1], job->scratch);
-    if (!outputs->has_stdout)
+    if (!cb_outputs_have_stdout())
         print_table(job);
-    return cb_outputs_commit(outputs, error);
+    return cb_outputs_commit(error);
 }
 
 static bool run(const mesh_options *options, const char *path, cb_error *error)
 {
-    meshing *job = calloc(1, sizeof *job);
-    if (!job)
-        return cb_fail_memory(error);
+    meshing *job = cb_new(1, sizeof *job);
     job->options = options;
-    cb_outputs outputs = {0};
-    const bool ok = load(job, path, error) && mesh_and_report(job, &outputs, error);
-    cb_outputs_discard(&outputs);
+    const bool ok = load(job, path, error) && mesh_and_report(job, error);
     cb_pos_list_free(&job->chunks);
     cb_world_destroy(job->world);
     free(job);
@@ -208,10 +202,7 @@ int cb_command_mesh(int argc, char **argv)
         .min_operands = 1,
         .max_operands = 1,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
     if (options.meshers.count == 0)
         options.meshers =
             (mesher_list){{CB_MESHER_NAIVE, CB_MESHER_GREEDY, CB_MESHER_BINARY}, CB_MESHERS};

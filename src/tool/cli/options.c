@@ -293,7 +293,7 @@ const cb_source *cb_scenario_args_sources(const cb_scenario_args *args, const cb
                                           cb_pool *pool, cb_error *error)
 {
     cb_source *sources = cb_pool_array(pool, operands->count, sizeof *sources);
-    bool ok = sources || cb_fail_memory(error);
+    bool ok = true;
     for (size_t i = 0; ok && i < CB_MAX(operands->count, 1); i++)
         ok = find_source(args, operands->count ? operands->items[i] : NULL, &sources[i], error);
     return ok ? sources : NULL;
@@ -311,6 +311,6 @@ bool cb_scenario_args_finish(cb_scenario_args *args, const cb_words *operands, b
 
     cb_path_options checked = {0};
     return finish_cullers(args, several_cullers, error) && finish_switches(args, error) &&
-           cb_pool_check(&strings, error) && finish_streaming(args, error) &&
+           finish_streaming(args, error) &&
            cb_path_texts_apply(&settings->source.path_options, &checked, error);
 }

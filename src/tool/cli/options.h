@@ -46,6 +46,9 @@ bool cb_scenario_args_finish(cb_scenario_args *args, const cb_words *operands, b
 const cb_source *cb_scenario_args_sources(const cb_scenario_args *args, const cb_words *operands,
                                           cb_pool *pool, cb_error *error);
 
+/* Writes a .cbw to the output `file`, says so, and commits the outputs. */
+bool cb_save_world(const cb_world *world, const char *name, FILE *file, cb_error *error);
+
 /* For cb_usage.more_help: every culler with its keys, and the bundled scenes. */
 void cb_help_cullers(FILE *out);
 

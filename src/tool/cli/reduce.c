@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/plan/command.h"
 #include "tool/reduce/reduce.h"
 #include "tool/system/file.h"
+#include "tool/system/program.h"
 
 typedef struct reduce_args {
     cb_scenario_args scene;
@@ -92,23 +92,22 @@ static bool reduce_scene(const reduce_args *args, const cb_scenario *scene, cb_e
         return cb_fail(error, CB_ERR_USAGE, "--frame is %d, but the path's frames are 0 to %zu",
                        (int)args->frame, scene->path.frame_count - 1);
     cb_scenario_warn(scene, settings);
-    cb_outputs outputs = {0};
     cb_reduction result = {0};
     cb_pool pool = {0};
     /* The output is opened last, so that the culler's own files are known and protected. */
     bool ok = cb_reduce(scene, settings, &args->options, &result, error);
     cb_progress_clear();
-    FILE *file = ok ? cb_outputs_open(&outputs, args->output, error) : NULL;
-    FILE *words = outputs.has_stdout ? stderr : stdout;
-    ok = file &&
+    FILE *file;
+    ok = ok && cb_output_open(args->output, &file, error);
+    FILE *words = cb_outputs_have_stdout() ? stderr : stdout;
+    ok = ok &&
          cb_draft_write(&result.draft, &result.palette, &result.view,
                         cb_pool_format(&pool, "Reduced from %s. The culler %s %s.", scene->name,
                                        settings->culler, describe(&result.hole, &pool)),
                         file, error) &&
-         cb_pool_check(&pool, error) && cb_outputs_commit(&outputs, error);
+         cb_outputs_commit(error);
     if (ok)
         print_summary(args, &result, words, &pool);
-    cb_outputs_discard(&outputs);
     cb_reduction_free(&result);
     cb_pool_free(&pool);
     return ok;
@@ -116,8 +115,7 @@ static bool reduce_scene(const reduce_args *args, const cb_scenario *scene, cb_e
 
 int cb_command_reduce(int argc, char **argv)
 {
-    reduce_args args = {
-        .frame = -1, .from = -1, .options = {.seconds = 40, .progress = cb_progress}};
+    reduce_args args = {.frame = -1, .from = -1, .options.seconds = 40};
     cb_scenario_args_init(&args.scene);
     const cb_arg_group groups[] = {
         {"Reducing", own_args, &args},
@@ -138,10 +136,7 @@ int cb_command_reduce(int argc, char **argv)
         .max_operands = 1,
         .more_help = cb_help_cullers,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
     cb_error error;
     cb_scenario scene = {0};
     const bool ok =

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/camera.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/pictures/canvas.h"
 #include "tool/pictures/explain.h"
@@ -15,6 +14,7 @@
 #include "tool/results/measurement.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/program.h"
 #include "tool/text/pool.h"
 
 #define TIMED_PASSES 5 /* to find the worst frame; as many as `run` makes by default */
@@ -191,19 +191,6 @@ static FILE *text_stream(const render_args *args)
     return args->output && strcmp(args->output, "-") == 0 ? stderr : stdout;
 }
 
-static bool time_passes(cb_measurement *measurement, cb_run *run, cb_error *error)
-{
-    bool ok = cb_measurement_score(measurement, &(cb_scoring){0}, error);
-    for (size_t pass = 0; ok && pass < TIMED_PASSES; pass++) {
-        cb_progress("timing", pass, TIMED_PASSES);
-        ok = cb_measurement_advance(measurement, cb_measurement_frame_count(measurement), NULL,
-                                    error) &&
-             cb_measurement_end_pass(measurement, NAN, error);
-    }
-    cb_progress_clear();
-    return ok && cb_measurement_finish(measurement, run, error);
-}
-
 /* Times the frames as `run` would, and narrows the arguments to the slowest. */
 static bool find_worst(render_args *args, const cb_scenario *scene, cb_error *error)
 {
@@ -211,14 +198,22 @@ static bool find_worst(render_args *args, const cb_scenario *scene, cb_error *er
     cb_measurement *measurement = cb_measurement_open(scene, settings, error);
     if (!measurement)
         return false;
+    bool ok = cb_measurement_score(measurement, &(cb_scoring){0}, error);
+    for (size_t pass = 0; ok && pass < TIMED_PASSES; pass++) {
+        cb_progress("timing", pass, TIMED_PASSES);
+        ok = cb_measurement_advance(measurement, cb_measurement_frame_count(measurement), NULL,
+                                    error);
+        if (ok)
+            cb_measurement_end_pass(measurement, NAN);
+    }
+    cb_progress_clear();
     cb_run run = {0};
-    bool ok = time_passes(measurement, &run, error);
     if (ok) {
+        cb_measurement_finish(measurement, &run);
         const size_t worst = run.frames[cb_run_summary(&run).worst].frame;
         fprintf(text_stream(args), "worst frame %zu, the slowest of %zu over %d passes\n\n", worst,
                 run.frame_count, TIMED_PASSES);
         cb_worst_frame_print(&run, text_stream(args), &run.pool);
-        ok = cb_pool_check(&run.pool, error);
         args->from = (int32_t)settings->frames.first;
         settings->frames = (cb_frame_range){worst, worst + 1, settings->frames.step};
         settings->cold = false;
@@ -238,7 +233,6 @@ typedef struct renderer {
     cb_player *shorter[CB_MAX_CHAIN - 1];
     size_t shorter_count;
     cb_chain_prefix prefixes[CB_MAX_CHAIN];
-    cb_outputs outputs;
     cb_pool pool;
 } renderer;
 
@@ -256,8 +250,6 @@ static bool open_shorter_chains(renderer *self, const cb_scenario *scene, cb_set
     const char *spec = settings.culler;
     for (cb_link_text link = {0}; cb_next_link(spec, &link) && *link.end;) {
         settings.culler = cb_pool_format(&self->pool, "%.*s", (int)(link.end - spec), spec);
-        if (!cb_pool_check(&self->pool, error))
-            return false;
         self->shorter[self->shorter_count] = cb_player_open(scene, &settings, error);
         if (!self->shorter[self->shorter_count])
             return false;
@@ -274,7 +266,7 @@ static bool open_players(renderer *self, const cb_scenario *scene, cb_error *err
     /* Such a culler gives the answer that it gave in a run only after the same earlier frames. */
     const size_t from = args->from < 0 ? 0 : (size_t)args->from;
     if (self->player && !args->numbered && from < settings.frames.first &&
-        carries_work(cb_player_chain(self->player)->info)) {
+        carries_work(cb_player_describe(self->player)->chain->info)) {
         cb_player_close(self->player);
         settings.frames.first = from;
         self->player = cb_player_open(scene, &settings, error);
@@ -288,13 +280,15 @@ static bool play_frame(renderer *self, cb_error *error)
         cb_step step;
         if (!cb_player_step(self->shorter[i], &step, error))
             return false;
-        self->prefixes[i] = (cb_chain_prefix){cb_player_chain(self->shorter[i]), step.result};
+        self->prefixes[i] =
+            (cb_chain_prefix){cb_player_describe(self->shorter[i])->chain, step.result};
     }
     if (!cb_player_step(self->player, &self->step, error))
         return false;
     self->prefixes[self->shorter_count] =
-        (cb_chain_prefix){cb_player_chain(self->player), self->step.result};
-    return cb_tally_take(&self->tally, &self->step, error);
+        (cb_chain_prefix){cb_player_describe(self->player)->chain, self->step.result};
+    cb_tally_take(&self->tally, &self->step);
+    return true;
 }
 
 static bool draw_frame(renderer *self, cb_error *error)
@@ -304,7 +298,7 @@ static bool draw_frame(renderer *self, cb_error *error)
     const cb_picture picture = {
         .options = args->picture,
         .culler_name = args->scene.settings.culler,
-        .chain = cb_player_chain(self->player),
+        .chain = cb_player_describe(self->player)->chain,
         .step = &self->step,
         .tally = &self->tally,
         .streamed = args->scene.settings.stream,
@@ -320,36 +314,33 @@ static bool draw_frame(renderer *self, cb_error *error)
         return true;
     const char *name =
         args->numbered ? number_name(args->output, self->step.frame, &self->pool) : args->output;
-    FILE *file =
-        cb_pool_check(&self->pool, error) ? cb_outputs_open(&self->outputs, name, error) : NULL;
-    return file && cb_picture_write(&picture, file, error) &&
-           cb_outputs_finish(&self->outputs, file, error);
+    FILE *file;
+    return cb_output_open(name, &file, error) && cb_picture_write(&picture, file, error) &&
+           cb_output_finish(file, error);
 }
 
 static bool draw_frames(renderer *self, cb_error *error)
 {
-    self->truth = cb_truth_create(&(cb_truth_options){0}, error);
-    const cb_frame_range played = cb_player_frames(self->player);
+    self->truth = cb_truth_create(&(cb_truth_options){0});
+    const cb_frame_range played = cb_player_describe(self->player)->frames;
     const size_t first_drawn = self->args->scene.settings.frames.first;
-    bool ok = self->truth != NULL;
+    bool ok = true;
     for (size_t frame = played.first; ok && frame < played.end; frame += cb_frame_step(played)) {
         cb_progress(frame < first_drawn ? "playing" : "drawing", frame - played.first,
                     played.end - played.first);
         ok = play_frame(self, error) && (frame < first_drawn || draw_frame(self, error));
     }
     cb_progress_clear();
-    return ok && cb_outputs_commit(&self->outputs, error);
+    return ok && cb_outputs_commit(error);
 }
 
 static void close_renderer(renderer *self)
 {
-    cb_outputs_discard(&self->outputs);
     cb_tally_free(&self->tally);
     cb_truth_destroy(self->truth);
     for (size_t i = 0; i < self->shorter_count; i++)
         cb_player_close(self->shorter[i]);
-    if (self->player)
-        cb_player_close(self->player);
+    cb_player_close(self->player);
     cb_pool_free(&self->pool);
 }
 
@@ -400,10 +391,7 @@ int cb_command_render(int argc, char **argv)
         .max_operands = 1,
         .more_help = print_more_help,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
     cb_error error;
     if (!cb_scenario_args_finish(&args.scene, &operands, false, &error) ||
         !check_args(&args, &error) || !render(&args, &error))

@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/cli/sinks.h"
 #include "tool/gate/counting.h"
@@ -10,6 +9,7 @@
 #include "tool/report/print.h"
 #include "tool/results/runner.h"
 #include "tool/system/machine.h"
+#include "tool/system/program.h"
 
 typedef struct command {
     cb_scenario_args scene;
@@ -136,8 +136,7 @@ static bool open_outputs(command *self, cb_error *error)
         return true;
     self->opened = true;
     return cb_sinks_open(&self->sinks, error) &&
-           (!self->visible_name ||
-            (self->visible = cb_outputs_open(&self->sinks.outputs, self->visible_name, error)));
+           cb_output_open(self->visible_name, &self->visible, error);
 }
 
 static bool on_scene(void *context, const cb_scenario *scene, const cb_planned_run *jobs,
@@ -156,15 +155,13 @@ static bool on_scene(void *context, const cb_scenario *scene, const cb_planned_r
     return true;
 }
 
-static bool on_frame(void *context, const cb_run *run, size_t frame, const cb_pos_list *drawn,
-                     const cb_pos_list *casters, cb_error *error)
+static void on_frame(void *context, const cb_run *run, size_t frame, const cb_pos_list *drawn,
+                     const cb_pos_list *casters)
 {
-    (void)error;
     const command *self = context;
     const bool several = self->plan.count > 1 || self->shard.count > 1;
     if (self->visible)
         cb_visible_write(self->visible, several ? run : NULL, frame, drawn, casters);
-    return true;
 }
 
 /* A shard does not read every input that the command names, but must spare them all. */
@@ -223,7 +220,7 @@ static bool count_instructions(command *self, cb_error *error)
 static bool report(command *self, cb_error *error)
 {
     cb_progress_clear();
-    FILE *summary = cb_sinks_summary_stream(&self->sinks);
+    FILE *summary = cb_summary_stream();
     self->results.shard = self->shard;
     warn_of_results(self);
     cb_pool *pool = &self->plan.pool;
@@ -231,7 +228,7 @@ static bool report(command *self, cb_error *error)
         cb_overview_print(&self->results, self->tables, summary, pool);
     else
         cb_false_culls_print(&self->results, stderr, pool);
-    return cb_pool_check(pool, error) && cb_sinks_commit(&self->sinks, &self->results, error);
+    return cb_sinks_commit(&self->sinks, &self->results, error);
 }
 
 /* Adds the options to `usage`, and runs the command. */
@@ -244,8 +241,7 @@ static int replay(cb_usage usage, bool compares, int argc, char **argv)
                    .sample_cold = true,
                    .context = &self,
                    .on_scene = on_scene,
-                   .on_frame = on_frame,
-                   .progress = cb_progress},
+                   .on_frame = on_frame},
         .cpu = -1,
     };
     cb_scenario_args_init(&self.scene);
@@ -267,10 +263,7 @@ static int replay(cb_usage usage, bool compares, int argc, char **argv)
     usage.synopsis = "[SCENE|WORLD...] [options]";
     usage.max_operands = CB_MAX_RUNS;
     usage.more_help = cb_help_cullers;
-    cb_words scenes;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &scenes, &code))
-        return code;
+    const cb_words scenes = cb_args_parse(&usage, argc, argv);
 
     protect_inputs(&self.scene, &scenes);
     cb_error error;
@@ -281,7 +274,6 @@ static int replay(cb_usage usage, bool compares, int argc, char **argv)
         (self.cpu < 0 || pin(self.cpu, &error)) &&
         cb_runner_run(&self.runner, self.plan.jobs, self.plan.count, &self.results, &error) &&
         open_outputs(&self, &error) && count_instructions(&self, &error) && report(&self, &error);
-    cb_outputs_discard(&self.sinks.outputs);
     cb_results_free(&self.results);
     cb_plan_free(&self.plan);
     return ok ? CB_EXIT_OK : cb_report_error(&error);

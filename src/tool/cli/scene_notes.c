@@ -2,11 +2,12 @@
 #include <string.h>
 
 #include "base/camera.h"
-#include "tool/cli/console.h"
+#include "tool/cli/commands.h"
 #include "tool/cli/options.h"
 #include "tool/plan/bundled.h"
 #include "tool/plan/cullers.h"
 #include "tool/plan/placement.h"
+#include "tool/system/program.h"
 
 static const char *value_name(const cb_option *option, cb_pool *pool)
 {

@@ -57,15 +57,14 @@ cb_arg_group cb_sinks_group(cb_sinks *sinks)
 bool cb_sinks_open(cb_sinks *sinks, cb_error *error)
 {
     for (size_t i = 0; i < CB_SINKS; i++)
-        if (sinks->names[i] &&
-            !(sinks->streams[i] = cb_outputs_open(&sinks->outputs, sinks->names[i], error)))
+        if (!cb_output_open(sinks->names[i], &sinks->streams[i], error))
             return false;
     return true;
 }
 
-FILE *cb_sinks_summary_stream(const cb_sinks *sinks)
+FILE *cb_summary_stream(void)
 {
-    if (!sinks->outputs.has_stdout)
+    if (!cb_outputs_have_stdout())
         return stdout;
     return cb_stream_is_terminal(stderr) ? stderr : NULL;
 }
@@ -86,13 +85,12 @@ bool cb_sinks_commit(cb_sinks *sinks, const cb_results *results, cb_error *error
         cb_export_markdown(streams[MARKDOWN], results, sinks->check);
     if (streams[JUNIT])
         cb_export_junit(streams[JUNIT], results, sinks->check);
-    bool ok = cb_pool_check(&pool, error);
     cb_pool_free(&pool);
-    if (ok && streams[JSON]) {
+    if (streams[JSON]) {
         /* Where a pipe leads is unknown, so its JSON names inputs from the current folder. */
         const char *name = cb_path_is_stream(sinks->names[JSON]) ? "-" : sinks->names[JSON];
-        ok = cb_results_write_json(results, streams[JSON], name,
-                                   sinks->check ? cb_check_put_json : NULL, sinks->check, error);
+        cb_results_write_json(results, streams[JSON], name, sinks->check ? cb_check_put_json : NULL,
+                              sinks->check);
     }
-    return ok && cb_outputs_commit(&sinks->outputs, error);
+    return cb_outputs_commit(error);
 }

@@ -1,11 +1,11 @@
 #include "tool/tune/tune.h"
 
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/cli/sinks.h"
 #include "tool/report/grid.h"
 #include "tool/report/print.h"
+#include "tool/system/program.h"
 
 typedef struct command {
     cb_scenario_args scene;
@@ -49,7 +49,7 @@ static bool report(command *self, const cb_tuning_account *account, bool *found,
     cb_progress_clear();
     const cb_ranking ranking = cb_ranking_of(&self->results, &self->pool);
     *found = cb_ranking_winner(&ranking) != NULL;
-    FILE *stream = cb_sinks_summary_stream(&self->sinks);
+    FILE *stream = cb_summary_stream();
     if (stream) {
         cb_print_wrapped(
             stream,
@@ -63,8 +63,7 @@ static bool report(command *self, const cb_tuning_account *account, bool *found,
         fputc('\n', stream);
         cb_ranking_print(&ranking, true, stream, &self->pool);
     }
-    return cb_pool_check(&self->pool, error) &&
-           cb_sinks_commit(&self->sinks, &self->results, error);
+    return cb_sinks_commit(&self->sinks, &self->results, error);
 }
 
 int cb_command_tune(int argc, char **argv)
@@ -78,7 +77,7 @@ int cb_command_tune(int argc, char **argv)
         {0},
     };
     command self = {
-        .tuning = {.limit_s = 100, .on_scene = on_scene, .context = &self, .progress = cb_progress},
+        .tuning = {.limit_s = 100, .on_scene = on_scene, .context = &self},
     };
     cb_scenario_args_init(&self.scene);
     const cb_arg_group groups[] = {
@@ -105,17 +104,13 @@ int cb_command_tune(int argc, char **argv)
         .max_operands = CB_MAX_RUNS,
         .more_help = cb_help_cullers,
     };
-    cb_words scenes;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &scenes, &code))
-        return code;
+    const cb_words scenes = cb_args_parse(&usage, argc, argv);
     cb_error error;
     cb_tuning_account account;
     bool found = false;
     const bool ok = read_request(&self, &scenes, &error) &&
                     cb_tune(&self.tuning, &self.results, &account, &error) &&
                     report(&self, &account, &found, &error);
-    cb_outputs_discard(&self.sinks.outputs);
     cb_results_free(&self.results);
     cb_pool_free(&self.pool);
     return !ok ? cb_report_error(&error) : found ? CB_EXIT_OK : CB_EXIT_REGRESSION;

@@ -5,7 +5,6 @@
 #include "base/camera.h"
 #include "tool/build_info.h"
 #include "tool/cli/commands.h"
-#include "tool/cli/console.h"
 #include "tool/cli/options.h"
 #include "tool/draw/viewer.h"
 #include "tool/plan/spec_text.h"
@@ -105,11 +104,8 @@ static cb_pose start_of(const view_args *args, const cb_world *world)
 /* So that a bad name is found before the flight, and not after it. */
 static bool can_write(const char *name, cb_error *error)
 {
-    if (cb_path_is_stream(name))
-        return true;
-    cb_outputs outputs = {0};
-    const bool ok = cb_outputs_open(&outputs, name, error) != NULL;
-    cb_outputs_discard(&outputs);
+    const bool ok = cb_path_is_stream(name) || cb_output_open(name, &(FILE *){0}, error);
+    cb_outputs_discard();
     return ok;
 }
 
@@ -125,7 +121,7 @@ static bool save_flight(const view_args *args, cb_path *flight, cb_error *error)
         flight->frames[i].fov = lens.fov == CB_DEFAULT_LENS.fov ? 0 : lens.fov;
         flight->frames[i].distance = lens.distance == CB_DEFAULT_LENS.distance ? -1 : lens.distance;
     }
-    if (!cb_path_save(flight, name, error))
+    if (!cb_path_save(flight, name, error) || !cb_outputs_commit(error))
         return false;
     if (strcmp(name, "-") != 0)
         printf("%s: %zu frames, %.1f s\n", name, flight->frame_count,
@@ -181,7 +177,7 @@ static bool list_cullers(view_args *args, cb_arg_list *specs, cb_pool *pool, cb_
     }
     args->setup.cullers = specs->items;
     args->setup.culler_count = specs->count;
-    return cb_pool_check(pool, error);
+    return true;
 }
 
 int cb_command_view(int argc, char **argv)
@@ -205,10 +201,7 @@ int cb_command_view(int argc, char **argv)
         .max_operands = 1,
         .more_help = print_keys,
     };
-    cb_words operands;
-    int code;
-    if (!cb_args_parse(&usage, argc, argv, &operands, &code))
-        return code;
+    const cb_words operands = cb_args_parse(&usage, argc, argv);
     cb_error error;
     cb_pool pool = {0};
     cb_arg_list specs = {0};

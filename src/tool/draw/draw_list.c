@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/camera.h"
 #include "base/node.h"
+#include "tool/system/memory.h"
 
 #define LEVEL_STEPS (6 * CB_MAX_DISTANCE + 1)
 
@@ -68,7 +69,7 @@ static uint16_t steps_from(const viewer *from, cb_chunk_pos pos)
 }
 
 /* An engine draws a unit's quads of one side all at once, so its meshes share their sides. */
-static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, unit_span span,
+static void add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, unit_span span,
                      uint8_t floor)
 {
     const size_t first = list->count;
@@ -81,10 +82,9 @@ static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, 
                 if (!mesh)
                     continue;
                 if (mesh->listed == meshes->lists_made)
-                    return true;
+                    return;
                 mesh->listed = meshes->lists_made;
-                if (!CB_RESERVE(list->unsorted, list->unsorted_capacity, list->count + 1))
-                    return false;
+                CB_GROW(list->unsorted, list->unsorted_capacity, list->count + 1);
                 list->unsorted[list->count++] =
                     (cb_draw_entry){.mesh = mesh, .steps = steps_from(from, pos), .floor = floor};
                 sides |= facing_sides(from, &mesh->slot);
@@ -95,10 +95,9 @@ static bool add_unit(cb_draw_list *list, cb_meshes *meshes, const viewer *from, 
         list->unsorted[i].leader = list->unsorted[first].mesh->index;
         list->unsorted[i].sides = sides;
     }
-    return true;
 }
 
-bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, const cb_camera *camera,
+void cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, const cb_camera *camera,
                        const double *sun, const cb_chunk_pos *chunks, const uint8_t *floors,
                        size_t count)
 {
@@ -112,13 +111,11 @@ bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, cons
     for (size_t i = 0; i < count; i++) {
         const viewer *from = &levels[cb_node_level(chunks[i])];
         const cb_chunk_pos place = cb_node_place(chunks[i]);
-        if (cb_in_range(&from->camera, place) &&
-            !add_unit(list, meshes, from, span_of(unit, &from->camera, place),
-                      floors ? floors[i] : 0))
-            return false;
+        if (cb_in_range(&from->camera, place))
+            add_unit(list, meshes, from, span_of(unit, &from->camera, place),
+                     floors ? floors[i] : 0);
     }
-    if (!CB_RESERVE(list->entries, list->capacity, list->count + 1))
-        return false;
+    CB_GROW(list->entries, list->capacity, list->count + 1);
 
     uint32_t starts[CB_LEVELS * LEVEL_STEPS + 1];
     const int end = (meshes->top_level + 1) * LEVEL_STEPS;
@@ -129,7 +126,6 @@ bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, cons
         starts[steps + 1] += starts[steps];
     for (size_t i = 0; i < list->count; i++)
         list->entries[starts[list->unsorted[i].steps]++] = list->unsorted[i];
-    return true;
 }
 
 /* gpu_cull.c does the same in a shader, without floors. */
@@ -150,11 +146,9 @@ static cb_draw_command *encode(const cb_draw_entry *entry, int first_group, cb_d
     return out;
 }
 
-bool cb_draw_list_encode(cb_draw_list *list)
+void cb_draw_list_encode(cb_draw_list *list)
 {
-    if (!CB_RESERVE(list->commands, list->command_capacity,
-                    2 * CB_COMMANDS_PER_MESH * list->count + 1))
-        return false;
+    CB_GROW(list->commands, list->command_capacity, 2 * CB_COMMANDS_PER_MESH * list->count + 1);
     cb_draw_command *out = list->commands;
     for (size_t i = 0; i < list->count; i++)
         out = encode(&list->entries[i], 0, out);
@@ -162,7 +156,6 @@ bool cb_draw_list_encode(cb_draw_list *list)
     for (size_t i = 0; i < list->count; i++)
         out = encode(&list->entries[i], CB_SIDES, out);
     list->clear_count = (size_t)(out - list->commands) - list->opaque_count;
-    return true;
 }
 
 void cb_draw_list_free(cb_draw_list *list)

@@ -31,14 +31,13 @@ typedef struct cb_draw_list {
 } cb_draw_list;
 
 /* Lists each mesh in range whose unit holds one of the chunks, nearest the viewer first. The viewer
- * is the sun if `sun` is not NULL, and otherwise the eye. `floors` may be NULL. False when out of
- * memory. */
-bool cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, const cb_camera *camera,
+ * is the sun if `sun` is not NULL, and otherwise the eye. `floors` may be NULL. */
+void cb_draw_list_fill(cb_draw_list *list, cb_meshes *meshes, cb_unit unit, const cb_camera *camera,
                        const double *sun, const cb_chunk_pos *chunks, const uint8_t *floors,
                        size_t count);
 
-/* Makes the commands for all its entries. False when out of memory. */
-bool cb_draw_list_encode(cb_draw_list *list);
+/* Makes the commands for all its entries. */
+void cb_draw_list_encode(cb_draw_list *list);
 
 void cb_draw_list_free(cb_draw_list *list);
 

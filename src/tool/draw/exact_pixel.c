@@ -5,8 +5,7 @@
 
 #include "base/array.h"
 #include "base/camera.h"
-#include "tool/worlds/mesh.h"
-#include "tool/worlds/world.h"
+#include "tool/system/memory.h"
 
 typedef struct chunk_quads {
     bool drawn, casts;
@@ -30,12 +29,10 @@ typedef struct hits {
 
 static chunk_quads *mesh_chunk(cb_exact_frame *frame, cb_chunk_pos pos)
 {
-    if (!frame->scratch && !(frame->scratch = malloc(CB_MAX_QUADS * sizeof *frame->scratch)))
-        return NULL;
+    if (!frame->scratch)
+        frame->scratch = cb_new_unset(CB_MAX_QUADS * sizeof *frame->scratch);
     const size_t count = cb_mesh_chunk(frame->world, pos, CB_MESHER_BINARY, frame->scratch);
-    chunk_quads *chunk = calloc(1, sizeof *chunk + count * sizeof *chunk->quads);
-    if (!chunk)
-        return NULL;
+    chunk_quads *chunk = cb_new(1, sizeof *chunk + count * sizeof *chunk->quads);
     const cb_chunk_pos unit = cb_unit_of(frame->unit, pos);
     chunk->drawn = cb_pos_list_has(frame->drawn, unit);
     chunk->casts = frame->sun && cb_pos_list_has(frame->casters, unit);
@@ -53,7 +50,7 @@ static chunk_quads *mesh_chunk(cb_exact_frame *frame, cb_chunk_pos pos)
     return chunk;
 }
 
-/* NULL for air, or when out of memory. */
+/* NULL for air. */
 static const chunk_quads *chunk_at(cb_exact_frame *frame, int level, const int32_t offset[3])
 {
     const cb_chunk_pos centre = cb_place_at_level(frame->camera->chunk, level);
@@ -63,11 +60,8 @@ static const chunk_quads *chunk_at(cb_exact_frame *frame, int level, const int32
     if (chunk || !cb_world_chunk(frame->world, pos) || !cb_node_in_range(frame->camera, pos))
         return chunk;
     chunk = mesh_chunk(frame, pos);
-    if (chunk && cb_map_put(&frame->chunks, pos, chunk))
-        return chunk;
-    free(chunk);
-    frame->out_of_memory = true;
-    return NULL;
+    cb_map_set(&frame->chunks, pos, chunk);
+    return chunk;
 }
 
 /* When the ray crosses each of a chunk's 17 planes on each axis. Every test below compares these
@@ -154,8 +148,7 @@ static void find_reaches(cb_exact_frame *frame)
     frame->has_reaches = true;
     for (int level = 0; level < CB_LEVELS; level++)
         frame->reaches[level] = -1;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&frame->world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&frame->world->chunks, entry));) {
         const int level = cb_node_level(entry->pos);
         const uint32_t apart =
             cb_pos_apart(cb_node_place(entry->pos), cb_place_at_level(frame->camera->chunk, level));
@@ -224,9 +217,6 @@ bool cb_exact_pixel_is_wrong(cb_exact_frame *frame, int32_t x, int32_t y)
 
 void cb_exact_frame_free(cb_exact_frame *frame)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&frame->chunks, &cursor));)
-        free(entry->value);
-    cb_map_free(&frame->chunks);
+    cb_map_free_all(&frame->chunks);
     free(frame->scratch);
 }

@@ -25,7 +25,6 @@ typedef struct cb_exact_frame {
     bool has_reaches;
     int32_t reaches[CB_LEVELS];
     cb_quad *scratch;
-    bool out_of_memory;
 } cb_exact_frame;
 
 /* Whether the pixel, counted from the bottom left, lacks a face or a shadow that it would have with

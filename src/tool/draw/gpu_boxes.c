@@ -2,8 +2,8 @@
  * so far, writing neither depth nor colour. A fragment that passes marks the chunk. */
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "tool/draw/gpu_cull.h"
+#include "tool/system/memory.h"
 
 #define BOX_VERTICES 18 /* at most three faces of a box are turned to the eye */
 
@@ -74,11 +74,7 @@ static void destroy(void *state)
 static void *create(const cb_option_value *values, cb_error *error)
 {
     const cb_shaders shaders = {cb_gpu_cull_glsl, vertex_shader, fragment_shader, NULL};
-    boxes *self = calloc(1, sizeof *self);
-    if (!self) {
-        cb_error_set(error, CB_ERR_MEMORY, "out of memory");
-        return NULL;
-    }
+    boxes *self = cb_new(1, sizeof *self);
     if (!cb_gl_program(&self->program, &shaders, error)) {
         destroy(self);
         return NULL;

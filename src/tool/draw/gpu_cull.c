@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/system/memory.h"
 
 #define ENCODER_THREADS 256
 
@@ -161,10 +162,9 @@ static bool start(cb_gpu_cull *cull, const cb_option_value *values, cb_error *er
 cb_gpu_cull *cb_gpu_cull_create(const cb_gpu_method *method, const cb_option_value *values,
                                 cb_error *error)
 {
-    cb_gpu_cull *cull = calloc(1, sizeof *cull);
-    if (cull)
-        cull->method = method;
-    if (cull ? start(cull, values, error) : cb_fail_memory(error))
+    cb_gpu_cull *cull = cb_new(1, sizeof *cull);
+    cull->method = method;
+    if (start(cull, values, error))
         return cull;
     cb_gpu_cull_destroy(cull);
     return NULL;
@@ -198,11 +198,10 @@ static size_t encoder_groups(size_t entry_count)
     return (entry_count + ENCODER_THREADS - 1) / ENCODER_THREADS;
 }
 
-static bool upload_entries(cb_gpu_cull *cull, const cb_meshes *meshes, const cb_draw_list *list)
+static void upload_entries(cb_gpu_cull *cull, const cb_meshes *meshes, const cb_draw_list *list)
 {
     const size_t count = HEADER_WORDS + 2 * list->count;
-    if (!CB_RESERVE(cull->words, cull->word_capacity, count))
-        return false;
+    CB_GROW(cull->words, cull->word_capacity, count);
     uint32_t *out = cull->words;
     *out++ = (uint32_t)list->count;
     *out++ = cull->frame;
@@ -222,7 +221,6 @@ static bool upload_entries(cb_gpu_cull *cull, const cb_meshes *meshes, const cb_
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, CB_BIND_COUNTS, cull->counts.name);
     glBindBuffer(GL_DRAW_INDIRECT_BUFFER, cull->commands.name);
     glBindBuffer(GL_PARAMETER_BUFFER_ARB, cull->counts.name);
-    return true;
 }
 
 static void encode_lists(const cb_gpu_cull *cull, GLuint first, GLuint count, size_t entry_count)
@@ -246,14 +244,13 @@ static void draw_commands(const cb_pipeline *pipeline, size_t which, size_t entr
                                         (GLintptr)(which * sizeof(uint32_t)), (GLsizei)room, 0);
 }
 
-bool cb_gpu_cull_draw(cb_gpu_cull *cull, const cb_pipeline *pipeline, const cb_meshes *meshes,
+void cb_gpu_cull_draw(cb_gpu_cull *cull, const cb_pipeline *pipeline, const cb_meshes *meshes,
                       const cb_draw_list *list)
 {
     cull->frame++;
     if (list->count == 0)
-        return true;
-    if (!upload_entries(cull, meshes, list))
-        return false;
+        return;
+    upload_entries(cull, meshes, list);
     encode_lists(cull, OLD_OPAQUE, 1, list->count);
     draw_commands(pipeline, OLD_OPAQUE, list->count);
     cull->method->test(cull->method_state, pipeline, list->count);
@@ -262,16 +259,14 @@ bool cb_gpu_cull_draw(cb_gpu_cull *cull, const cb_pipeline *pipeline, const cb_m
     draw_commands(pipeline, ALL_CLEAR, list->count);
     /* Mesa 22.3 would go on reading a count from it, in multi-draws that take none. */
     glBindBuffer(GL_PARAMETER_BUFFER_ARB, 0);
-    return true;
 }
 
-bool cb_gpu_cull_read_culled(cb_gpu_cull *cull, const cb_draw_list *list, cb_pos_list *culled)
+void cb_gpu_cull_read_culled(cb_gpu_cull *cull, const cb_draw_list *list, cb_pos_list *culled)
 {
     culled->count = 0;
     if (list->count == 0)
-        return true;
-    if (!CB_RESERVE(cull->words, cull->word_capacity, cull->seen.size / sizeof(uint32_t)))
-        return false;
+        return;
+    CB_GROW(cull->words, cull->word_capacity, cull->seen.size / sizeof(uint32_t));
     const GLsizeiptr size = (GLsizeiptr)cull->seen.size;
     cb_gl_buffer_reserve(&cull->seen_copy, cull->seen.size);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
@@ -280,9 +275,8 @@ bool cb_gpu_cull_read_culled(cb_gpu_cull *cull, const cb_draw_list *list, cb_pos
     for (size_t i = 0; i < list->count; i++) {
         const uint32_t *marks = &cull->words[2 * (size_t)list->entries[i].leader];
         const bool drawn = CB_MAX(marks[0], marks[1]) >= cull->frame - 1;
-        if (!drawn && !cb_pos_list_push(culled, list->entries[i].mesh->slot.pos))
-            return false;
+        if (!drawn)
+            cb_pos_list_add(culled, list->entries[i].mesh->slot.pos);
     }
     cb_pos_list_sort(culled);
-    return true;
 }

@@ -38,13 +38,12 @@ void cb_gpu_cull_destroy(cb_gpu_cull *cull);
 /* Forgets what passed in earlier frames. */
 void cb_gpu_cull_reset(cb_gpu_cull *cull);
 
-/* Draws a list's entries, less those culled, to a screen that has been started. False when out of
- * memory. */
-bool cb_gpu_cull_draw(cb_gpu_cull *cull, const cb_pipeline *pipeline, const cb_meshes *meshes,
+/* Draws a list's entries, less those culled, to a screen that has been started. */
+void cb_gpu_cull_draw(cb_gpu_cull *cull, const cb_pipeline *pipeline, const cb_meshes *meshes,
                       const cb_draw_list *list);
 
 /* Reads back which entries of that list either phase drew, and gives the chunks of the others,
- * sorted. False when out of memory. */
-bool cb_gpu_cull_read_culled(cb_gpu_cull *cull, const cb_draw_list *list, cb_pos_list *culled);
+ * sorted. */
+void cb_gpu_cull_read_culled(cb_gpu_cull *cull, const cb_draw_list *list, cb_pos_list *culled);
 
 #endif

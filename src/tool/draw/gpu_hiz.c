@@ -7,8 +7,8 @@
  * no pixel. */
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "tool/draw/gpu_cull.h"
+#include "tool/system/memory.h"
 
 #define TILE 8
 #define TEST_THREADS 64
@@ -127,11 +127,7 @@ static void destroy(void *state)
 
 static void *create(const cb_option_value *values, cb_error *error)
 {
-    hiz *self = calloc(1, sizeof *self);
-    if (!self) {
-        cb_error_set(error, CB_ERR_MEMORY, "out of memory");
-        return NULL;
-    }
+    hiz *self = cb_new(1, sizeof *self);
     self->base = (int)values[0].number + 1;
     const cb_shaders from_screen = {.common = reduce_glsl, .compute = screen_shader};
     const cb_shaders from_level = {.common = reduce_glsl, .compute = level_shader};

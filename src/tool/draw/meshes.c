@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/system/memory.h"
 
 #define WHOLE_BOX (16U << 15 | 16U << 20 | 16U << 25)
 /* A draw's base vertex, four times its first quad, is a signed 32-bit number. */
@@ -39,8 +40,8 @@ static uint32_t take(cb_free_list *list, uint32_t *end, uint32_t size)
 /* Without the memory to note it, the space just stays unused. */
 static void give_back(cb_free_list *list, uint32_t start)
 {
-    if (CB_RESERVE(list->items, list->capacity, list->count + 1))
-        list->items[list->count++] = start;
+    CB_GROW(list->items, list->capacity, list->count + 1);
+    list->items[list->count++] = start;
 }
 
 static uint32_t quad_count(const cb_chunk_mesh *mesh)
@@ -135,14 +136,10 @@ static void upload_quads(cb_meshes *meshes, cb_chunk_mesh *mesh, const cb_quad *
 
 /* ---- The table ---- */
 
-/* NULL when out of memory. */
 static cb_chunk_mesh *add_mesh(cb_meshes *meshes, cb_chunk_pos pos)
 {
-    cb_chunk_mesh *mesh = calloc(1, sizeof *mesh);
-    if (!mesh || !cb_map_put(&meshes->chunks, pos, mesh)) {
-        free(mesh);
-        return NULL;
-    }
+    cb_chunk_mesh *mesh = cb_new(1, sizeof *mesh);
+    cb_map_set(&meshes->chunks, pos, mesh);
     mesh->slot.pos = pos;
     meshes->top_level = CB_MAX(meshes->top_level, cb_node_level(pos));
     mesh->index = take(&meshes->free_slots, &meshes->slot_end, 1);
@@ -171,9 +168,9 @@ bool cb_meshes_put(cb_meshes *meshes, cb_chunk_pos pos, const cb_quad *quads, si
         return true;
     if (!check_room(meshes, error))
         return false;
-    if ((!meshes->packed && !(meshes->packed = malloc(CB_MAX_QUADS * sizeof *meshes->packed))) ||
-        (!mesh && !(mesh = add_mesh(meshes, pos))))
-        return cb_fail_memory(error);
+    if (!meshes->packed)
+        meshes->packed = cb_new_unset(CB_MAX_QUADS * sizeof *meshes->packed);
+    mesh = mesh ? mesh : add_mesh(meshes, pos);
     if (quad_count(mesh) > 0)
         give_back(&meshes->free_quads[class_of(quad_count(mesh))], mesh->slot.starts[0]);
     upload_quads(meshes, mesh, quads, (uint32_t)count);
@@ -181,24 +178,19 @@ bool cb_meshes_put(cb_meshes *meshes, cb_chunk_pos pos, const cb_quad *quads, si
     return true;
 }
 
-bool cb_meshes_set_entity(cb_meshes *meshes, cb_chunk_pos pos, bool has_entity, cb_error *error)
+void cb_meshes_set_entity(cb_meshes *meshes, cb_chunk_pos pos, bool has_entity)
 {
     cb_chunk_mesh *mesh = cb_map_get(&meshes->chunks, pos);
     if (has_entity == (mesh && mesh->has_entity))
-        return true;
-    if (!mesh && !(mesh = add_mesh(meshes, pos)))
-        return cb_fail_memory(error);
+        return;
+    mesh = mesh ? mesh : add_mesh(meshes, pos);
     mesh->has_entity = has_entity;
     update_slot(meshes, mesh);
-    return true;
 }
 
 void cb_meshes_clear(cb_meshes *meshes)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&meshes->chunks, &cursor));)
-        free(entry->value);
-    cb_map_free(&meshes->chunks);
+    cb_map_free_all(&meshes->chunks);
     for (int i = 0; i < CB_SIZE_CLASSES; i++)
         free(meshes->free_quads[i].items);
     free(meshes->free_slots.items);

@@ -50,7 +50,7 @@ typedef struct cb_meshes {
 /* Replaces a chunk's quads. `count` may be 0. */
 bool cb_meshes_put(cb_meshes *meshes, cb_chunk_pos pos, const cb_quad *quads, size_t count,
                    cb_error *error);
-bool cb_meshes_set_entity(cb_meshes *meshes, cb_chunk_pos pos, bool has_entity, cb_error *error);
+void cb_meshes_set_entity(cb_meshes *meshes, cb_chunk_pos pos, bool has_entity);
 /* Forgets every chunk, and keeps the buffers. */
 void cb_meshes_clear(cb_meshes *meshes);
 void cb_meshes_free(cb_meshes *meshes);

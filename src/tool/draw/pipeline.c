@@ -9,6 +9,7 @@
 #include "base/camera.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "tool/system/memory.h"
 
 #define SKY_RED 0.62F
 #define SKY_GREEN 0.75F
@@ -115,28 +116,25 @@ static bool make_program(cb_pipeline *pipeline, cb_layer layer, bool shadows, cb
 /* ---- Objects ---- */
 
 /* Two triangles for each four vertices, for as many quads as one mesh can have. */
-static bool make_indices(cb_pipeline *pipeline, cb_error *error)
+static void make_indices(cb_pipeline *pipeline)
 {
     static const uint32_t corners[6] = {0, 1, 2, 2, 1, 3};
     const size_t count = (size_t)6 * CB_MAX_QUADS;
-    uint32_t *indices = malloc(count * sizeof *indices);
-    if (!indices)
-        return cb_fail_memory(error);
+    uint32_t *indices = cb_new_unset(count * sizeof *indices);
     for (uint32_t i = 0; i < count; i++)
         indices[i] = i / 6 * 4 + corners[i % 6];
     glCreateBuffers(1, &pipeline->indices);
     glNamedBufferStorage(pipeline->indices, (GLsizeiptr)(count * sizeof *indices), indices, 0);
     free(indices);
-    return true;
 }
 
 bool cb_pipeline_init(cb_pipeline *pipeline, bool shadows, cb_error *error)
 {
     if (!make_program(pipeline, CB_LAYER_OPAQUE, shadows, error) ||
         !make_program(pipeline, CB_LAYER_CLEAR, false, error) ||
-        (shadows && !make_program(pipeline, CB_LAYER_SHADOW, false, error)) ||
-        !make_indices(pipeline, error))
+        (shadows && !make_program(pipeline, CB_LAYER_SHADOW, false, error)))
         return false;
+    make_indices(pipeline);
     /* The one attribute is the chunk's position, which a command's base instance picks. */
     glCreateVertexArrays(1, &pipeline->vertex_array);
     glVertexArrayElementBuffer(pipeline->vertex_array, pipeline->indices);

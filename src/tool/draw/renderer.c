@@ -12,6 +12,7 @@
 #include "tool/draw/exact_pixel.h"
 #include "tool/draw/gpu_cull.h"
 #include "tool/replay/own_clock.h"
+#include "tool/system/memory.h"
 
 struct cb_renderer {
     cb_unit unit;
@@ -70,8 +71,8 @@ static void close_renderer(cb_renderer *renderer)
 
 static cb_renderer *open_renderer(const cb_renderer_setup *setup, cb_error *error)
 {
-    cb_renderer *renderer = calloc(1, sizeof *renderer);
-    if (!(renderer ? cb_context_open(error) : cb_fail_memory(error))) {
+    cb_renderer *renderer = cb_new(1, sizeof *renderer);
+    if (!cb_context_open(error)) {
         free(renderer);
         return NULL;
     }
@@ -109,21 +110,19 @@ static bool upload(cb_renderer *renderer, cb_chunk_pos pos, const cb_quad *quads
     return cb_meshes_put(&renderer->meshes, pos, quads, count, error);
 }
 
-static bool set_entity(cb_renderer *renderer, cb_chunk_pos pos, bool has_entity, cb_error *error)
+static void set_entity(cb_renderer *renderer, cb_chunk_pos pos, bool has_entity)
 {
-    return cb_meshes_set_entity(&renderer->meshes, pos, has_entity, error);
+    cb_meshes_set_entity(&renderer->meshes, pos, has_entity);
 }
 
 /* ---- Drawing ---- */
 
-static bool upload_commands(cb_draw_list *list, cb_gl_buffer *buffer)
+static void upload_commands(cb_draw_list *list, cb_gl_buffer *buffer)
 {
-    if (!cb_draw_list_encode(list))
-        return false;
+    cb_draw_list_encode(list);
     cb_gl_buffer_set(buffer, list->commands,
                      (list->opaque_count + list->clear_count) * sizeof *list->commands);
     glBindBuffer(GL_DRAW_INDIRECT_BUFFER, buffer->name);
-    return true;
 }
 
 static void draw_layer(const cb_renderer *renderer, cb_layer layer)
@@ -138,64 +137,57 @@ static void draw_layer(const cb_renderer *renderer, cb_layer layer)
                                 cb_gl_offset(first * sizeof *list->commands), (GLsizei)count, 0);
 }
 
-static bool draw_shadow_map(cb_renderer *renderer, const cb_draw_request *request)
+static void draw_shadow_map(cb_renderer *renderer, const cb_draw_request *request)
 {
-    if (!cb_draw_list_fill(&renderer->list, &renderer->meshes, renderer->unit, request->camera,
-                           request->sun, request->casters, NULL, request->caster_count) ||
-        !upload_commands(&renderer->list, &renderer->shadow_commands))
-        return false;
+    cb_draw_list_fill(&renderer->list, &renderer->meshes, renderer->unit, request->camera,
+                      request->sun, request->casters, NULL, request->caster_count);
+    upload_commands(&renderer->list, &renderer->shadow_commands);
     cb_pipeline_start_shadow_map(&renderer->pipeline);
     draw_layer(renderer, CB_LAYER_SHADOW);
-    return true;
 }
 
-/* False when out of memory. */
-static bool submit(cb_renderer *renderer, const cb_draw_request *request, cb_gpu_cull *gpu_cull)
+static void submit(cb_renderer *renderer, const cb_draw_request *request, cb_gpu_cull *gpu_cull)
 {
     cb_pipeline_bind(&renderer->pipeline, &renderer->meshes, request->camera,
                      renderer->shadows ? request->sun : NULL);
-    if ((renderer->shadows && !draw_shadow_map(renderer, request)) ||
-        !cb_draw_list_fill(&renderer->list, &renderer->meshes, renderer->unit, request->camera,
-                           NULL, request->chunks, request->floors, request->chunk_count))
-        return false;
+    if (renderer->shadows)
+        draw_shadow_map(renderer, request);
+    cb_draw_list_fill(&renderer->list, &renderer->meshes, renderer->unit, request->camera, NULL,
+                      request->chunks, request->floors, request->chunk_count);
     cb_pipeline_start_screen(&renderer->pipeline);
-    if (gpu_cull)
-        return cb_gpu_cull_draw(gpu_cull, &renderer->pipeline, &renderer->meshes, &renderer->list);
-    if (!upload_commands(&renderer->list, &renderer->commands))
-        return false;
+    if (gpu_cull) {
+        cb_gpu_cull_draw(gpu_cull, &renderer->pipeline, &renderer->meshes, &renderer->list);
+        return;
+    }
+    upload_commands(&renderer->list, &renderer->commands);
     draw_layer(renderer, CB_LAYER_OPAQUE);
     draw_layer(renderer, CB_LAYER_CLEAR);
-    return true;
 }
 
 /* A chunk that has no mesh yet was never tested, so it stays, unless its unit was culled. */
-static bool read_gpu_kept(cb_renderer *renderer, const cb_draw_request *request)
+static void read_gpu_kept(cb_renderer *renderer, const cb_draw_request *request)
 {
     cb_pos_list *culled = &renderer->gpu_culled;
-    if (!cb_gpu_cull_read_culled(renderer->gpu_cull, &renderer->list, culled))
-        return false;
+    cb_gpu_cull_read_culled(renderer->gpu_cull, &renderer->list, culled);
     for (size_t i = 0; i < culled->count; i++)
         culled->items[i] = cb_unit_of(renderer->unit, culled->items[i]);
     cb_pos_list_sort(culled);
     renderer->gpu_kept.count = 0;
     for (size_t i = 0; i < request->chunk_count; i++)
-        if (!cb_pos_list_has(culled, cb_unit_of(renderer->unit, request->chunks[i])) &&
-            !cb_pos_list_push(&renderer->gpu_kept, request->chunks[i]))
-            return false;
-    return true;
+        if (!cb_pos_list_has(culled, cb_unit_of(renderer->unit, request->chunks[i])))
+            cb_pos_list_add(&renderer->gpu_kept, request->chunks[i]);
 }
 
 /* A driver finishes compiling a shader when it first draws with it, and another renderer may have
  * had the caches. Neither is this frame's work. */
-static bool warm_up(cb_renderer *renderer, const cb_draw_request *request)
+static void warm_up(cb_renderer *renderer, const cb_draw_request *request)
 {
     if (renderer->warm || request->chunk_count == 0)
-        return true;
+        return;
     renderer->warm = true;
-    const bool ok = submit(renderer, request, renderer->gpu_cull);
+    submit(renderer, request, renderer->gpu_cull);
     if (renderer->gpu_cull)
         cb_gpu_cull_reset(renderer->gpu_cull);
-    return ok;
 }
 
 static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_result *result,
@@ -206,14 +198,13 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
         return false;
     const uint64_t ballast_ns =
         cb_ballast_ns(cb_now_ns() - renderer->idle_since_ns, !renderer->warm);
-    if (!warm_up(renderer, request))
-        return cb_fail_memory(error);
+    warm_up(renderer, request);
     glFinish(); /* uploads are not this frame's work */
     cb_ballast_run(&renderer->ballast, ballast_ns);
 
     const uint64_t start_ns = cb_own_ns();
     glQueryCounter(renderer->timers[0], GL_TIMESTAMP);
-    const bool submitted = submit(renderer, request, renderer->gpu_cull);
+    submit(renderer, request, renderer->gpu_cull);
     glQueryCounter(renderer->timers[1], GL_TIMESTAMP);
     glFinish();
     *result = (cb_draw_result){.wall_ns = cb_own_ns() - start_ns};
@@ -228,8 +219,8 @@ static bool draw(cb_renderer *renderer, const cb_draw_request *request, cb_draw_
                         : times_ns[1] > times_ns[0] ? times_ns[1] - times_ns[0]
                                                     : 0;
     result->kept = renderer->gpu_cull ? &renderer->gpu_kept : NULL;
-    if (!submitted || (renderer->gpu_cull && !read_gpu_kept(renderer, request)))
-        return cb_fail_memory(error);
+    if (renderer->gpu_cull)
+        read_gpu_kept(renderer, request);
     return cb_gl_check(error);
 }
 
@@ -257,49 +248,44 @@ typedef struct picture {
     float *depths;
 } picture;
 
-static bool take_picture(const cb_renderer *renderer, picture *taken)
+static void take_picture(const cb_renderer *renderer, picture *taken)
 {
     const size_t count = (size_t)renderer->pipeline.width_px * (size_t)renderer->pipeline.height_px;
-    taken->colours = malloc(count * sizeof *taken->colours);
-    taken->depths = malloc(count * sizeof *taken->depths);
-    if (!taken->colours || !taken->depths)
-        return false;
+    taken->colours = cb_new_unset(count * sizeof *taken->colours);
+    taken->depths = cb_new_unset(count * sizeof *taken->depths);
     cb_renderer_read(renderer, (uint8_t *)taken->colours, taken->depths);
-    return true;
 }
 
 /* Every candidate is drawn, and every mesh in range casts its shadow. */
-static bool draw_unculled(cb_renderer *renderer, const cb_draw_request *culled)
+static void draw_unculled(cb_renderer *renderer, const cb_draw_request *culled)
 {
     cb_frusta frusta;
     cb_frusta_init(&frusta, culled->camera);
     cb_pos_list candidates = {0}, casters = {0};
-    bool ok = true;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; ok && (entry = cb_map_next(&renderer->meshes.chunks, &cursor));)
-        ok =
-            !cb_node_in_range(culled->camera, entry->pos) ||
-            (cb_pos_list_push(&casters, entry->pos) && (!cb_frusta_have_node(&frusta, entry->pos) ||
-                                                        cb_pos_list_push(&candidates, entry->pos)));
+    for (const cb_map_entry *entry = NULL;
+         (entry = cb_map_next(&renderer->meshes.chunks, entry));) {
+        if (!cb_node_in_range(culled->camera, entry->pos))
+            continue;
+        cb_pos_list_add(&casters, entry->pos);
+        if (cb_frusta_have_node(&frusta, entry->pos))
+            cb_pos_list_add(&candidates, entry->pos);
+    }
     cb_draw_request request = *culled;
     request.chunks = candidates.items;
     request.chunk_count = candidates.count;
     request.floors = NULL;
     request.casters = casters.items;
     request.caster_count = casters.count;
-    ok = ok && submit(renderer, &request, NULL);
+    submit(renderer, &request, NULL);
     cb_pos_list_free(&candidates);
     cb_pos_list_free(&casters);
-    return ok;
 }
 
-static bool list_units(cb_unit unit, const cb_chunk_pos *chunks, size_t count, cb_pos_list *units)
+static void list_units(cb_unit unit, const cb_chunk_pos *chunks, size_t count, cb_pos_list *units)
 {
     for (size_t i = 0; i < count; i++)
-        if (!cb_pos_list_push(units, cb_unit_of(unit, chunks[i])))
-            return false;
+        cb_pos_list_add(units, cb_unit_of(unit, chunks[i]));
     cb_pos_list_sort(units);
-    return true;
 }
 
 static void count_differences(const picture *a, const picture *b, cb_exact_frame *exact,
@@ -335,12 +321,12 @@ static bool count_pixels(cb_renderer *renderer, const cb_draw_request *request,
     };
     picture culled = {0}, unculled = {0};
     *counts = (cb_pixel_counts){0};
-    const bool ok = take_picture(renderer, &culled) && draw_unculled(renderer, request) &&
-                    take_picture(renderer, &unculled) &&
-                    list_units(renderer->unit, kept, kept_count, &drawn) &&
-                    list_units(renderer->unit, request->casters, request->caster_count, &casters);
-    if (ok)
-        count_differences(&culled, &unculled, &exact, counts);
+    take_picture(renderer, &culled);
+    draw_unculled(renderer, request);
+    take_picture(renderer, &unculled);
+    list_units(renderer->unit, kept, kept_count, &drawn);
+    list_units(renderer->unit, request->casters, request->caster_count, &casters);
+    count_differences(&culled, &unculled, &exact, counts);
     cb_exact_frame_free(&exact);
     cb_pos_list_free(&drawn);
     cb_pos_list_free(&casters);
@@ -348,7 +334,7 @@ static bool count_pixels(cb_renderer *renderer, const cb_draw_request *request,
     free(culled.depths);
     free(unculled.colours);
     free(unculled.depths);
-    return ok && !exact.out_of_memory ? cb_gl_check(error) : cb_fail_memory(error);
+    return cb_gl_check(error);
 }
 
 const cb_drawer cb_opengl_drawer = {

@@ -13,6 +13,7 @@
 #include "tool/draw/context.h"
 #include "tool/draw/drawer.h"
 #include "tool/replay/chain.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/lod.h"
 
 #define TURN_DEGREES_PER_S 90.0
@@ -55,8 +56,8 @@ static bool load_range(viewer *self, const cb_camera *camera, cb_error *error)
         const cb_chunk *chunk = cb_world_chunk(world, pos);
         const size_t count = cb_mesh_chunk(world, pos, self->setup->mesher, self->quads);
         ok = cb_chain_rebuild(self->chain, world, pos, error) &&
-             drawer->upload(self->renderer, pos, self->quads, count, error) &&
-             drawer->set_entity(self->renderer, pos, chunk && chunk->has_entity, error);
+             drawer->upload(self->renderer, pos, self->quads, count, error);
+        drawer->set_entity(self->renderer, pos, chunk && chunk->has_entity);
     }
     return ok;
 }
@@ -75,8 +76,7 @@ static bool choose_culler(viewer *self, size_t index, cb_error *error)
     if (!(self->chain = open_culler(self->setup, index, error)))
         return false;
     const cb_world *world = cb_lod_world(self->lod);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));)
         if (!cb_chain_rebuild(self->chain, world, entry->pos, error))
             return false;
     return cb_renderer_set_culler(self->renderer, self->chain->info, error);
@@ -106,8 +106,8 @@ static bool cull_and_draw(viewer *self, const cb_camera *camera, cb_error *error
     const cb_chunk_pos *kept = drawn.kept ? drawn.kept->items : chunks;
     self->kept.count = 0;
     for (size_t i = 0; i < (drawn.kept ? drawn.kept->count : count); i++)
-        if (cb_node_in_range(camera, kept[i]) && !cb_pos_list_push(&self->kept, kept[i]))
-            return cb_fail_memory(error);
+        if (cb_node_in_range(camera, kept[i]))
+            cb_pos_list_add(&self->kept, kept[i]);
     return true;
 }
 
@@ -294,9 +294,8 @@ bool cb_viewer_run(const cb_viewer_setup *setup, cb_path *flight, cb_error *erro
         return false;
     SDL_GL_SetSwapInterval(1);
     SDL_StopTextInput(); /* or an input method would take the letters */
-    self.quads = malloc(CB_MAX_QUADS * sizeof *self.quads);
-    const bool ok = (self.quads || cb_fail_memory(error)) &&
-                    (self.lod = cb_lod_create(setup->world, setup->lod, error)) != NULL &&
+    self.quads = cb_new_unset(CB_MAX_QUADS * sizeof *self.quads);
+    const bool ok = (self.lod = cb_lod_create(setup->world, setup->lod, error)) != NULL &&
                     (self.renderer = drawer->open(&(cb_renderer_setup){0}, error)) != NULL &&
                     choose_culler(&self, 0, error) && fly(&self, flight, error);
     drawer->close(self.renderer);

@@ -17,7 +17,6 @@
  * times as precise. It sees only what slows most frames, so it is tested beside the metrics. */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -424,7 +423,7 @@ static void report(comparison *c)
     }
 }
 
-static bool set_up(comparison *c, cb_pool *pool, cb_error *error)
+static void set_up(comparison *c, cb_pool *pool)
 {
     const cb_run *run = c->pair->after;
     c->series_count = 1;
@@ -453,7 +452,6 @@ static bool set_up(comparison *c, cb_pool *pool, cb_error *error)
         s->batch_ms = cb_pool_array(pool, c->series_count * c->frame_count, sizeof(double));
         s->least_ms = cb_pool_array(pool, c->series_count * c->frame_count, sizeof(double));
     }
-    return cb_pool_check(pool, error);
 }
 
 bool cb_check_times_against(const cb_gate_setup *setup, const cb_pair *pair,
@@ -461,13 +459,12 @@ bool cb_check_times_against(const cb_gate_setup *setup, const cb_pair *pair,
 {
     cb_pool pool = {0};
     comparison *c = cb_pool_array(&pool, 1, sizeof *c);
-    if (!c)
-        return cb_fail_memory(error);
     c->setup = setup;
     c->pair = pair;
     c->builds = builds;
     c->task = task;
-    bool ok = set_up(c, &pool, error) && play_until_clear(c, error);
+    set_up(c, &pool);
+    bool ok = play_until_clear(c, error);
     if (ok) {
         report(c);
     } else if (error->status == CB_ERR_UNSUPPORTED) {

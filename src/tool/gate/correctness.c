@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "tool/gate/rules.h"
+#include "tool/system/memory.h"
 
 #define ADD(check, verdict, ...) \
     cb_finding_add(check, CB_GATE_CORRECTNESS, "false_culls", verdict, __VA_ARGS__)
@@ -33,11 +33,10 @@ static int by_chunk_then_frame(const void *first, const void *second)
     return order ? order : (a->frame > b->frame) - (a->frame < b->frame);
 }
 
-/* A copy of the run's list, or NULL when out of memory. */
 static cb_false_cull *sorted_false_culls(const cb_run *run, size_t count, cb_pool *pool)
 {
     cb_false_cull *list = cb_pool_array(pool, count + 1, sizeof *list);
-    if (list && count > 0) {
+    if (count > 0) {
         memcpy(list, run->false_culls, count * sizeof *list);
         qsort(list, count, sizeof *list, by_chunk_then_frame);
     }
@@ -53,7 +52,7 @@ static void list_chunks(const cb_run *run, const cb_run *known, cb_finding *find
     cb_false_cull *list = sorted_false_culls(run, run->false_cull_count, &check->pool);
     cb_false_cull *old = sorted_false_culls(known, known_count, &check->pool);
     cb_lost_chunk lost = {0};
-    for (size_t i = 0; list && old && i < run->false_cull_count; i++) {
+    for (size_t i = 0; i < run->false_cull_count; i++) {
         const cb_false_cull *cull = &list[i];
         if (bsearch(cull, old, known_count, sizeof *old, by_chunk_then_frame))
             continue;

@@ -12,9 +12,10 @@
 #include "tool/replay/callgrind.h"
 #include "tool/replay/own_clock.h"
 #include "tool/replay/player.h"
-#include "tool/results/results_write.h"
+#include "tool/results/results.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/system/process.h"
 #include "tool/system/program.h"
 
@@ -25,8 +26,7 @@
 
 /* ---- Under Valgrind ---- */
 
-static bool play_pass(cb_player *player, size_t frames, const char *task,
-                      void (*progress)(const char *, size_t, size_t), bool counts_between,
+static bool play_pass(cb_player *player, size_t frames, const char *task, bool counts_between,
                       cb_error *error)
 {
     cb_step step;
@@ -34,7 +34,7 @@ static bool play_pass(cb_player *player, size_t frames, const char *task,
         /* How often progress is drawn depends on the time, so it must not be counted. */
         if (counts_between)
             CALLGRIND_TOGGLE_COLLECT;
-        progress(task, i, frames);
+        cb_progress(task, i, frames);
         if (counts_between)
             CALLGRIND_TOGGLE_COLLECT;
         if (!cb_player_step(player, &step, error))
@@ -46,8 +46,7 @@ static bool play_pass(cb_player *player, size_t frames, const char *task,
 /* The player switches this thread's counting over at each end of a frame's timed span. So a pass
  * that starts with it on counts all but those spans, and one that starts with it off counts only
  * them. A plug-in's own threads are counted throughout. Each dump starts the counts afresh. */
-bool cb_replay_for_counting(const char *file, void (*progress)(const char *, size_t, size_t),
-                            cb_error *error)
+bool cb_replay_for_counting(const char *file, cb_error *error)
 {
     cb_results results;
     if (!cb_results_read(&results, file, error))
@@ -63,11 +62,10 @@ bool cb_replay_for_counting(const char *file, void (*progress)(const char *, siz
         CALLGRIND_START_INSTRUMENTATION;
         ok = ok && (player = cb_player_open(&scene, &settings, error)) != NULL &&
              (!cb_run_column(run, "update_ms") ||
-              play_pass(player, run->frame_count, "counting updates", progress, true, error));
+              play_pass(player, run->frame_count, "counting updates", true, error));
         CALLGRIND_DUMP_STATS;
         CALLGRIND_TOGGLE_COLLECT;
-        ok = ok &&
-             play_pass(player, run->frame_count, "counting instructions", progress, false, error);
+        ok = ok && play_pass(player, run->frame_count, "counting instructions", false, error);
         CALLGRIND_DUMP_STATS;
     }
     cb_player_close(player);
@@ -120,9 +118,8 @@ static void read_lines(dump *self, char *text)
             is_loader = strncmp(cb_path_name(line), "ld-", 3) == 0;
             note_compilers(self, line + 3);
         } else if (strncmp(line, "fn=", 3) == 0) {
-            self->pool.failed |= !CB_RESERVE(self->functions, self->capacity, self->count + 1);
-            if (!self->pool.failed)
-                self->functions[self->count++] = (cb_function_count){line + 3, 0};
+            CB_GROW(self->functions, self->capacity, self->count + 1);
+            self->functions[self->count++] = (cb_function_count){line + 3, 0};
         } else if (*line >= '0' && *line <= '9' && self->count > 0 && !is_call && !is_loader) {
             self->functions[self->count - 1].count +=
                 (double)strtoull(strchrnul(line, ' '), NULL, 10);
@@ -160,23 +157,16 @@ static bool read_profile(dump *self, const char *file, size_t divisor, cb_profil
         total += list[i].count;
     *profile = (cb_profile){.total = total / (double)divisor,
                             .functions = cb_pool_array(pool, self->count, sizeof *list)};
-    for (size_t i = 0; profile->functions && i < self->count; i++) {
+    for (size_t i = 0; i < self->count; i++) {
         if (i + 1 < self->count && by_name(&list[i], &list[i + 1]) == 0)
             list[i + 1].count += list[i].count;
         else if (list[i].count > LEAST_SHARE * total)
             profile->functions[profile->function_count++] = (cb_function_count){
                 cb_pool_format(pool, "%s", list[i].name), round(list[i].count / (double)divisor)};
     }
-    if (profile->functions)
-        qsort(profile->functions, profile->function_count, sizeof *list, by_count);
+    qsort(profile->functions, profile->function_count, sizeof *list, by_count);
     cb_bytes_free(&bytes);
-    return cb_pool_check(&self->pool, error) && cb_pool_check(pool, error) &&
-           (total > 0 || cb_fail(error, CB_ERR_IO, "Valgrind counted nothing"));
-}
-
-static int by_text(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
+    return total > 0 || cb_fail(error, CB_ERR_IO, "Valgrind counted nothing");
 }
 
 static const char *toolchain_of(dump *self, const cb_run *run, cb_isa isa, cb_pool *pool)
@@ -187,8 +177,7 @@ static const char *toolchain_of(dump *self, const cb_run *run, cb_isa isa, cb_po
     if (machine.libc[0])
         text = cb_pool_format(pool, "%s, %s", text, machine.libc);
     const cb_names compilers = self->compilers;
-    if (compilers.count > 0)
-        qsort((void *)compilers.items, compilers.count, sizeof *compilers.items, by_text);
+    cb_sort_texts(compilers.items, compilers.count);
     for (size_t i = 0; i < compilers.count; i++)
         text = cb_pool_format(pool, "%s%s%s", text, i == 0 ? ", plug-in by " : " and ",
                               compilers.items[i]);
@@ -223,10 +212,8 @@ static bool write_task(const cb_run *run, cb_isa isa, const char *file, cb_error
     FILE *stream = cb_file_create(file);
     if (!stream)
         return cb_fail(error, CB_ERR_IO, "%s: %s", file, strerror(errno));
-    const bool ok = cb_results_write_json(&(cb_results){.runs = &task, .count = 1}, stream, file,
-                                          NULL, NULL, error);
-    return (fclose(stream) == 0 || cb_fail(error, CB_ERR_IO, "%s: %s", file, strerror(errno))) &&
-           ok;
+    cb_results_write_json(&(cb_results){.runs = &task, .count = 1}, stream, file, NULL, NULL);
+    return fclose(stream) == 0 || cb_fail(error, CB_ERR_IO, "%s: %s", file, strerror(errno));
 }
 
 static bool run_valgrind(const char *task_file, cb_pool *pool, cb_error *error)
@@ -279,7 +266,7 @@ static bool count_in(const char *folder, cb_run *run, dump *counts, cb_error *er
                       &own->frame, &run->pool, error))
         return false;
     own->toolchain = toolchain_of(counts, run, isa, &run->pool);
-    return cb_pool_check(&run->pool, error);
+    return true;
 }
 
 bool cb_count_instructions(cb_run *run, cb_error *error)

@@ -11,9 +11,7 @@ bool cb_counting_is_possible(cb_error *error);
 /* Fills in run->instructions. */
 bool cb_count_instructions(cb_run *run, cb_error *error);
 
-/* The second copy's part: replays the one run in `file`. `progress` is as in cb_runner. */
-bool cb_replay_for_counting(const char *file,
-                            void (*progress)(const char *task, size_t done, size_t total),
-                            cb_error *error);
+/* The second copy's part: replays the one run in `file`. */
+bool cb_replay_for_counting(const char *file, cb_error *error);
 
 #endif

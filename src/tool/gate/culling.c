@@ -200,11 +200,10 @@ static double growth_of(const cb_function_count *function, const cb_profile *bef
 static const char *name_functions(const cb_profile *before, const cb_profile *after, cb_pool *pool)
 {
     double *growths = cb_pool_array(pool, after->function_count, sizeof *growths);
-    for (size_t i = 0; growths && i < after->function_count; i++)
+    for (size_t i = 0; i < after->function_count; i++)
         growths[i] = growth_of(&after->functions[i], before);
     const char *text = "";
-    for (size_t named = 0; growths && after->function_count > 0 && named < NAMED_FUNCTIONS;
-         named++) {
+    for (size_t named = 0; after->function_count > 0 && named < NAMED_FUNCTIONS; named++) {
         size_t most = 0;
         for (size_t i = 1; i < after->function_count; i++)
             most = growths[i] > growths[most] ? i : most;

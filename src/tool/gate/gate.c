@@ -1,6 +1,5 @@
 /* The order of a check's steps, for two files and for a baseline that is repeated. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -8,6 +7,8 @@
 #include "tool/gate/counting.h"
 #include "tool/gate/times.h"
 #include "tool/plan/command.h"
+#include "tool/system/memory.h"
+#include "tool/system/program.h"
 
 enum { MIN_PASSES = 5, MAX_PASSES = 100, MAX_ATTEMPTS = 3 };
 
@@ -23,8 +24,8 @@ static bool begin_check(const cb_gate_setup *setup, size_t most_runs, cb_check *
     check->baseline_name = setup->baseline_file;
     if (setup->rules.gates[CB_GATE_TIME])
         check->timing = setup->against ? CB_TIMING_AGAINST : CB_TIMING_STORED;
-    check->runs = calloc(most_runs, sizeof *check->runs);
-    return check->runs || cb_fail_memory(error);
+    check->runs = cb_new(most_runs, sizeof *check->runs);
+    return true;
 }
 
 static cb_run_check *add_run(cb_check *check, const cb_run *run)
@@ -47,17 +48,13 @@ static void deny_gains_to_holes(cb_run_check *run)
     }
 }
 
-static bool end_check(cb_check *check, cb_error *error)
+static void end_check(cb_check *check)
 {
     if (cb_check_verdict(check) == CB_VERDICT_SKIPPED)
         cb_finding_add(&check->runs[0], CB_GATE_INPUTS, "gates", CB_VERDICT_INCOMPARABLE,
                        "every gate was skipped, so nothing was checked");
-    for (size_t i = 0; i < check->count; i++) {
+    for (size_t i = 0; i < check->count; i++)
         deny_gains_to_holes(&check->runs[i]);
-        if (check->runs[i].pool.failed)
-            return cb_fail_memory(error);
-    }
-    return true;
 }
 
 /* What makes `run` show the metric. */
@@ -176,7 +173,7 @@ static bool score_by_replay(const cb_gate_setup *setup, const cb_run *before, co
         (after->lossy && !cb_needs_truth(before, after)) ||
         (!setup->updating && (cb_run_has_plugin(after) || !cb_runs_are_comparable(before, after))))
         return false;
-    const cb_repeat how = {.passes = 1, .truth = CB_TRUTH_ON, .progress = setup->progress};
+    const cb_repeat how = {.passes = 1, .truth = CB_TRUTH_ON};
     cb_error ignored; /* the finding then asks for a file with the truth */
     return cb_repeat_run(&how, after, scored, &ignored) && cb_runs_are_comparable(after, scored) &&
            cb_count_changed_frames(after, scored) == 0;
@@ -235,7 +232,8 @@ bool cb_gate_compare(const cb_gate_setup *setup, const cb_results *fresh, cb_che
         if (!cb_results_find(baseline, after->scene, after->config))
             check_extra_run(&setup->rules, after, add_run(check, after));
     }
-    return end_check(check, error);
+    end_check(check);
+    return true;
 }
 
 /* ---- Repeating a baseline ---- */
@@ -253,7 +251,6 @@ static cb_repeat how_to_repeat(const cb_gate_setup *setup, const cb_run *before)
             times_matter ? (int32_t)CB_MIN(CB_MAX(before->pass_count, MIN_PASSES), MAX_PASSES) : 1,
         .truth = rules->gates[CB_GATE_CORRECTNESS] ? CB_TRUTH_ON : truth,
         .sample_cold = setup->updating || (setup->keeps_times && before->cold.frames > 0),
-        .progress = setup->progress,
     };
 }
 
@@ -348,11 +345,9 @@ static bool repeat_scene(const cb_gate_setup *setup, size_t first, size_t count,
                 ->forbids_update = true;
             continue;
         }
-        if (setup->progress)
-            setup->progress("checking", first + i, setup->baseline->count);
-        ok = check_repeated_run(setup, first + i, &after, run_check, error) &&
-             cb_results_add(fresh, &after, error);
-        cb_run_free(&after);
+        cb_progress("checking", first + i, setup->baseline->count);
+        ok = check_repeated_run(setup, first + i, &after, run_check, error);
+        cb_results_add(fresh, &after);
     }
     cb_results_free(&made);
     return ok;
@@ -375,5 +370,6 @@ bool cb_gate_repeat(const cb_gate_setup *setup, cb_results *fresh, cb_check *che
         if (!repeat_scene(setup, first, end - first, fresh, check, error))
             return false;
     }
-    return end_check(check, error);
+    end_check(check);
+    return true;
 }

@@ -9,6 +9,7 @@
 #include "tool/plan/spec_text.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/system/program.h"
 
 /* Moves on to the next link that is loaded from outside: a plug-in or a program. */
@@ -68,7 +69,7 @@ static const char *const *launcher_for_folder(const cb_gate_setup *setup, cb_poo
     const char **words =
         (const char **)cb_pool_array(pool, CB_COUNT_OF(variables) + 2, sizeof *words);
     size_t count = 0;
-    for (size_t i = 0; words && i < CB_COUNT_OF(variables); i++) {
+    for (size_t i = 0; i < CB_COUNT_OF(variables); i++) {
         const char *path = getenv(variables[i]), *twins = twins_of(setup, path, pool);
         if (*twins)
             words[++count] = cb_pool_format(pool, "%s=%s%s", variables[i], twins, path);
@@ -85,16 +86,15 @@ static bool is_common(const cb_gate_setup *setup, const char *file)
     char *folder = cb_path_folder(file);
     bool named = false;
     for (size_t i = 0; i < setup->common_count; i++)
-        named |= cb_file_same(setup->common[i], file) ||
-                 (folder && cb_file_same(setup->common[i], folder));
+        named |= cb_file_same(setup->common[i], file) || cb_file_same(setup->common[i], folder);
     free(folder);
     return named;
 }
 
 static bool has_file(const char *list, const char *file)
 {
-    char *copy = strdup(list ? list : "");
-    bool found = !copy;
+    char *copy = cb_new_copy(list ? list : "");
+    bool found = false;
     for (char *rest = copy; rest && !found;)
         found = cb_file_same(strsep(&rest, "\t"), file);
     free(copy);
@@ -191,5 +191,5 @@ bool cb_check_other_build(const cb_gate_setup *setup, size_t index, const cb_pai
     const char *scene = settings->source.scene;
     if (scene && !(task.scene = cb_scenario_find(scene, pool, error)))
         return false;
-    return cb_pool_check(pool, error) && cb_check_times_against(setup, pair, builds, &task, error);
+    return cb_check_times_against(setup, pair, builds, &task, error);
 }

@@ -1,5 +1,4 @@
 /* Making again the runs that a results file describes. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "tool/gate/rules.h"
@@ -39,7 +38,7 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
 {
     cb_pool pool = {0};
     cb_planned_run *jobs = cb_pool_array(&pool, count, sizeof *jobs);
-    for (size_t i = 0; jobs && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const cb_run *model = &models[i];
         jobs[i] = (cb_planned_run){.settings = cb_settings_to_repeat(model),
                                    .series = model->series,
@@ -53,14 +52,10 @@ bool cb_repeat_runs(const cb_repeat *how, const cb_run *models, size_t count, cb
             jobs[i].settings.truth = how->truth == CB_TRUTH_ON;
     }
     /* The warm-up is the pass that is scored, so there is always another to agree with it. */
-    const cb_runner runner = {.repeat = how->passes,
-                              .warmup = 1,
-                              .sample_cold = how->sample_cold,
-                              .settle = true,
-                              .progress = how->progress};
+    const cb_runner runner = {
+        .repeat = how->passes, .warmup = 1, .sample_cold = how->sample_cold, .settle = true};
     const size_t first = results->count;
-    const bool ok =
-        cb_pool_check(&pool, error) && cb_runner_run(&runner, jobs, count, results, error);
+    const bool ok = cb_runner_run(&runner, jobs, count, results, error);
     for (size_t i = 0; ok && i < count; i++)
         if (!models[i].settings.source.import.load)
             results->runs[first + i].settings.source.import.load = NULL;

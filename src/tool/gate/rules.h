@@ -10,6 +10,7 @@
 #include "tool/gate/tolerance.h"
 #include "tool/gate/verdict.h"
 #include "tool/results/results.h"
+#include "tool/system/memory.h"
 
 typedef struct cb_rules {
     bool gates[CB_GATES];
@@ -25,7 +26,6 @@ typedef struct cb_gate_setup {
     const cb_results *baseline;
     const char *baseline_file;
     bool updating; /* the new runs are to be the baseline */
-    void (*progress)(const char *task, size_t done, size_t total);
 
     /* The rest is for cb_gate_repeat. */
     const char *against;       /* NULL, or a program or a folder: see other_build.c */
@@ -119,7 +119,6 @@ typedef struct cb_repeat {
     int32_t passes;
     cb_truth_wish truth;
     bool sample_cold;
-    void (*progress)(const char *task, size_t done, size_t total); /* may be NULL */
 } cb_repeat;
 
 cb_settings cb_settings_to_repeat(const cb_run *run);

@@ -66,11 +66,10 @@ static void list_columns(server *s)
     fputc('\n', s->answers);
 }
 
-static bool report(server *s, cb_error *error)
+static void report(server *s)
 {
     cb_listing libraries;
-    if (!cb_program_list_libraries(&libraries))
-        return cb_fail_memory(error);
+    cb_program_list_libraries(&libraries);
     fprintf(s->answers, "report %lld %s",
             nanoseconds(cb_measurement_run(s->measurement)->prepare_ms), cb_program_file());
     for (size_t i = 0; i < libraries.count; i++) {
@@ -82,7 +81,6 @@ static bool report(server *s, cb_error *error)
     }
     fputc('\n', s->answers);
     cb_listing_free(&libraries);
-    return true;
 }
 
 static bool answer(server *s, const char *request, cb_error *error)
@@ -94,8 +92,10 @@ static bool answer(server *s, const char *request, cb_error *error)
         list_columns(s);
         return true;
     }
-    if (strcmp(request, "report") == 0)
-        return report(s, error);
+    if (strcmp(request, "report") == 0) {
+        report(s);
+        return true;
+    }
     if (strcmp(request, "pass") != 0)
         return cb_fail(error, CB_ERR_USAGE, "unknown request \"%s\"", request);
     cb_measurement_drop_pass(s->measurement);
@@ -115,12 +115,12 @@ static bool serve_run(const cb_run *run, const char *scene_file, const char *cul
         settings.culler = culler;
     cb_scenario scene;
     server s = {.answers = answers};
-    if (!cb_program_list_libraries(&s.own_libraries))
-        return cb_fail_memory(error);
+    cb_program_list_libraries(&s.own_libraries);
     uint64_t world_hash = 0;
-    if (cb_scenario_load_for(&scene, (const cb_settings *[]){&settings}, 1, error) &&
-        cb_scenario_world_hash(&scene, &settings, &world_hash, error))
+    if (cb_scenario_load_for(&scene, (const cb_settings *[]){&settings}, 1, error)) {
+        cb_scenario_world_hash(&scene, &settings, &world_hash);
         s.measurement = cb_measurement_open(&scene, &settings, error);
+    }
     bool ok = s.measurement && cb_measurement_settle_program(s.measurement, error);
     if (ok)
         fprintf(answers, CB_SERVE_GREETING " %zu %016" PRIx64 " %016" PRIx64 "\n",

@@ -47,10 +47,10 @@ static cb_estimate level_of(const cb_run *run, const cb_time_metric *metric, boo
                             cb_pool *pool)
 {
     double *values = cb_pool_array(pool, run->pass_count + 1, sizeof *values);
-    for (size_t i = 0; values && i < run->pass_count; i++)
+    for (size_t i = 0; i < run->pass_count; i++)
         values[i] = cb_log_ms(pass_level(&run->passes[i], metric)) -
                     (scaled ? cb_log_ms(run->passes[i].calibration_ms) : 0);
-    return values ? cb_trimmed_mean(values, CB_MAX(run->pass_count, 1)) : (cb_estimate){0};
+    return cb_trimmed_mean(values, CB_MAX(run->pass_count, 1));
 }
 
 /* What the calibration would take on the machine as it was for the run's median. A machine often
@@ -91,9 +91,9 @@ static double value_of(const cb_run *run, const cb_column *column, const cb_time
     if (metric == &cb_time_metrics[CB_METRIC_PREPARE])
         return run->prepare_ms;
     double *ms = cb_pool_array(pool, run->frame_count, sizeof *ms);
-    for (size_t i = 0; ms && i < run->frame_count; i++)
+    for (size_t i = 0; i < run->frame_count; i++)
         ms[i] = frame_ms(run, column, i);
-    return ms ? cb_time_metric_of(metric, ms, run->frame_count) : NAN;
+    return cb_time_metric_of(metric, ms, run->frame_count);
 }
 
 static cb_slowed_stage find_slowed_stage(const cb_pair *pair, double scale)

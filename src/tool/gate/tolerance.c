@@ -1,7 +1,6 @@
 #include "tool/gate/tolerance.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"

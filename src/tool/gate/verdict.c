@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 
 const char *cb_verdict_name(cb_verdict verdict)
 {
@@ -40,20 +41,17 @@ double cb_shown_value(double value)
 cb_finding *cb_finding_add(cb_run_check *run, cb_gate gate, const char *metric, cb_verdict verdict,
                            const char *format, ...)
 {
-    char *message;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&message, format, arguments) < 0)
-        message = NULL;
+    const char *message = cb_pool_format_of(&run->pool, format, arguments);
     va_end(arguments);
-    const bool has_room = CB_RESERVE(run->findings, run->capacity, run->count + 1);
-    run->pool.failed |= !has_room;
-    cb_finding *finding = has_room ? &run->findings[run->count++] : &run->lost;
+    CB_GROW(run->findings, run->capacity, run->count + 1);
+    cb_finding *finding = &run->findings[run->count++];
     *finding = (cb_finding){
         .gate = gate,
         .verdict = verdict,
         .metric = cb_pool_format(&run->pool, "%s", metric),
-        .message = cb_pool_adopt(&run->pool, message),
+        .message = message,
         .before = NAN,
         .after = NAN,
         .change_pct = NAN,

@@ -71,10 +71,7 @@ typedef struct cb_run_check {
     cb_finding *findings;
     size_t count, capacity;
     double seconds[CB_GATES]; /* spent on each gate's measurements */
-    /* Holds the findings' text. Its `failed` says that a finding was lost, so that whoever fills
-     * these in need check only once, at the end. */
-    cb_pool pool;
-    cb_finding lost; /* stands in for a finding that there was no memory for */
+    cb_pool pool;             /* holds the findings' text */
 } cb_run_check;
 
 typedef struct cb_check {

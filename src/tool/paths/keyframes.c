@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "tool/paths/convention.h"
+#include "tool/system/memory.h"
 
 #define CHANNELS 6 /* x, y, z, yaw, pitch, roll */
 #define FIRST_ANGLE 3
@@ -145,10 +146,8 @@ static bool sample(cb_path *out, const cb_path *keys, const knot *knots, double 
         /* An edit comes with the first frame at or after its keyframe, or else with the last. */
         const size_t due =
             i + 1 == (size_t)count ? keys->edit_count : frame.first_edit + frame.edit_count;
-        for (; edit < due; edit++) {
-            if (!cb_path_add_edit(out, &keys->edits[edit], error))
-                return false;
-        }
+        for (; edit < due; edit++)
+            cb_path_add_edit(out, &keys->edits[edit]);
     }
     return true;
 }
@@ -156,9 +155,7 @@ static bool sample(cb_path *out, const cb_path *keys, const knot *knots, double 
 bool cb_keyframes_sample(cb_path *path, const cb_curve *curves, size_t curve_count, double fps,
                          cb_error *error)
 {
-    knot *knots = calloc(path->frame_count, sizeof *knots);
-    if (!knots)
-        return cb_fail_memory(error);
+    knot *knots = cb_new(path->frame_count, sizeof *knots);
     cb_path frames = {0};
     snprintf(frames.warning, sizeof frames.warning, "%s", path->warning);
     bool ok = set_knots(knots, path, curves->reduces_angles, error);

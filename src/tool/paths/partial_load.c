@@ -51,14 +51,13 @@ static bool read_around(cb_partial_load *load, const cb_path_options *options, d
 {
     int32_t x = column_of(options->start[0]), z = column_of(options->start[2]);
     cb_column_set window = {0};
-    const bool ok =
-        ((options->has_start || cb_column_set_middle(&load->stored, &x, &z)) &&
-         cb_column_set_add_near(&window, &load->stored, x, z,
-                                (int32_t)ceil(CB_MIN(radius, CB_MAX_COORDINATE) / 16))) ||
-        cb_fail_memory(error);
-    const bool read = ok && cb_import_read(load->import, &window, error);
+    if (!options->has_start)
+        cb_column_set_middle(&load->stored, &x, &z);
+    cb_column_set_add_near(&window, &load->stored, x, z,
+                           (int32_t)ceil(CB_MIN(radius, CB_MAX_COORDINATE) / 16));
+    const bool ok = cb_import_read(load->import, &window, error);
     cb_column_set_free(&window);
-    return read;
+    return ok;
 }
 
 /* A generator that is given no start finds one from the shape of the whole world, so in a part of
@@ -92,8 +91,8 @@ bool cb_partial_generate(cb_partial_load *load, cb_path *path, cb_path_kind kind
 
 /* ---- What frames can see ---- */
 
-bool cb_path_add_reach(cb_column_set *wanted, const cb_column_set *stored, const cb_path *path,
-                       const cb_lens *lens, size_t first, size_t end, cb_error *error)
+void cb_path_add_reach(cb_column_set *wanted, const cb_column_set *stored, const cb_path *path,
+                       const cb_lens *lens, size_t first, size_t end)
 {
     int32_t last[3] = {0, 0, -1};
     for (size_t i = first; i < end; i++) {
@@ -101,12 +100,10 @@ bool cb_path_add_reach(cb_column_set *wanted, const cb_column_set *stored, const
         /* One more than the range, since a chunk's faces depend on its neighbours. */
         const int32_t own[3] = {column_of(frame->pose.x), column_of(frame->pose.z),
                                 cb_frame_lens(frame, lens).distance + 1};
-        if (memcmp(own, last, sizeof own) != 0 &&
-            !cb_column_set_add_near(wanted, stored, own[0], own[1], own[2]))
-            return cb_fail_memory(error);
+        if (memcmp(own, last, sizeof own) != 0)
+            cb_column_set_add_near(wanted, stored, own[0], own[1], own[2]);
         memcpy(last, own, sizeof own);
     }
-    return true;
 }
 
 bool cb_partial_read(cb_partial_load *load, const cb_column_set *wanted, cb_error *error)

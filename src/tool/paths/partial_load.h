@@ -36,7 +36,7 @@ bool cb_partial_generate(cb_partial_load *load, cb_path *path, cb_path_kind kind
 bool cb_partial_read(cb_partial_load *load, const cb_column_set *wanted, cb_error *error);
 
 /* Adds those of the stored columns that can bear on frames `first` to `end` - 1. */
-bool cb_path_add_reach(cb_column_set *wanted, const cb_column_set *stored, const cb_path *path,
-                       const cb_lens *lens, size_t first, size_t end, cb_error *error);
+void cb_path_add_reach(cb_column_set *wanted, const cb_column_set *stored, const cb_path *path,
+                       const cb_lens *lens, size_t first, size_t end);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "base/array.h"
 #include "base/camera.h"
+#include "tool/system/memory.h"
 
 #define MAX_DEGREES 1e9
 #define MAX_SECONDS 1e15
@@ -69,20 +70,16 @@ bool cb_path_add_frame(cb_path *path, const cb_frame *frame, cb_error *error)
     return true;
 }
 
-bool cb_path_add_edit(cb_path *path, const cb_path_edit *edit, cb_error *error)
+void cb_path_add_edit(cb_path *path, const cb_path_edit *edit)
 {
-    if (!CB_RESERVE(path->edits, path->edit_capacity, path->edit_count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(path->edits, path->edit_capacity, path->edit_count + 1);
     cb_path_edit *copy = &path->edits[path->edit_count];
     *copy = *edit;
-    copy->name = strdup(edit->name);
-    if (!copy->name)
-        return cb_fail_memory(error);
+    copy->name = cb_new_copy(edit->name);
     copy->text.runs = edit->text.runs ? copy->name : NULL;
     copy->chunk = cb_chunk_retain(edit->chunk);
     path->edit_count++;
     path->frames[path->frame_count - 1].edit_count++;
-    return true;
 }
 
 static bool bind_edit(cb_path_edit *edit, cb_world *world, cb_error *error)

@@ -49,7 +49,7 @@ void cb_path_warn(cb_path *path, const char *format, ...) CB_PRINTF(2, 3);
 /* Checks the frame against the limits and appends it, without edits. */
 bool cb_path_add_frame(cb_path *path, const cb_frame *frame, cb_error *error);
 /* Gives the last frame one more edit. The name is copied. */
-bool cb_path_add_edit(cb_path *path, const cb_path_edit *edit, cb_error *error);
+void cb_path_add_edit(cb_path *path, const cb_path_edit *edit);
 
 /* Finds each edit's block in the world's table, adding those that state a class. Call it once,
  * before copying the world or applying edits. */
@@ -170,9 +170,7 @@ typedef enum cb_path_format { CB_PATH_CSV, CB_PATH_JSON } cb_path_format;
 bool cb_path_write(const cb_path *path, cb_path_format format, FILE *file, cb_error *error);
 /* As an object with "frames", within other JSON. */
 void cb_path_put(cb_json_writer *json, const char *key, const cb_path *path);
-/* JSON if the name ends in .json, otherwise CSV. */
-cb_path_format cb_path_format_of(const char *file_name);
-/* Writes beside the target and renames into place; "-" is standard output. */
+/* Writes an output for the caller to commit: JSON if its name ends in .json, and otherwise CSV. */
 bool cb_path_save(const cb_path *path, const char *file_name, cb_error *error);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "tool/paths/convention.h"
 #include "tool/paths/readers.h"
+#include "tool/system/memory.h"
 #include "tool/text/text.h"
 
 enum { YAW = 3, PITCH, ROLL, FOV, CHANNELS }; /* after x, y and z */
@@ -95,9 +96,7 @@ static bool read_track(cb_path *path, const cJSON *node, track *camera, track *l
         cb_path_warn(path, "the %.40s track is ignored", type);
         return true;
     }
-    self->keys = calloc((size_t)cJSON_GetArraySize(keys), sizeof *self->keys);
-    if (!self->keys)
-        return cb_fail_memory(error);
+    self->keys = cb_new((size_t)cJSON_GetArraySize(keys), sizeof *self->keys);
     for (const cJSON *item = keys->child; item; item = item->next, self->count++) {
         key *own = &self->keys[self->count];
         if (!read_key(item, self == camera, own, error) || !read_style(item, own, error))

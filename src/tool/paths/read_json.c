@@ -33,7 +33,8 @@ static bool read_chunk_edit(cb_path *path, const cJSON *node, cb_error *error)
         edit.box.max[axis] = (int32_t)box.max[axis];
     }
     edit.name = (char *)edit.text.runs;
-    return cb_path_add_edit(path, &edit, error);
+    cb_path_add_edit(path, &edit);
+    return true;
 }
 
 static bool read_edit(cb_path *path, const cJSON *node, cb_error *error)
@@ -59,7 +60,8 @@ static bool read_edit(cb_path *path, const cJSON *node, cb_error *error)
     if (!cb_box_from_json(&box, &edit.box, &name, error))
         return false;
     edit.name = (char *)name;
-    return cb_path_add_edit(path, &edit, error);
+    cb_path_add_edit(path, &edit);
+    return true;
 }
 
 static bool get_reals(const cJSON *node, const char *const *keys, size_t count, cb_json_need need,

@@ -6,6 +6,7 @@
 #include "tool/paths/convention.h"
 #include "tool/paths/keyframes.h"
 #include "tool/paths/readers.h"
+#include "tool/system/memory.h"
 #include "tool/text/text.h"
 
 #define MAX_NAMED 16
@@ -156,10 +157,9 @@ static bool sample_camera(cb_path *path, const cJSON *camera, double fps, cb_err
     if (count + 1 != path->frame_count)
         return cb_json_fail(segments, error, "%zu keyframes need %zu segments, not %zu",
                             path->frame_count, path->frame_count - 1, count);
-    cb_curve *table = calloc((size_t)cJSON_GetArraySize(interpolators) + 1, sizeof *table);
-    cb_curve *curves = calloc(count + 1, sizeof *curves);
-    const bool ok = ((table && curves) || cb_fail_memory(error)) &&
-                    read_curves(segments, interpolators, table, curves, error) &&
+    cb_curve *table = cb_new((size_t)cJSON_GetArraySize(interpolators) + 1, sizeof *table);
+    cb_curve *curves = cb_new(count + 1, sizeof *curves);
+    const bool ok = read_curves(segments, interpolators, table, curves, error) &&
                     cb_keyframes_sample(path, curves, count + 1, fps, error);
     free(table);
     free(curves);

@@ -1,7 +1,6 @@
-#include <string.h>
-
 #include "tool/paths/path.h"
 #include "tool/system/file.h"
+#include "tool/system/file_name.h"
 #include "tool/text/text.h"
 
 static void put_cell(FILE *file, double value)
@@ -126,20 +125,12 @@ bool cb_path_write(const cb_path *path, cb_path_format format, FILE *file, cb_er
     return true;
 }
 
-cb_path_format cb_path_format_of(const char *file_name)
-{
-    const char *ending = strrchr(file_name, '.');
-    return ending && cb_text_same(ending, ".json") ? CB_PATH_JSON : CB_PATH_CSV;
-}
-
 bool cb_path_save(const cb_path *path, const char *file_name, cb_error *error)
 {
-    cb_outputs outputs = {0};
-    FILE *file = cb_outputs_open(&outputs, file_name, error);
-    const bool ok = file &&
-                    (cb_path_write(path, cb_path_format_of(file_name), file, error) ||
-                     cb_fail_in(error, "%s", file_name)) &&
-                    cb_outputs_commit(&outputs, error);
-    cb_outputs_discard(&outputs);
-    return ok;
+    FILE *file;
+    if (!cb_output_open(file_name, &file, error))
+        return false;
+    const cb_path_format format =
+        cb_path_has_suffix(file_name, ".json") ? CB_PATH_JSON : CB_PATH_CSV;
+    return cb_path_write(path, format, file, error) || cb_fail_in(error, "%s", file_name);
 }

@@ -7,6 +7,7 @@
 #include "tool/pictures/paints.h"
 #include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
+#include "tool/system/memory.h"
 
 static bool get_debug(const cb_picture *picture, const char *what, cb_culler_debug *debug,
                       cb_error *error)
@@ -150,9 +151,7 @@ bool cb_draw_occluders(const cb_picture *picture, cb_canvas *canvas, cb_legend *
         !cb_shade_world(picture->truth, &shading, canvas, NULL, error))
         return false;
     const size_t pixel_count = (size_t)canvas->width_px * canvas->height_px;
-    box_painter painter = {.canvas = canvas, .depths = malloc(pixel_count * sizeof(float))};
-    if (!painter.depths)
-        return cb_fail_memory(error);
+    box_painter painter = {.canvas = canvas, .depths = cb_new_unset(pixel_count * sizeof(float))};
     for (size_t i = 0; i < pixel_count; i++)
         painter.depths[i] = INFINITY;
     cb_screen_init(&painter.screen, &step->camera);

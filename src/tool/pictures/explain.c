@@ -7,6 +7,7 @@
 #include "base/camera.h"
 #include "base/world/snapshot.h"
 #include "tool/pictures/lines.h"
+#include "tool/system/memory.h"
 
 #define MAX_BLOCKERS_NAMED 3
 #define CONTINUED "            " /* as wide as a row's title */
@@ -99,7 +100,7 @@ static void locate(explanation *self, const cb_chain_prefix *prefixes)
         self->dropped_by++;
 }
 
-static bool add_blocker(explanation *self, const cb_hit *hit, cb_pixel pixel)
+static void add_blocker(explanation *self, const cb_hit *hit, cb_pixel pixel)
 {
     int32_t block[3];
     const cb_chunk_pos chunk = cb_hit_cell(self->camera, hit, block);
@@ -107,12 +108,10 @@ static bool add_blocker(explanation *self, const cb_hit *hit, cb_pixel pixel)
     while (i < self->blocker_count && !cb_pos_equal(self->blockers[i].chunk, chunk))
         i++;
     if (i == self->blocker_count) {
-        if (!CB_RESERVE(self->blockers, self->blocker_capacity, i + 1))
-            return false;
+        CB_GROW(self->blockers, self->blocker_capacity, i + 1);
         self->blockers[self->blocker_count++] = (blocker){chunk, 0, pixel, *hit};
     }
     self->blockers[i].pixel_count++;
-    return true;
 }
 
 static int compare_blockers(const void *a, const void *b)
@@ -124,7 +123,7 @@ static int compare_blockers(const void *a, const void *b)
 }
 
 /* `stop` is the face that ends the pixel's ray, and `own_depth` that of the chunk's nearest. */
-static bool classify_pixel(explanation *self, cb_pixel pixel, const cb_hit *stop, float own_depth)
+static void classify_pixel(explanation *self, cb_pixel pixel, const cb_hit *stop, float own_depth)
 {
     const float box_depth = (float)depth_of_box(self->camera, &self->box, pixel);
     if (isfinite(box_depth)) {
@@ -134,12 +133,12 @@ static bool classify_pixel(explanation *self, cb_pixel pixel, const cb_hit *stop
     }
     const float depth = self->snapshot.has_entity ? box_depth : own_depth;
     if (isinf(depth))
-        return true;
+        return;
     add_pixel(&self->covered, pixel);
     if (depth > stop->depth)
-        return add_blocker(self, stop, pixel);
-    add_pixel(&self->seen, pixel);
-    return true;
+        add_blocker(self, stop, pixel);
+    else
+        add_pixel(&self->seen, pixel);
 }
 
 /* Traces the frame, then the chunk alone, and compares them pixel by pixel. */
@@ -149,19 +148,16 @@ static bool trace(explanation *self, cb_error *error)
     const cb_world *world = self->picture->step->world;
     const cb_camera *camera = self->camera;
     const size_t count = (size_t)camera->width_px * camera->height_px;
-    cb_hit *stops = calloc(3 * count, sizeof *stops);
-    if (!stops)
-        return cb_fail_memory(error);
+    cb_hit *stops = cb_new(3 * count, sizeof *stops);
     cb_hit *opaque = stops + count, *clear = opaque + count;
     const cb_pos_list alone = {&self->chunk, 1, 1};
     cb_truth_result truly;
-    bool ok = cb_truth_trace(truth, world, camera, NULL, stops, NULL, error) &&
-              cb_truth_trace(truth, world, camera, &alone, opaque, clear, error) &&
-              cb_truth_cast(truth, world, camera, &truly, error);
+    const bool ok = cb_truth_trace(truth, world, camera, NULL, stops, NULL, error) &&
+                    cb_truth_trace(truth, world, camera, &alone, opaque, clear, error) &&
+                    cb_truth_cast(truth, world, camera, &truly, error);
     for (size_t i = 0; ok && i < count; i++) {
         const cb_pixel pixel = {(int32_t)(i % camera->width_px), (int32_t)(i / camera->width_px)};
-        ok = classify_pixel(self, pixel, &stops[i], fminf(opaque[i].depth, clear[i].depth)) ||
-             cb_fail_memory(error);
+        classify_pixel(self, pixel, &stops[i], fminf(opaque[i].depth, clear[i].depth));
     }
     free(stops);
 

@@ -10,6 +10,7 @@
 #include "tool/pictures/lines.h"
 #include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
+#include "tool/system/memory.h"
 
 typedef enum chunk_fate {
     FATE_VISIBLE,
@@ -54,7 +55,7 @@ static void widen_bounds(fate_map *map, cb_chunk_pos pos)
     }
 }
 
-static bool list_chunks(fate_map *map)
+static void list_chunks(fate_map *map)
 {
     const cb_step *step = map->picture->step;
     cb_camera_local_eye(&step->camera, map->eye);
@@ -65,8 +66,7 @@ static bool list_chunks(fate_map *map)
     for (size_t i = 0; i < candidates + tally->drawn.count; i++) {
         const cb_chunk_pos pos =
             i < candidates ? tally->candidates.items[i] : tally->drawn.items[i - candidates];
-        if (!cb_pos_list_push(&map->chunks, pos))
-            return false;
+        cb_pos_list_add(&map->chunks, pos);
         widen_bounds(map, pos);
     }
     const cb_chunk_mark *mark = map->picture->mark;
@@ -75,14 +75,11 @@ static bool list_chunks(fate_map *map)
         widen_bounds(map, mark->chunk);
     }
     cb_pos_list_sort(&map->chunks);
-    return true;
 }
 
-static bool find_fates(fate_map *map, const cb_pos_list *seen)
+static void find_fates(fate_map *map, const cb_pos_list *seen)
 {
-    map->fates = malloc(map->chunks.count + 1);
-    if (!map->fates)
-        return false;
+    map->fates = cb_new_unset(map->chunks.count + 1);
     for (size_t i = 0; i < map->chunks.count; i++) {
         const bool is_seen = cb_pos_list_has(seen, map->chunks.items[i]);
         if (cb_pos_list_has(&map->picture->tally->drawn, map->chunks.items[i]))
@@ -90,7 +87,6 @@ static bool find_fates(fate_map *map, const cb_pos_list *seen)
         else
             map->fates[i] = is_seen ? FATE_WRONG : FATE_CULLED;
     }
-    return true;
 }
 
 static void find_rim(fate_map *map)
@@ -353,14 +349,11 @@ static void count_node(const grid *self, cell *cells, cb_chunk_pos pos, chunk_fa
 }
 
 /* Axis `across` runs right, and `upright` up (y) or down (z). */
-static bool draw_flat(const fate_map *map, int across, int upright, cb_canvas *panel,
-                      cb_error *error)
+static void draw_flat(const fate_map *map, int across, int upright, cb_canvas *panel)
 {
     grid self = {.map = map, .panel = panel, .axes = {across, upright}};
     lay_out(&self);
-    cell *cells = calloc((size_t)self.size[0] * self.size[1], sizeof *cells);
-    if (!cells)
-        return cb_fail_memory(error);
+    cell *cells = cb_new((size_t)self.size[0] * self.size[1], sizeof *cells);
     for (size_t i = 0; i < map->chunks.count; i++)
         count_node(&self, cells, map->chunks.items[i], map->fates[i]);
 
@@ -374,7 +367,6 @@ static bool draw_flat(const fate_map *map, int across, int upright, cb_canvas *p
     const char *side_title = across == 0 ? "side: x right, y up" : "side: z right, y up";
     cb_canvas_text(panel, 4 * map->zoom, 4 * map->zoom, map->zoom,
                    upright == 1 ? side_title : "top: x right, z down", (cb_colour){190, 194, 202});
-    return true;
 }
 
 /* ---- The whole picture ---- */
@@ -401,8 +393,9 @@ static bool draw_panels(const fate_map *map, cb_canvas *canvas, cb_error *error)
     cb_canvas beside =
         cb_canvas_part(canvas, main_width, half, side_width, canvas->height_px - half);
     const double *forward = map->picture->step->camera.forward;
-    return draw_outside(map, &outside, error) && draw_flat(map, 0, 2, &above, error) &&
-           draw_flat(map, fabs(forward[0]) > fabs(forward[2]) ? 0 : 2, 1, &beside, error);
+    draw_flat(map, 0, 2, &above);
+    draw_flat(map, fabs(forward[0]) > fabs(forward[2]) ? 0 : 2, 1, &beside);
+    return draw_outside(map, &outside, error);
 }
 
 bool cb_draw_map(const cb_picture *picture, cb_canvas *canvas, cb_legend *legend, cb_error *error)
@@ -418,13 +411,13 @@ bool cb_draw_map(const cb_picture *picture, cb_canvas *canvas, cb_legend *legend
     };
     cb_truth_result seen;
     const cb_step *step = picture->step;
-    bool ok = cb_truth_cast(picture->truth, step->world, &step->camera, &seen, error) &&
-              ((list_chunks(&map) && find_fates(&map, &seen.chunks)) || cb_fail_memory(error));
-    if (ok) {
-        find_rim(&map);
-        describe(&map, legend);
-        ok = draw_panels(&map, canvas, error);
-    }
+    if (!cb_truth_cast(picture->truth, step->world, &step->camera, &seen, error))
+        return false;
+    list_chunks(&map);
+    find_fates(&map, &seen.chunks);
+    find_rim(&map);
+    describe(&map, legend);
+    const bool ok = draw_panels(&map, canvas, error);
     cb_pos_list_free(&map.chunks);
     free(map.fates);
     return ok;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tool/pictures/lines.h"
+#include "tool/system/memory.h"
 
 static void ring_pixel(cb_canvas *canvas, cb_pixel pixel, int32_t radius, cb_colour colour)
 {
@@ -47,9 +48,7 @@ bool cb_picture_write(const cb_picture *picture, FILE *file, cb_error *error)
     };
     const cb_picture_options *options = &picture->options;
     const int32_t width = picture->step->camera.width_px, height = picture->step->camera.height_px;
-    cb_canvas canvas = {calloc((size_t)width * height, sizeof(cb_colour)), width, height, width};
-    if (!canvas.pixels)
-        return cb_fail_memory(error);
+    cb_canvas canvas = {cb_new((size_t)width * height, sizeof(cb_colour)), width, height, width};
 
     cb_legend legend = {0};
     cb_legend_add(&legend, NULL, "frame %zu, %.36s", picture->step->frame, picture->culler_name);

@@ -4,6 +4,7 @@
 #include "tool/pictures/lines.h"
 #include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
+#include "tool/system/memory.h"
 
 /* With more false culls than this, they are plain enough without rings and boxes. */
 #define MAX_MARKED 24
@@ -59,7 +60,7 @@ bool cb_draw_errors(const cb_picture *picture, cb_canvas *canvas, cb_legend *leg
     bool ok = cb_truth_cast(picture->truth, step->world, &step->camera, &seen, error);
     for (size_t i = 0; ok && i < seen.chunks.count; i++) {
         if (!cb_pos_list_has(&picture->tally->drawn, seen.chunks.items[i]))
-            ok = cb_pos_list_push(&wrong, seen.chunks.items[i]) || cb_fail_memory(error);
+            cb_pos_list_add(&wrong, seen.chunks.items[i]);
     }
     const cb_shading shading = {step->world, &step->camera, .tint = tint_wrong, .context = &wrong,
                                 .unblended = &wrong};
@@ -98,19 +99,18 @@ bool cb_draw_shadows(const cb_picture *picture, cb_canvas *canvas, cb_legend *le
 {
     const cb_step *step = picture->step;
     const cb_pos_list *kept = &picture->tally->casters;
-    uint8_t *shades = malloc((size_t)canvas->width_px * canvas->height_px);
+    uint8_t *shades = cb_new_unset((size_t)canvas->width_px * canvas->height_px);
     const cb_shading shading = {step->world, &step->camera, .shades = shades};
     cb_truth_result needed;
     cb_pos_list wrong = {0};
-    bool ok = (shades || cb_fail_memory(error)) &&
-              cb_truth_shade(picture->truth, step->world, &step->camera, step->sun, kept, shades,
-                             error) &&
-              cb_shade_world(picture->truth, &shading, canvas, NULL, error) &&
-              cb_truth_cast_shadows(picture->truth, step->world, &step->camera, step->sun, &needed,
-                                    error);
+    const bool ok = cb_truth_shade(picture->truth, step->world, &step->camera, step->sun, kept,
+                                   shades, error) &&
+                    cb_shade_world(picture->truth, &shading, canvas, NULL, error) &&
+                    cb_truth_cast_shadows(picture->truth, step->world, &step->camera, step->sun,
+                                          &needed, error);
     for (size_t i = 0; ok && i < needed.chunks.count; i++) {
         if (!cb_pos_list_has(kept, needed.chunks.items[i]))
-            ok = cb_pos_list_push(&wrong, needed.chunks.items[i]) || cb_fail_memory(error);
+            cb_pos_list_add(&wrong, needed.chunks.items[i]);
     }
     if (ok) {
         const size_t lost = mark_shades(shades, canvas);

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/error.h"
 #include "tool/pictures/paints.h"
 #include "tool/score/truth/screen.h"
+#include "tool/system/memory.h"
 #include "tool/system/random.h"
 
 static const cb_colour horizon = {200, 218, 236}, zenith = {104, 152, 220};
@@ -139,11 +139,10 @@ bool cb_shade_world(cb_truth *truth, const cb_shading *shading, cb_canvas *canva
                     cb_error *error)
 {
     const size_t count = (size_t)canvas->width_px * canvas->height_px;
-    cb_hit *opaque = calloc(count, sizeof *opaque), *clear = calloc(count, sizeof *clear);
+    cb_hit *opaque = cb_new(count, sizeof *opaque), *clear = cb_new(count, sizeof *clear);
     shader self = {.shading = shading,
-                   .paints = calloc(shading->world->blocks.count, sizeof(cb_paint))};
+                   .paints = cb_new(shading->world->blocks.count, sizeof(cb_paint))};
     const bool ok =
-        ((opaque && clear && self.paints) || cb_fail_memory(error)) &&
         cb_truth_trace(truth, shading->world, shading->camera, shading->only, opaque, clear, error);
     if (ok)
         shade_all(&self, opaque, clear, canvas);

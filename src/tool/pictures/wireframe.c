@@ -7,6 +7,7 @@
 #include "tool/pictures/lines.h"
 #include "tool/pictures/picture.h"
 #include "tool/pictures/shade.h"
+#include "tool/system/memory.h"
 
 static const cb_colour opaque_wire = {240, 228, 190}, clear_wire = {86, 180, 233};
 
@@ -45,11 +46,9 @@ static void draw_quad(edge_painter *self, const double origin[3], int level, con
         cb_pen_segment(&self->pen, &self->screen, points[i], points[(i + 1) % 4]);
 }
 
-static bool draw_quads(edge_painter *self, const cb_picture *picture, cb_error *error)
+static void draw_quads(edge_painter *self, const cb_picture *picture)
 {
-    cb_quad *quads = malloc(CB_MAX_QUADS * sizeof *quads);
-    if (!quads)
-        return cb_fail_memory(error);
+    cb_quad *quads = cb_new_unset(CB_MAX_QUADS * sizeof *quads);
     const cb_pos_list *drawn = &picture->tally->drawn;
     for (size_t i = 0; i < drawn->count; i++) {
         const size_t count =
@@ -60,7 +59,6 @@ static bool draw_quads(edge_painter *self, const cb_picture *picture, cb_error *
             draw_quad(self, origin, cb_node_level(drawn->items[i]), &quads[k]);
     }
     free(quads);
-    return true;
 }
 
 bool cb_draw_wireframe(const cb_picture *picture, cb_canvas *canvas, cb_legend *legend,
@@ -85,7 +83,7 @@ bool cb_draw_wireframe(const cb_picture *picture, cb_canvas *canvas, cb_legend *
         cb_legend_add(legend, &clear_wire, "clear");
     }
     self.pen.behind = stops;
-    const bool ok = draw_quads(&self, picture, error);
+    draw_quads(&self, picture);
     free(stops);
-    return ok;
+    return true;
 }

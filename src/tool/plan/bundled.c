@@ -1,7 +1,6 @@
 #include "tool/plan/bundled.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tool/build_info.h"
@@ -13,18 +12,13 @@
 
 #define FOLDERS 5
 
-static const char *folder_of(const char *file, cb_pool *pool)
-{
-    const char *folder = cb_pool_adopt(pool, cb_path_folder(file));
-    return folder ? folder : ".";
-}
-
 /* Beside the program first, so that a moved installation or a checkout finds its own. */
 static void list_folders(const char *folders[FOLDERS], cb_pool *pool)
 {
     const char *program = cb_program_file();
-    const char *beside = cb_path_is_absolute(program) ? folder_of(program, pool) : CB_BINDIR;
-    const char *above = folder_of(beside, pool);
+    const char *beside =
+        cb_path_is_absolute(program) ? cb_pool_adopt(pool, cb_path_folder(program)) : CB_BINDIR;
+    const char *above = cb_pool_adopt(pool, cb_path_folder(beside));
     folders[0] = cb_pool_format(pool, "%s/share/cullbench/scenes", above);
     folders[1] = cb_pool_format(pool, "%s/scenes", above);
     folders[2] = cb_pool_format(pool, "%s/share/cullbench/scenes", beside);
@@ -35,11 +29,6 @@ static void list_folders(const char *folders[FOLDERS], cb_pool *pool)
 bool cb_scenario_is_bundled(const char *scene)
 {
     return !strchr(scene, '.') && cb_path_name(scene) == scene && !cb_path_is_file(scene);
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 size_t cb_bundled_list(const char *names[CB_MAX_BUNDLED], cb_pool *pool)
@@ -59,7 +48,7 @@ size_t cb_bundled_list(const char *names[CB_MAX_BUNDLED], cb_pool *pool)
         }
         cb_listing_free(&listing);
     }
-    qsort((void *)names, count, sizeof *names, compare_names);
+    cb_sort_texts(names, count);
     return count;
 }
 
@@ -92,10 +81,8 @@ const char *cb_scenario_find(const char *scene, cb_pool *pool, cb_error *error)
         file = scene;
     else
         cb_error_set(error, CB_ERR_IO, "%s: %s", scene, strerror(errno));
-    if (cb_path_is_folder(scene) && (!file || file == scene)) {
-        cb_error_set(error, CB_ERR_INPUT, "%s: a folder is not a scene; for a world, use --world",
-                     scene);
-        return NULL;
-    }
+    if (cb_path_is_folder(scene) && (!file || file == scene))
+        return cb_fail_null(error, CB_ERR_INPUT,
+                            "%s: a folder is not a scene; for a world, use --world", scene);
     return file;
 }

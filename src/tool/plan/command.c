@@ -12,8 +12,7 @@ typedef struct line {
 
 static const char *quoted(const char *word, cb_pool *pool)
 {
-    const char *text = cb_pool_adopt(pool, cb_shell_quote(word));
-    return text ? text : "";
+    return cb_pool_adopt(pool, cb_shell_quote(word));
 }
 
 static void add_flag(line *self, const char *name)

@@ -6,7 +6,7 @@
 
 /* The scene, view, culler and streaming arguments that `run` and `render` share: not --frames,
  * --truth, --label, --cold or --unit. File names are relative to `folder`, or stay as they are if
- * that is NULL. Like cb_pool_format, it gives "" when out of memory. */
+ * that is NULL. */
 const char *cb_settings_arguments(const cb_settings *settings, const char *folder, cb_pool *pool);
 /* The same for `render`, with the frame at which the culler was last reset. */
 const char *cb_render_arguments(const cb_settings *settings, const char *folder, cb_pool *pool);

@@ -53,8 +53,6 @@ bool cb_placement_count(const cb_scenario *scene, const cb_lens *lens, cb_frame_
 {
     const cb_path *path = &scene->path;
     cb_world *world = path->edit_count > 0 ? cb_world_copy(scene->world) : scene->world;
-    if (!world)
-        return cb_fail_memory(error);
     *placement = (cb_placement){0};
     cb_range box = bounds_of(scene->world);
     bool ok = true;

@@ -11,6 +11,7 @@
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"
 #include "tool/plan/switches.h"
+#include "tool/system/memory.h"
 #include "tool/text/pool.h"
 #include "tool/text/text.h"
 
@@ -64,20 +65,18 @@ static const char *write_range(const char *item, const range *own, size_t max_co
 {
     const double steps = own->multiplies ? log(own->last / own->first) / log(own->step)
                                          : (own->last - own->first) / own->step;
-    if (!(steps + 1 <= (double)max_count)) {
-        cb_error_set(error, CB_ERR_USAGE, "the range \"%s\" has more than %zu values", item,
-                     max_count);
-        return NULL;
-    }
+    if (!(steps + 1 <= (double)max_count))
+        return cb_fail_null(error, CB_ERR_USAGE, "the range \"%s\" has more than %zu values", item,
+                            max_count);
     const size_t count = (size_t)(steps + ROUNDING) + 1;
     char *text = cb_pool_array(pool, count, NUMBER_SIZE);
-    for (size_t i = 0, length = 0; text && i < count; i++) {
+    for (size_t i = 0, length = 0; i < count; i++) {
         double value = own->multiplies ? own->first * pow(own->step, (double)i)
                                        : own->first + own->step * (double)i;
         value = !own->multiplies && fabs(value) < ROUNDING * own->step ? 0 : value;
         length += (size_t)snprintf(text + length, NUMBER_SIZE, "%s%.12g", i ? "," : "", value);
     }
-    return text ? text : "";
+    return text;
 }
 
 static const char *expand_item(const char *item, size_t max_count, cb_pool *pool, cb_error *error)
@@ -85,7 +84,7 @@ static const char *expand_item(const char *item, size_t max_count, cb_pool *pool
     range own;
     char *step;
     char *copy = cb_pool_copy(pool, item);
-    if (copy && split_range(copy, &own, &step))
+    if (split_range(copy, &own, &step))
         return read_step(item, step ? cb_text_trim(step) : NULL, &own, error)
                    ? write_range(item, &own, max_count, pool, error)
                    : NULL;
@@ -93,7 +92,8 @@ static const char *expand_item(const char *item, size_t max_count, cb_pool *pool
 }
 
 /* The list with its ranges written out, from the pool. NULL after an error. */
-static char *expand_ranges(const char *values, size_t max_count, cb_pool *pool, cb_error *error)
+static const char *expand_ranges(const char *values, size_t max_count, cb_pool *pool,
+                                 cb_error *error)
 {
     const char *list = NULL;
     for (char *rest = cb_pool_copy(pool, values); rest;) {
@@ -102,8 +102,7 @@ static char *expand_ranges(const char *values, size_t max_count, cb_pool *pool, 
             return NULL;
         list = list ? cb_pool_format(pool, "%s,%s", list, item) : item;
     }
-    char *copy = cb_pool_copy(pool, list);
-    return cb_pool_check(pool, error) ? copy : NULL;
+    return list;
 }
 
 /* ---- Lists of runs ---- */
@@ -124,8 +123,7 @@ static bool add(configs *list, const cb_planned_run *job, cb_error *error)
 {
     if (list->count == CB_MAX_RUNS)
         return too_many(error);
-    if (!CB_RESERVE(list->jobs, list->capacity, list->count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(list->jobs, list->capacity, list->count + 1);
     list->jobs[list->count++] = *job;
     return true;
 }
@@ -433,7 +431,7 @@ static void number_repeats(configs *list, cb_pool *pool)
 {
     for (size_t i = 0; i < list->count; i++) {
         const char **label = &list->jobs[i].settings.label;
-        while (!pool->failed && label_taken(list, i, *label))
+        while (label_taken(list, i, *label))
             *label = cb_pool_format(pool, "%s #%zu", *label, i + 1);
     }
 }
@@ -453,7 +451,7 @@ static bool list_configs(configs *list, const cb_request *request, cb_pool *pool
     if (!vary_switches(list, request, pool, error))
         return false;
     number_repeats(list, pool);
-    return cb_pool_check(pool, error);
+    return true;
 }
 
 bool cb_plan_make(cb_plan *plan, const cb_request *request, cb_error *error)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 
 static cb_range range_around(cb_chunk_pos c, int32_t d)
 {
@@ -34,19 +35,16 @@ size_t cb_range_overlap(const cb_range *a, const cb_range *b)
 
 /* ---- The difference of two ranges ---- */
 
-static bool search_map(const cb_map *map, const cb_range *in, const cb_range *not_in,
+static void search_map(const cb_map *map, const cb_range *in, const cb_range *not_in,
                        cb_pos_list *list)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(map, &cursor));) {
-        if (cb_range_has(in, entry->pos) && !cb_range_has(not_in, entry->pos) &&
-            !cb_pos_list_push(list, entry->pos))
-            return false;
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(map, entry));) {
+        if (cb_range_has(in, entry->pos) && !cb_range_has(not_in, entry->pos))
+            cb_pos_list_add(list, entry->pos);
     }
-    return true;
 }
 
-static bool search_difference(const cb_map *map, const cb_range *in, const cb_range *not_in,
+static void search_difference(const cb_map *map, const cb_range *in, const cb_range *not_in,
                               cb_pos_list *list)
 {
     cb_chunk_pos pos;
@@ -55,21 +53,21 @@ static bool search_difference(const cb_map *map, const cb_range *in, const cb_ra
             for (pos.x = in->min.x; pos.x < in->max.x; pos.x++) {
                 if (cb_range_has(not_in, pos))
                     pos.x = not_in->max.x - 1;
-                else if (cb_map_get(map, pos) && !cb_pos_list_push(list, pos))
-                    return false;
+                else if (cb_map_get(map, pos))
+                    cb_pos_list_add(list, pos);
             }
         }
     }
-    return true;
 }
 
-bool cb_range_difference(const cb_map *map, const cb_range *in, const cb_range *not_in,
+void cb_range_difference(const cb_map *map, const cb_range *in, const cb_range *not_in,
                          cb_pos_list *list)
 {
     list->count = 0;
     if (map->count < cb_range_overlap(in, in) - cb_range_overlap(in, not_in))
-        return search_map(map, in, not_in, list);
-    return search_difference(map, in, not_in, list);
+        search_map(map, in, not_in, list);
+    else
+        search_difference(map, in, not_in, list);
 }
 
 /* ---- All the ranges of a path ---- */
@@ -114,8 +112,7 @@ static void mark_range(const cb_map *cells, const cb_range *box)
         cell_of((cb_chunk_pos){box->max.x - 1, box->max.y - 1, box->max.z - 1});
     const int32_t volume = (high.x - low.x + 1) * (high.y - low.y + 1) * (high.z - low.z + 1);
     if ((size_t)volume > cells->count) {
-        size_t cursor = 0;
-        for (const cb_map_entry *entry; (entry = cb_map_next(cells, &cursor));)
+        for (const cb_map_entry *entry = NULL; (entry = cb_map_next(cells, entry));)
             mark_cell(entry->value, entry->pos, box);
         return;
     }
@@ -130,45 +127,26 @@ static void mark_range(const cb_map *cells, const cb_range *box)
     }
 }
 
-static bool add_cells(cb_map *cells, const cb_world *world)
-{
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
-        if (cb_map_get(cells, cell_of(entry->pos)))
-            continue;
-        cell *marks = calloc(1, sizeof *marks);
-        if (!marks || !cb_map_put(cells, cell_of(entry->pos), marks)) {
-            free(marks);
-            return false;
-        }
-    }
-    return true;
-}
-
-bool cb_reach_list(const cb_world *world, const cb_path *path, const cb_lens *lens,
-                   cb_frame_range frames, cb_pos_list *list, cb_error *error)
+void cb_reach_list(const cb_world *world, const cb_path *path, const cb_lens *lens,
+                   cb_frame_range frames, cb_pos_list *list)
 {
     cb_map cells = {0};
-    bool ok = add_cells(&cells, world);
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));)
+        cb_need_block(cb_map_get_or_add(&cells, cell_of(entry->pos), sizeof(cell)));
     cb_range last = {0};
-    for (size_t i = frames.first; ok && i < frames.end; i++) {
+    for (size_t i = frames.first; i < frames.end; i++) {
         const cb_range box = cb_range_of_frame(&path->frames[i], lens);
         if (i == frames.first || memcmp(&box, &last, sizeof box) != 0)
             mark_range(&cells, &box);
         last = box;
     }
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; ok && (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const cb_chunk_pos pos = entry->pos;
         const cell *marks = cb_map_get(&cells, cell_of(pos));
         if (marks->reached[pos.y & 7] >> ((pos.z & 7) * 8 + (pos.x & 7)) & 1)
-            ok = cb_pos_list_push(list, pos);
+            cb_pos_list_add(list, pos);
     }
     cb_pos_list_sort(list);
 
-    cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&cells, &cursor));)
-        free(entry->value);
-    cb_map_free(&cells);
-    return ok || cb_fail_memory(error);
+    cb_map_free_all(&cells);
 }

@@ -24,13 +24,13 @@ static inline bool cb_range_has(const cb_range *range, cb_chunk_pos pos)
 }
 
 /* Replaces the list's contents with the map's positions that are in one range and not in the
- * other. It searches the map or the difference, whichever is smaller. False when out of memory. */
-bool cb_range_difference(const cb_map *map, const cb_range *in, const cb_range *not_in,
+ * other. It searches the map or the difference, whichever is smaller. */
+void cb_range_difference(const cb_map *map, const cb_range *in, const cb_range *not_in,
                          cb_pos_list *list);
 
 /* Fills an empty list with the world's chunks that are in range in any of the frames, sorted. A
  * culler need not hold the rest of a large world. */
-bool cb_reach_list(const cb_world *world, const cb_path *path, const cb_lens *lens,
-                   cb_frame_range frames, cb_pos_list *list, cb_error *error);
+void cb_reach_list(const cb_world *world, const cb_path *path, const cb_lens *lens,
+                   cb_frame_range frames, cb_pos_list *list);
 
 #endif

@@ -1,6 +1,5 @@
 #include "tool/plan/run_names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/cpu.h"
@@ -12,26 +11,25 @@
 
 /* ---- Files ---- */
 
-/* Takes over a name from tool/system. */
-static const char *adopt(char *name, cb_pool *pool)
+/* Without a current folder a name has no other form, and stays as it was given. */
+static const char *or_given(char *name, const char *given, cb_pool *pool)
 {
-    const char *kept = cb_pool_adopt(pool, name);
-    return kept ? kept : "";
+    return name ? cb_pool_adopt(pool, name) : cb_pool_copy(pool, given);
 }
 
 const char *cb_folder_of(const char *file, cb_pool *pool)
 {
-    return adopt(cb_path_folder(file), pool);
+    return cb_pool_adopt(pool, cb_path_folder(file));
 }
 
 const char *cb_last_name(const char *file, cb_pool *pool)
 {
-    return cb_path_name(adopt(cb_path_absolute(file), pool));
+    return cb_path_name(or_given(cb_path_absolute(file), file, pool));
 }
 
 static const char *relative_name(const char *file, const char *folder, cb_pool *pool)
 {
-    const char *name = adopt(cb_path_relative(file, folder), pool);
+    const char *name = or_given(cb_path_relative(file, folder), file, pool);
     /* A bare word could be taken for a bundled scene or a kind of path, and a dash for an option.
      */
     return name[0] == '-' || !strpbrk(name, "./") ? cb_pool_format(pool, "./%s", name) : name;
@@ -45,7 +43,8 @@ static const char *relocate(const char *file, cb_relocation relocation, const ch
     if (!file || relocation == CB_FILES_KEPT)
         return cb_pool_copy(pool, file);
     const bool here = strcmp(folder, ".") == 0;
-    return here ? cb_pool_format(pool, "%s", file) : adopt(cb_path_join(folder, file), pool);
+    return here ? cb_pool_format(pool, "%s", file)
+                : cb_pool_adopt(pool, cb_path_join(folder, file));
 }
 
 /* ---- Specs ---- */
@@ -75,8 +74,7 @@ static const char *relocate_spec(const char *spec, cb_relocation relocation, con
             const char *file =
                 cb_pool_format(pool, "%.*s", (int)(pair.end - pair.value), pair.value);
             file = folder ? relocate(file, relocation, folder, pool) : short_name(file);
-            done = cb_pool_format(pool, "%s%.*s%s", done, (int)(pair.value - rest), rest,
-                                  file ? file : "");
+            done = cb_pool_format(pool, "%s%.*s%s", done, (int)(pair.value - rest), rest, file);
             rest = pair.end;
         }
     }
@@ -175,7 +173,7 @@ const char *cb_settings_describe(const cb_settings *settings, cb_pool *pool)
 const char *cb_option_key(const char *name, cb_pool *pool)
 {
     char *key = cb_pool_copy(pool, name);
-    for (char *at = key; at && *at; at++)
+    for (char *at = key; *at; at++)
         *at = *at == '-' ? '_' : *at;
-    return key ? key : "";
+    return key;
 }

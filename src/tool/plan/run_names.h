@@ -1,5 +1,4 @@
-/* File names in settings, and the names that runs get. Every string returned is the pool's, and is
- * "" when out of memory. */
+/* File names in settings, and the names that runs get. Every string returned is the pool's. */
 #ifndef CB_PLAN_RUN_NAMES_H
 #define CB_PLAN_RUN_NAMES_H
 

@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -47,8 +46,7 @@ static bool in_file_as_input(const loading *job, bool ok)
 
 static const char *beside_scene(const loading *job, const char *name)
 {
-    const char *file = cb_pool_adopt(&job->scene->pool, cb_path_beside(job->file, name));
-    return file ? file : "";
+    return cb_pool_adopt(&job->scene->pool, cb_path_beside(job->file, name));
 }
 
 /* ---- The world ---- */
@@ -112,16 +110,17 @@ static bool load_world(const loading *job)
     return file == node ? in_file(job, ok) : in_file_as_input(job, ok);
 }
 
-static bool add_reach(const cb_scenario *scene, const cb_settings *settings,
-                      const cb_column_set *stored, cb_column_set *wanted, cb_error *error)
+static void add_reach(const cb_scenario *scene, const cb_settings *settings,
+                      const cb_column_set *stored, cb_column_set *wanted)
 {
     const cb_lens lens = cb_scenario_lens(scene, settings);
     const size_t count = scene->path.frame_count, end = settings->frames.end;
     /* A coarse node that is in range has blocks from well outside it. */
     if (cb_scenario_lod(scene, settings) > 0)
-        return cb_column_set_add_all(wanted, stored) || cb_fail_memory(error);
-    return cb_path_add_reach(wanted, stored, &scene->path, &lens, settings->frames.first,
-                             end == 0 ? count : CB_MIN(end, count), error);
+        cb_column_set_add_all(wanted, stored);
+    else
+        cb_path_add_reach(wanted, stored, &scene->path, &lens, settings->frames.first,
+                          end == 0 ? count : CB_MIN(end, count));
 }
 
 /* An edit may name any block of the world, even one that is found only far away. */
@@ -139,10 +138,9 @@ static bool read_reach(const loading *job)
 {
     cb_partial_load *load = job->world;
     cb_column_set wanted = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < job->run_count; i++)
-        ok = add_reach(job->scene, job->runs[i], &load->stored, &wanted, job->error);
-    ok = ok && cb_partial_read(load, job->run_count ? &wanted : &load->stored, job->error);
+    for (size_t i = 0; i < job->run_count; i++)
+        add_reach(job->scene, job->runs[i], &load->stored, &wanted);
+    bool ok = cb_partial_read(load, job->run_count ? &wanted : &load->stored, job->error);
     cb_column_set_free(&wanted);
     if (ok && lacks_an_edits_block(&job->scene->path, cb_import_world(load->import)))
         ok = cb_import_read(load->import, NULL, job->error);
@@ -394,7 +392,7 @@ static bool load(const loading *job)
             scene->path.frames[i].optics.range = range;
     scene->name = full_name(job, name);
     scene->path_hash = cb_path_hash(&scene->path);
-    return cb_pool_check(&scene->pool, job->error);
+    return true;
 }
 
 static bool parse(loading *job, const void *bytes, size_t size)
@@ -460,22 +458,20 @@ void cb_scenario_free(cb_scenario *scene)
 }
 
 /* Each run has the hash of its own reach, whichever others were loaded with it. */
-bool cb_scenario_world_hash(const cb_scenario *scene, cb_settings *settings, uint64_t *hash,
-                            cb_error *error)
+void cb_scenario_world_hash(const cb_scenario *scene, cb_settings *settings, uint64_t *hash)
 {
     const char **load = &settings->source.import.load;
     *hash = scene->world_hash;
     if (scene->stored.count == 0) {
         if (*load && cb_text_same(*load, "reach"))
             *load = NULL; /* it is not a save, so it was loaded whole */
-        return true;
+        return;
     }
     cb_column_set reach = {0};
-    const bool ok = add_reach(scene, settings, &scene->stored, &reach, error);
+    add_reach(scene, settings, &scene->stored, &reach);
     *hash = cb_world_part_hash(scene->world, &reach);
     cb_column_set_free(&reach);
     *load = "reach";
-    return ok;
 }
 
 cb_lens cb_scenario_lens(const cb_scenario *scene, const cb_settings *settings)

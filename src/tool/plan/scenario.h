@@ -39,8 +39,7 @@ void cb_scenario_free(cb_scenario *scene);
 
 /* The world_hash of a run. If that covers only what the run can reach, it also sets the settings'
  * `load` option, so that a stored run says so. */
-bool cb_scenario_world_hash(const cb_scenario *scene, cb_settings *settings, uint64_t *hash,
-                            cb_error *error);
+void cb_scenario_world_hash(const cb_scenario *scene, cb_settings *settings, uint64_t *hash);
 
 /* The scene's lens with the settings' overrides. */
 cb_lens cb_scenario_lens(const cb_scenario *scene, const cb_settings *settings);

@@ -98,7 +98,7 @@ const cb_culler_table *cb_link_table(const cb_link_text *link, cb_pool *pool, cb
 {
     if (link->loader) {
         cb_culler_table *table = cb_pool_array(pool, 1, sizeof *table);
-        if (table ? load_table(link, table, pool, error) : cb_fail_memory(error))
+        if (load_table(link, table, pool, error))
             return table;
         cb_error_prefix(error, "culler %s", link->loader->name);
     } else if (!link->table) {

@@ -5,16 +5,15 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 
 /* Beyond the range, in chunks: neighbours decide which faces show, and a stream loads ahead. */
 #define SURROUND 2
 
-static bool add_box(cb_draft *draft, cb_draft_box box, cb_error *error)
+static void add_box(cb_draft *draft, cb_draft_box box)
 {
-    if (!CB_RESERVE(draft->boxes, draft->box_capacity, draft->box_count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(draft->boxes, draft->box_capacity, draft->box_count + 1);
     draft->boxes[draft->box_count++] = box;
-    return true;
 }
 
 /* Whether every block of a box within a chunk is `block`. With `clear`, it also makes them air. */
@@ -35,8 +34,8 @@ static bool is_all(cb_block *blocks, const cb_block_box *box, cb_block block, bo
 
 /* Greedy, as in meshing: from the first block that is left, a box grows along x, z and y. `plain`
  * is NULL, or each block's stand-in. An entity goes into the world, whatever the frame. */
-static bool add_boxes_of(cb_draft *draft, cb_chunk_pos pos, const cb_chunk *chunk,
-                         const cb_block *plain, int32_t frame, cb_error *error)
+static void add_boxes_of(cb_draft *draft, cb_chunk_pos pos, const cb_chunk *chunk,
+                         const cb_block *plain, int32_t frame)
 {
     const int32_t corner[3] = {16 * pos.x, 16 * pos.y, 16 * pos.z};
     cb_block blocks[CB_CHUNK_BLOCKS];
@@ -58,13 +57,12 @@ static bool add_boxes_of(cb_draft *draft, cb_chunk_pos pos, const cb_chunk *chun
             }
         }
         is_all(blocks, &box, block, true);
-        if (!add_box(draft, (cb_draft_box){box, block, .frame = frame}, error))
-            return false;
+        add_box(draft, (cb_draft_box){box, block, .frame = frame});
     }
     const cb_block_box first = {{corner[0], corner[1], corner[2]},
                                 {corner[0] + 1, corner[1] + 1, corner[2] + 1}};
-    return !chunk->has_entity ||
-           add_box(draft, (cb_draft_box){first, .is_entity = true, .frame = CB_DRAFT_WORLD}, error);
+    if (chunk->has_entity)
+        add_box(draft, (cb_draft_box){first, .is_entity = true, .frame = CB_DRAFT_WORLD});
 }
 
 /* ---- From a scene ---- */
@@ -73,9 +71,7 @@ static bool add_boxes_of(cb_draft *draft, cb_chunk_pos pos, const cb_chunk *chun
 static bool make_palette(cb_draft_palette *palette, const cb_block_table *table, cb_block *plain,
                          cb_error *error)
 {
-    cb_world *empty = palette->empty = cb_world_create();
-    if (!empty)
-        return cb_fail_memory(error);
+    cb_world *empty = palette->empty = cb_need_block(cb_world_create());
     if (!cb_world_add_block(empty, "stone", CB_OPAQUE, &palette->stone, error) ||
         !cb_world_add_block(empty, "glass", CB_CLEAR, &palette->glass, error))
         return false;
@@ -91,8 +87,8 @@ static bool make_palette(cb_draft_palette *palette, const cb_block_table *table,
             return false;
     }
     palette->whole = cb_world_copy(empty);
-    palette->solid = cb_chunk_create_uniform(&empty->blocks, palette->stone, false);
-    return (palette->whole && palette->solid) || cb_fail_memory(error);
+    palette->solid = cb_need_block(cb_chunk_create_uniform(&empty->blocks, palette->stone, false));
+    return true;
 }
 
 /* The chunks within reach of any of the frames, as a box. */
@@ -124,12 +120,9 @@ static bool take_chunk(cb_draft *draft, cb_draft_palette *palette, cb_chunk_pos 
             blocks[i] = plain[blocks[i]];
         copy = cb_chunk_create(&palette->empty->blocks, blocks, chunk->has_entity);
     }
-    if (!copy)
-        return cb_fail_memory(error);
-    if (!cb_world_put_chunk(palette->whole, pos, copy, error))
+    if (!cb_world_put_chunk(palette->whole, pos, cb_need_block(copy), error))
         return false;
-    if (!CB_RESERVE(draft->chunks, draft->chunk_capacity, draft->chunk_count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(draft->chunks, draft->chunk_capacity, draft->chunk_count + 1);
     draft->chunks[draft->chunk_count] = (cb_draft_chunk){pos, cb_world_chunk(palette->whole, pos)};
     draft->chunk_count += draft->chunks[draft->chunk_count].chunk != NULL;
     return true;
@@ -151,11 +144,10 @@ static bool take_chunks(cb_draft *draft, cb_draft_palette *palette, const cb_wor
     return ok;
 }
 
-static bool take_frames(cb_draft *draft, const cb_path *path, const cb_lens *lens, size_t last,
-                        const cb_block *plain, cb_error *error)
+static void take_frames(cb_draft *draft, const cb_path *path, const cb_lens *lens, size_t last,
+                        const cb_block *plain)
 {
-    if (!CB_RESERVE(draft->frames, draft->frame_capacity, last + 1))
-        return cb_fail_memory(error);
+    CB_GROW(draft->frames, draft->frame_capacity, last + 1);
     for (size_t index = 0; index <= last; index++) {
         cb_frame frame = path->frames[index];
         const cb_lens own = cb_frame_lens(&frame, lens);
@@ -165,25 +157,21 @@ static bool take_frames(cb_draft *draft, const cb_path *path, const cb_lens *len
         for (size_t i = 0; i < frame.edit_count; i++) {
             const cb_path_edit *edit = &path->edits[frame.first_edit + i];
             /* A whole chunk becomes a box of air, and then boxes of its blocks. */
-            if (!add_box(draft, (cb_draft_box){edit->box, plain[edit->block], .frame = (int)index},
-                         error) ||
-                (edit->chunk &&
-                 !add_boxes_of(draft, edit->text.pos, edit->chunk, plain, (int)index, error)))
-                return false;
+            add_box(draft, (cb_draft_box){edit->box, plain[edit->block], .frame = (int)index});
+            if (edit->chunk)
+                add_boxes_of(draft, edit->text.pos, edit->chunk, plain, (int)index);
         }
     }
-    return true;
 }
 
 bool cb_draft_from_scene(cb_draft *draft, cb_draft_palette *palette, const cb_scenario *scene,
                          const cb_lens *lens, size_t last, cb_error *error)
 {
-    cb_block *plain = calloc(scene->world->blocks.count, sizeof *plain);
-    if (!plain)
-        return cb_fail_memory(error);
-    const bool ok = make_palette(palette, &scene->world->blocks, plain, error) &&
-                    take_frames(draft, &scene->path, lens, last, plain, error) &&
-                    take_chunks(draft, palette, scene->world, plain, error);
+    cb_block *plain = cb_new(scene->world->blocks.count, sizeof *plain);
+    bool ok = make_palette(palette, &scene->world->blocks, plain, error);
+    if (ok)
+        take_frames(draft, &scene->path, lens, last, plain);
+    ok = ok && take_chunks(draft, palette, scene->world, plain, error);
     free(plain);
     return ok;
 }
@@ -198,19 +186,17 @@ void cb_draft_palette_free(cb_draft_palette *palette)
 
 /* ---- Changing ---- */
 
-bool cb_draft_copy(cb_draft *copy, const cb_draft *draft, cb_error *error)
+void cb_draft_copy(cb_draft *copy, const cb_draft *draft)
 {
-    if (!CB_RESERVE(copy->frames, copy->frame_capacity, draft->frame_count + 1) ||
-        !CB_RESERVE(copy->chunks, copy->chunk_capacity, draft->chunk_count + 1) ||
-        !CB_RESERVE(copy->boxes, copy->box_capacity, draft->box_count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(copy->frames, copy->frame_capacity, draft->frame_count + 1);
+    CB_GROW(copy->chunks, copy->chunk_capacity, draft->chunk_count + 1);
+    CB_GROW(copy->boxes, copy->box_capacity, draft->box_count + 1);
     for (copy->frame_count = 0; copy->frame_count < draft->frame_count; copy->frame_count++)
         copy->frames[copy->frame_count] = draft->frames[copy->frame_count];
     for (copy->chunk_count = 0; copy->chunk_count < draft->chunk_count; copy->chunk_count++)
         copy->chunks[copy->chunk_count] = draft->chunks[copy->chunk_count];
     for (copy->box_count = 0; copy->box_count < draft->box_count; copy->box_count++)
         copy->boxes[copy->box_count] = draft->boxes[copy->box_count];
-    return true;
 }
 
 void cb_draft_free(cb_draft *draft)
@@ -233,25 +219,18 @@ void cb_draft_drop_frames(cb_draft *draft, size_t first, size_t end)
     }
 }
 
-bool cb_draft_chunks_to_boxes(cb_draft *draft, cb_error *error)
+void cb_draft_chunks_to_boxes(cb_draft *draft)
 {
     cb_draft boxed = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < draft->chunk_count; i++)
-        ok = add_boxes_of(&boxed, draft->chunks[i].pos, draft->chunks[i].chunk, NULL,
-                          CB_DRAFT_WORLD, error);
-    for (size_t i = 0; ok && i < draft->box_count; i++)
-        ok = add_box(&boxed, draft->boxes[i], error);
-    if (!ok) {
-        cb_draft_free(&boxed);
-        return false;
-    }
+    for (size_t i = 0; i < draft->chunk_count; i++)
+        add_boxes_of(&boxed, draft->chunks[i].pos, draft->chunks[i].chunk, NULL, CB_DRAFT_WORLD);
+    for (size_t i = 0; i < draft->box_count; i++)
+        add_box(&boxed, draft->boxes[i]);
     free(draft->boxes);
     draft->boxes = boxed.boxes;
     draft->box_count = boxed.box_count;
     draft->box_capacity = boxed.box_capacity;
     draft->chunk_count = 0;
-    return true;
 }
 
 /* ---- To a scene ---- */
@@ -270,8 +249,8 @@ static bool build_path(const cb_draft *draft, const cb_draft_palette *palette, c
                 .name = palette->empty->blocks.kinds[box->block].name,
                 .block = box->block,
             };
-            if (box->frame != CB_DRAFT_WORLD && !cb_path_add_edit(path, &edit, error))
-                return false;
+            if (box->frame != CB_DRAFT_WORLD)
+                cb_path_add_edit(path, &edit);
         }
     }
     return true;
@@ -290,7 +269,7 @@ bool cb_draft_build(const cb_draft *draft, const cb_draft_palette *palette, cb_s
 {
     scene->path = (cb_path){0};
     scene->world = cb_world_copy(palette->empty);
-    bool ok = scene->world || cb_fail_memory(error);
+    bool ok = true;
     for (size_t i = 0; ok && i < draft->chunk_count; i++)
         ok = cb_world_put_chunk(scene->world, draft->chunks[i].pos,
                                 cb_chunk_retain(draft->chunks[i].chunk), error);

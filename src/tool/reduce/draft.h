@@ -44,13 +44,13 @@ bool cb_draft_from_scene(cb_draft *draft, cb_draft_palette *palette, const cb_sc
                          const cb_lens *lens, size_t last, cb_error *error);
 void cb_draft_palette_free(cb_draft_palette *palette);
 
-bool cb_draft_copy(cb_draft *copy, const cb_draft *draft, cb_error *error);
+void cb_draft_copy(cb_draft *copy, const cb_draft *draft);
 void cb_draft_free(cb_draft *draft);
 
 /* Takes out frames `first` to `end` - 1, which must leave the last. Their edits go to the next. */
 void cb_draft_drop_frames(cb_draft *draft, size_t first, size_t end);
 /* Replaces the chunks by boxes that make the same world. */
-bool cb_draft_chunks_to_boxes(cb_draft *draft, cb_error *error);
+void cb_draft_chunks_to_boxes(cb_draft *draft);
 
 /* Fills in the world and the path of a scene. The caller frees both, even after a failure. */
 bool cb_draft_build(const cb_draft *draft, const cb_draft_palette *palette, cb_scenario *scene,

@@ -14,6 +14,8 @@
 #include "base/clock.h"
 #include "base/vector.h"
 #include "tool/replay/player.h"
+#include "tool/system/memory.h"
+#include "tool/system/program.h"
 
 typedef struct reducer {
     const cb_reduce_options *options;
@@ -26,12 +28,6 @@ typedef struct reducer {
     bool failed;      /* with `error` */
     cb_error *error;
 } reducer;
-
-static void show_progress(const reducer *self, const char *task, size_t done, size_t total)
-{
-    if (self->options->progress)
-        self->options->progress(task, done, total);
-}
 
 /* ---- Finding holes ---- */
 
@@ -93,16 +89,16 @@ static bool say_none_found(const reducer *self, const cb_scenario *scene, cb_fra
 static bool find_first_hole(reducer *self, const cb_scenario *scene, const cb_settings *settings,
                             bool *played)
 {
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.cache = true}, self->error);
-    cb_player *player = truth ? cb_player_open(scene, settings, self->error) : NULL;
-    const cb_frame_range frames = player ? cb_player_frames(player) : (cb_frame_range){0};
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.cache = true});
+    cb_player *player = cb_player_open(scene, settings, self->error);
+    const cb_frame_range frames = player ? cb_player_describe(player)->frames : (cb_frame_range){0};
     cb_hole *hole = &self->result->found;
     bool ok = player != NULL, found = false;
     for (size_t left = ok ? cb_frame_count(frames) : 0; ok && !found && left-- > 0;) {
         cb_step step;
         if (!(ok = cb_player_step(player, &step, self->error)))
             break;
-        show_progress(self, "looking for a false cull", step.frame, frames.end);
+        cb_progress("looking for a false cull", step.frame, frames.end);
         played[step.frame] = true;
         self->eye_in_rock = is_eye_in_rock(&step);
         if (self->options->last_frame_only && left > 0)
@@ -161,10 +157,10 @@ static bool begin_trial(reducer *self)
     self->result->timed_out |= now_ns > self->deadline_ns;
     if (self->failed || self->result->timed_out)
         return false;
-    show_progress(self, "shrinking, at most", (size_t)((now_ns - self->start_ns) / 1000000000),
-                  (size_t)self->options->seconds);
-    self->failed = !cb_draft_copy(&self->trial, &self->result->draft, self->error);
-    return !self->failed;
+    cb_progress("shrinking, at most", (size_t)((now_ns - self->start_ns) / 1000000000),
+                (size_t)self->options->seconds);
+    cb_draft_copy(&self->trial, &self->result->draft);
+    return true;
 }
 
 /* Changes items `first` to `end` - 1 of one of the trial's lists. False if that changed nothing. */
@@ -457,8 +453,9 @@ static bool shrink(reducer *self, const bool *played)
     simplify(self, drop_frames, 0, best->frame_count - 1);
     simplify(self, drop_boxes, 0, best->box_count);
     shrink_chunks(self);
-    if (self->failed || !cb_draft_chunks_to_boxes(best, self->error))
+    if (self->failed)
         return false;
+    cb_draft_chunks_to_boxes(best);
     shrink_boxes(self);
     return !self->failed;
 }
@@ -484,8 +481,8 @@ bool cb_reduce(const cb_scenario *scene, const cb_settings *settings,
     result->settings.frames = plain.frames;
 
     reducer self = {.options = options, .result = result, .error = error};
-    bool *played = calloc(scene->path.frame_count, sizeof *played);
-    bool ok = (played || cb_fail_memory(error)) && find_first_hole(&self, scene, settings, played);
+    bool *played = cb_new(scene->path.frame_count, sizeof *played);
+    bool ok = find_first_hole(&self, scene, settings, played);
     result->hole = result->found;
     ok = ok && cb_draft_from_scene(&result->draft, &result->palette, scene, &result->view.lens,
                                    result->found.frame, error);
@@ -495,8 +492,8 @@ bool cb_reduce(const cb_scenario *scene, const cb_settings *settings,
         optics->ortho = settings->ortho > 0 ? 0 : optics->ortho;
         optics->range = settings->range.given ? settings->range : optics->range;
     }
-    ok = ok && (self.truth = cb_truth_create(&(cb_truth_options){.threads = 1}, error)) &&
-         shrink(&self, played);
+    self.truth = cb_truth_create(&(cb_truth_options){.threads = 1});
+    ok = ok && shrink(&self, played);
     free(played);
     cb_truth_destroy(self.truth);
     cb_draft_free(&self.trial);

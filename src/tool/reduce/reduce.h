@@ -17,7 +17,6 @@ typedef struct cb_reduce_options {
     bool last_frame_only;      /* look for the hole in the last of the settings' frames */
     const cb_chunk_pos *chunk; /* NULL, or the only one to look for */
     double seconds;            /* for shrinking */
-    void (*progress)(const char *task, size_t done, size_t total); /* optional */
 } cb_reduce_options;
 
 typedef struct cb_reduction {

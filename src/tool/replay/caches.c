@@ -1,9 +1,8 @@
 #include "tool/replay/caches.h"
 
-#include <stdlib.h>
-
 #include "base/array.h"
 #include "tool/system/machine.h"
+#include "tool/system/memory.h"
 #include "tool/system/random.h"
 
 #define LINE_BYTES 64
@@ -22,25 +21,17 @@ size_t cb_caches_bytes(void)
     return bytes;
 }
 
-static bool allocate(cb_error *error)
+void cb_caches_empty(void)
 {
-    const size_t bytes = cb_caches_bytes();
-    if (!(buffer = malloc(bytes)))
-        return cb_fail_memory(error);
-    word_count = bytes / sizeof *buffer;
-    /* The system may back untouched or identical pages with one page, which would evict nothing. */
-    for (size_t i = 0; i < word_count; i += PAGE_BYTES / sizeof *buffer)
-        buffer[i] = cb_mix64(i);
-    return true;
-}
-
-bool cb_caches_empty(cb_error *error)
-{
-    if (!buffer && !allocate(error))
-        return false;
+    if (!buffer) {
+        buffer = cb_new_unset(cb_caches_bytes());
+        word_count = cb_caches_bytes() / sizeof *buffer;
+        /* The system may back untouched or identical pages with one page, which evicts nothing. */
+        for (size_t i = 0; i < word_count; i += PAGE_BYTES / sizeof *buffer)
+            buffer[i] = cb_mix64(i);
+    }
     /* Reads, not writes: the timed frame would pay for writing dirty lines back. */
     const volatile uint64_t *words = buffer;
     for (size_t i = 0; i < word_count; i += LINE_BYTES / sizeof *words)
         (void)words[i];
-    return true;
 }

@@ -9,6 +9,6 @@
 size_t cb_caches_bytes(void);
 /* Reads a buffer of that size. The first call allocates it, and it lasts as long as the process.
  * For the main thread. */
-bool cb_caches_empty(cb_error *error);
+void cb_caches_empty(void);
 
 #endif

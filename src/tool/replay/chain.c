@@ -7,6 +7,7 @@
 #include "tool/plan/spec_text.h"
 #include "tool/plan/switches.h"
 #include "tool/replay/own_clock.h"
+#include "tool/system/memory.h"
 
 typedef struct job_task {
     cb_task task;
@@ -88,7 +89,7 @@ static bool start(cb_chain *chain, const cb_chain_setup *setup, cb_pool *pool, c
                       !link.loader || link.loader->gets_host ? setup->host : NULL};
         chain->hides_memory |= !cb_culler_is_built_in(table) && !table->memory;
     }
-    if (!cb_pool_check(pool, error) || !(chain->scene = cb_scene_create(&scene, error)))
+    if (!(chain->scene = cb_scene_create(&scene, error)))
         return false;
     chain->info = cb_scene_describe(chain->scene);
     chain->view = cb_view_create(chain->scene, error);
@@ -99,8 +100,8 @@ static bool start(cb_chain *chain, const cb_chain_setup *setup, cb_pool *pool, c
 cb_chain *cb_chain_open(const cb_chain_setup *setup, cb_error *error)
 {
     cb_pool pool = {0};
-    cb_chain *chain = calloc(1, sizeof *chain);
-    if (!(chain ? start(chain, setup, &pool, error) : cb_fail_memory(error))) {
+    cb_chain *chain = cb_new(1, sizeof *chain);
+    if (!start(chain, setup, &pool, error)) {
         cb_chain_close(chain);
         chain = NULL;
     }

@@ -69,7 +69,7 @@ typedef struct cb_drawer {
     bool (*upload)(cb_renderer *renderer, cb_chunk_pos pos, const cb_quad *quads, size_t count,
                    cb_error *error);
     /* Entities are not drawn, but a chunk that has one is tested by its whole box. */
-    bool (*set_entity)(cb_renderer *renderer, cb_chunk_pos pos, bool has_entity, cb_error *error);
+    void (*set_entity)(cb_renderer *renderer, cb_chunk_pos pos, bool has_entity);
 
     bool (*draw)(cb_renderer *renderer, const cb_draw_request *request, cb_draw_result *result,
                  cb_error *error);

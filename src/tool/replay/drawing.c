@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "tool/plan/cullers.h"
 #include "tool/replay/own_clock.h"
+#include "tool/system/memory.h"
 
 static const cb_drawer *drawer;
 
@@ -60,8 +61,8 @@ cb_drawing *cb_drawing_open(const cb_settings *settings, const cb_culler_info *i
     assert(drawer);
     const cb_renderer_setup setup = {
         .culler = info, .unit = settings->unit, .shadows = settings->sun.on};
-    cb_drawing *self = calloc(1, sizeof *self);
-    if (!(self ? (self->renderer = drawer->open(&setup, error)) != NULL : cb_fail_memory(error))) {
+    cb_drawing *self = cb_new(1, sizeof *self);
+    if (!(self->renderer = drawer->open(&setup, error))) {
         free(self);
         return NULL;
     }
@@ -96,10 +97,10 @@ void cb_drawing_reset(cb_drawing *drawing)
 static bool follow_chunk(cb_drawing *self, const cb_world *world, cb_chunk_pos pos, cb_error *error)
 {
     const cb_chunk *chunk = cb_world_chunk(world, pos);
-    return drawer->set_entity(self->renderer, pos, chunk && chunk->has_entity, error) &&
-           (self->streaming ||
-            drawer->upload(self->renderer, pos, self->quads,
-                           cb_mesh_chunk(world, pos, self->mesher, self->quads), error));
+    drawer->set_entity(self->renderer, pos, chunk && chunk->has_entity);
+    return self->streaming ||
+           drawer->upload(self->renderer, pos, self->quads,
+                          cb_mesh_chunk(world, pos, self->mesher, self->quads), error);
 }
 
 bool cb_drawing_update(cb_drawing *drawing, cb_step *step, bool starts_pass, cb_error *error)

@@ -2,20 +2,19 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "base/node.h"
 #include "tool/replay/own_clock.h"
+#include "tool/system/memory.h"
 
 bool cb_world_has_entities(const cb_world *world)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));)
         if (((const cb_chunk *)entry->value)->has_entity)
             return true;
     return false;
 }
 
-bool cb_entities_follow(cb_entities *entities, const cb_step *step, bool starts_pass)
+void cb_entities_follow(cb_entities *entities, const cb_step *step, bool starts_pass)
 {
     if (starts_pass)
         cb_map_free(&entities->chunks);
@@ -24,17 +23,17 @@ bool cb_entities_follow(cb_entities *entities, const cb_step *step, bool starts_
         const cb_chunk *chunk = cb_world_chunk(step->world, pos);
         if (!chunk || !chunk->has_entity)
             cb_map_remove(&entities->chunks, pos);
-        else if (!cb_map_put(&entities->chunks, pos, entities))
-            return false;
+        else
+            cb_map_set(&entities->chunks, pos, entities);
     }
-    return CB_RESERVE(entities->boxes, entities->box_capacity, entities->chunks.count + 1) &&
-           CB_RESERVE(entities->visible, entities->visible_capacity, entities->chunks.count + 1);
+    CB_GROW(entities->boxes, entities->box_capacity, entities->chunks.count + 1);
+    CB_GROW(entities->visible, entities->visible_capacity, entities->chunks.count + 1);
 }
 
 void cb_entities_test(cb_entities *entities, const cb_view *view, cb_step *step)
 {
-    size_t count = 0, cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&entities->chunks, &cursor));) {
+    size_t count = 0;
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&entities->chunks, entry));) {
         const cb_box box = cb_node_box(entry->pos);
         const double x = (box.min[0] + box.max[0]) / 2, y = (box.min[1] + box.max[1]) / 2,
                      z = (box.min[2] + box.max[2]) / 2;

@@ -17,8 +17,8 @@ typedef struct cb_entities {
 
 bool cb_world_has_entities(const cb_world *world);
 
-/* Before a step's cull, follows its changes. False when out of memory. */
-bool cb_entities_follow(cb_entities *entities, const cb_step *step, bool starts_pass);
+/* Before a step's cull, follows its changes. */
+void cb_entities_follow(cb_entities *entities, const cb_step *step, bool starts_pass);
 /* After it, fills in step->boxes. */
 void cb_entities_test(cb_entities *entities, const cb_view *view, cb_step *step);
 void cb_entities_free(cb_entities *entities);

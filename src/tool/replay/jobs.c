@@ -4,10 +4,10 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "base/error.h"
 #include "tool/replay/caches.h"
 #include "tool/replay/own_clock.h"
 #include "tool/replay/thread_pool.h"
+#include "tool/system/memory.h"
 
 struct cb_jobs {
     cb_task task; /* first, so that the pool's task leads back here */
@@ -31,11 +31,7 @@ static void run_job(cb_task *task)
 
 cb_jobs *cb_jobs_create(cb_view *view, const cb_settings *settings, cb_error *error)
 {
-    cb_jobs *jobs = malloc(sizeof *jobs);
-    if (!jobs) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    cb_jobs *jobs = cb_new_unset(sizeof *jobs);
     *jobs = (cb_jobs){.task.run = run_job, .view = view, .delay_frames = settings->job_frames};
     if (!settings->real_time || (jobs->pool = cb_thread_pool_create(1, error)))
         return jobs;
@@ -66,16 +62,15 @@ uint64_t cb_jobs_finish(cb_jobs *jobs)
     return jobs->took_ns;
 }
 
-bool cb_jobs_before_frame(cb_jobs *jobs, double seconds, bool cold, uint64_t *job_ns,
-                          cb_error *error)
+void cb_jobs_before_frame(cb_jobs *jobs, double seconds, bool cold, uint64_t *job_ns)
 {
     if (!jobs->pool) {
         if (!jobs->job || ++jobs->age_frames < jobs->delay_frames)
-            return true;
-        if (cold && !cb_caches_empty(error))
-            return false;
+            return;
+        if (cold)
+            cb_caches_empty();
         *job_ns += cb_jobs_finish(jobs);
-        return true;
+        return;
     }
     /* A pause in the path says nothing more after a second. */
     const uint64_t due_ns = jobs->last_frame_ns + (uint64_t)(1e9 * CB_MAX(CB_MIN(seconds, 1), 0));
@@ -87,7 +82,6 @@ bool cb_jobs_before_frame(cb_jobs *jobs, double seconds, bool cold, uint64_t *jo
         jobs->job = NULL;
         *job_ns += jobs->took_ns;
     }
-    return true;
 }
 
 uint64_t cb_jobs_take(cb_jobs *jobs)

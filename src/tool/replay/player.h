@@ -25,26 +25,25 @@ typedef struct cb_adapter_host {
 cb_player *cb_player_open(const cb_scenario *scene, const cb_settings *settings, cb_error *error);
 void cb_player_close(cb_player *player);
 
-/* Those of the settings, within the path. */
-cb_frame_range cb_player_frames(const cb_player *player);
-const cb_chain *cb_player_chain(const cb_player *player);
-/* The culler's own round range, if any frame is played with it. */
-cb_range_choice cb_player_declared_range(const cb_player *player);
-/* The most foreign of the chain's cullers. */
 typedef enum cb_code { CB_CODE_OURS, CB_CODE_PLUG_IN, CB_CODE_PROGRAM } cb_code;
-cb_code cb_player_code(const cb_player *player);
-/* With the budgets filled in. */
-cb_stream_settings cb_player_streaming(const cb_player *player);
-bool cb_player_tests_boxes(const cb_player *player);
-/* All zeroes without `draw`. */
-cb_renderer_info cb_player_renderer(const cb_player *player);
-/* The time taken to snapshot, prepare and commit the chunks; with streaming, in the last pass, on
- * any thread. */
-double cb_player_prepare_ms(const cb_player *player);
-/* The most that the culler has held in any frame, or 0 if a part of it does not say. */
-size_t cb_player_peak_bytes(const cb_player *player);
-/* In that case, how far the heap grew while the culler was made and its chunks prepared; or 0. */
-size_t cb_player_heap_bytes(const cb_player *player);
+
+typedef struct cb_player_facts {
+    cb_frame_range frames; /* those of the settings, within the path */
+    cb_chain *chain;
+    cb_code code;                   /* the most foreign of the chain's cullers */
+    cb_range_choice declared_range; /* the culler's own round range, if any frame uses it */
+    cb_stream_settings streaming;   /* with the budgets filled in */
+    bool tests_boxes;
+    cb_renderer_info renderer; /* all zeroes without `draw` */
+    /* The time taken to snapshot, prepare and commit the chunks; with streaming, in the last pass,
+     * on any thread. */
+    double prepare_ms;
+    size_t peak_bytes; /* the most that the culler has held, or 0 if a part of it does not say */
+    size_t heap_bytes; /* in that case, how far the heap grew while it was made and prepared */
+} cb_player_facts;
+
+/* They last as long as the player, and each step brings them up to date. */
+const cb_player_facts *cb_player_describe(const cb_player *player);
 
 /* Plays the next frame. The first, and the one after the last, start a pass: that undoes the edits,
  * resets the culler, and plays the edits and streaming of any frames before the range. Those of

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tool/system/memory.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 
@@ -15,8 +16,7 @@ static bool read_chunks(const cJSON *array, cb_pos_list *list, cb_error *error)
                                 "item %zu is not [cx, cy, cz], three whole chunk coordinates, or "
                                 "those of a node and its level",
                                 list->count);
-        if (!cb_pos_list_push(list, pos))
-            return cb_fail_memory(error);
+        cb_pos_list_add(list, pos);
     }
     cb_pos_list_sort(list);
     return true;
@@ -60,10 +60,7 @@ static bool read_line(cb_recording *recording, const char *text, size_t line, cb
 bool cb_recording_parse(cb_recording *recording, const void *bytes, size_t size, size_t path_frames,
                         cb_error *error)
 {
-    *recording = (cb_recording){calloc(path_frames, sizeof *recording->frames), 0};
-    if (!recording->frames)
-        return cb_fail_memory(error);
-    recording->count = path_frames;
+    *recording = (cb_recording){cb_new(path_frames, sizeof *recording->frames), path_frames};
     char *text;
     if (!cb_text_decode(bytes, size, &text, error))
         return false;

@@ -38,8 +38,9 @@ typedef struct prober {
 /* Gives the mean time of a frame. */
 static bool probe(prober *self, double *mean_ns, cb_error *error)
 {
-    const size_t most =
-        self->probe_frames ? self->probe_frames : cb_frame_count(cb_player_frames(self->player));
+    const size_t most = self->probe_frames
+                            ? self->probe_frames
+                            : cb_frame_count(cb_player_describe(self->player)->frames);
     const uint64_t start_ns = cb_now_ns();
     double total_ns = 0;
     size_t count = 0;
@@ -80,7 +81,7 @@ static bool play_stretch(prober *self, double *best_ns, double *recent_ns, cb_er
 bool cb_settle(cb_player *player, cb_settling *settling, cb_error *error)
 {
     const uint64_t start_ns = cb_now_ns();
-    prober self = {.player = player, .pace = paces[cb_player_code(player)]};
+    prober self = {.player = player, .pace = paces[cb_player_describe(player)->code]};
     double first_ns;
     cb_player_rewind(player);
     if (!probe(&self, &first_ns, error))

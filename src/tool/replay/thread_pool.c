@@ -1,5 +1,7 @@
 #include "tool/replay/thread_pool.h"
 
+#include "tool/system/memory.h"
+
 #include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -86,8 +88,8 @@ static bool start(cb_thread_pool *pool, int32_t workers, cb_error *error)
 cb_thread_pool *cb_thread_pool_create(int32_t workers, cb_error *error)
 {
     assert(workers > 0);
-    cb_thread_pool *pool = calloc(1, sizeof *pool + (size_t)workers * sizeof(pthread_t));
-    if (pool ? start(pool, workers, error) : cb_fail_memory(error))
+    cb_thread_pool *pool = cb_new(1, sizeof *pool + (size_t)workers * sizeof(pthread_t));
+    if (start(pool, workers, error))
         return pool;
     cb_thread_pool_destroy(pool);
     return NULL;

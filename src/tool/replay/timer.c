@@ -1,5 +1,6 @@
 #include "tool/replay/timer.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,6 +8,7 @@
 #include "tool/replay/caches.h"
 #include "tool/replay/own_clock.h"
 #include "tool/replay/percentile.h"
+#include "tool/system/memory.h"
 
 /* What emptying the caches may read for one run's sample: under half a second at 10 GB a second. */
 #define COLD_SAMPLE_BYTES ((uint64_t)4 << 30)
@@ -44,34 +46,29 @@ static void add_thread_totals(struct cb_time_totals *totals, double sign)
     totals->lost_ns += sign * (double)away.lost_ns;
 }
 
-static bool add_garbage(cb_timer *timer, cb_garbage garbage)
+static void add_garbage(cb_timer *timer, cb_garbage garbage)
 {
     struct cb_time_totals *totals = &timer->pass_totals;
     totals->garbage.allocated_bytes += garbage.allocated_bytes;
     totals->garbage.collections += garbage.collections;
     if (garbage.collections == 0)
-        return true;
-    if (!CB_RESERVE(timer->paused, timer->paused_capacity, totals->paused_count + 1))
-        return false;
+        return;
+    CB_GROW(timer->paused, timer->paused_capacity, totals->paused_count + 1);
     timer->paused[totals->paused_count++] = timer->pass_count * timer->frame_count + timer->played;
-    return true;
 }
 
 bool cb_timer_play(cb_timer *timer, cb_caches caches, cb_step *step, cb_error *error)
 {
-    if (timer->played == timer->frame_count)
-        return cb_fail(error, CB_ERR_USAGE, "the pass has no frames left");
+    assert(timer->played < timer->frame_count);
     if (timer->played == 0) {
-        if (!CB_RESERVE(timer->ns, timer->ns_capacity,
-                        (timer->pass_count + 1) * timer->frame_count * timer->slot_count))
-            return cb_fail_memory(error);
+        CB_GROW(timer->ns, timer->ns_capacity,
+                (timer->pass_count + 1) * timer->frame_count * timer->slot_count);
         timer->pass_totals = timer->totals;
         add_thread_totals(&timer->pass_totals, -1);
     }
     if (!cb_player_step_with(timer->player, caches, step, error))
         return false;
-    if (!add_garbage(timer, step->garbage))
-        return cb_fail_memory(error);
+    add_garbage(timer, step->garbage);
     *cb_timer_slots(timer, timer->played++) = (float)step->cull_ns;
     timer->pass_totals.timed_ns +=
         (double)CB_MAX(step->cull_ns + step->shadow_ns, step->drawing.frame_ns);
@@ -94,16 +91,12 @@ bool cb_timer_play_sampling(cb_timer *timer, cb_step *step, cb_error *error)
     return true;
 }
 
-bool cb_timer_end_pass(cb_timer *timer, double calibration_ms, cb_error *error)
+void cb_timer_end_pass(cb_timer *timer, double calibration_ms)
 {
     const size_t count = timer->frame_count;
-    if (timer->played != count)
-        return cb_fail(error, CB_ERR_USAGE, "the pass has frames left");
-    double *ns = malloc(count * sizeof *ns);
-    if (!ns || !CB_RESERVE(timer->passes, timer->pass_capacity, timer->pass_count + 1)) {
-        free(ns);
-        return cb_fail_memory(error);
-    }
+    assert(timer->played == count);
+    double *ns = cb_new_unset(count * sizeof *ns);
+    CB_GROW(timer->passes, timer->pass_capacity, timer->pass_count + 1);
     double total_ns = 0;
     for (size_t frame = 0; frame < count; frame++) {
         ns[frame] = *cb_timer_slots(timer, frame);
@@ -118,7 +111,6 @@ bool cb_timer_end_pass(cb_timer *timer, double calibration_ms, cb_error *error)
     timer->totals = timer->pass_totals;
     add_thread_totals(&timer->totals, 1);
     timer->played = 0;
-    return true;
 }
 
 void cb_timer_drop_pass(cb_timer *timer)
@@ -129,18 +121,15 @@ void cb_timer_drop_pass(cb_timer *timer)
 
 /* ---- Over the passes ---- */
 
-bool cb_timer_medians(const cb_timer *timer, size_t slot, double *ms)
+void cb_timer_medians(const cb_timer *timer, size_t slot, double *ms)
 {
-    double *ns = malloc(timer->pass_count * sizeof *ns);
-    if (!ns)
-        return false;
+    double *ns = cb_new_unset(timer->pass_count * sizeof *ns);
     for (size_t frame = 0; frame < timer->frame_count; frame++) {
         for (size_t pass = 0; pass < timer->pass_count; pass++)
             ns[pass] = slots_of(timer, pass, frame)[slot];
         ms[frame] = to_ms(cb_median(ns, timer->pass_count));
     }
     free(ns);
-    return true;
 }
 
 double cb_timer_steady_ms(const cb_timer *timer, size_t pass, size_t slot, const double *median_ms)

@@ -76,12 +76,12 @@ bool cb_timer_play_sampling(cb_timer *timer, cb_step *step, cb_error *error);
 float *cb_timer_slots(const cb_timer *timer, size_t at);
 
 /* After the last frame of a pass, keeps its times. */
-bool cb_timer_end_pass(cb_timer *timer, double calibration_ms, cb_error *error);
+void cb_timer_end_pass(cb_timer *timer, double calibration_ms);
 /* Forgets the pass under way, whole or not. */
 void cb_timer_drop_pass(cb_timer *timer);
 
-/* Gives each frame's median in one slot. False when out of memory. */
-bool cb_timer_medians(const cb_timer *timer, size_t slot, double *ms);
+/* Gives each frame's median in one slot. */
+void cb_timer_medians(const cb_timer *timer, size_t slot, double *ms);
 /* A pass's total in one slot, as cb_pass.steady_ms is. */
 double cb_timer_steady_ms(const cb_timer *timer, size_t pass, size_t slot, const double *median_ms);
 /* From the sample, and the medians of slot 0, which it overwrites. If those were themselves timed

@@ -113,7 +113,7 @@ void cb_grid_set(cb_grid *grid, size_t row, const char *title, const char *text)
     if (at == grid->field_count) {
         const char **cells =
             (const char **)cb_pool_array(grid->pool, grid->row_count, sizeof *cells);
-        if (!cells || at == CB_MAX_FIELDS)
+        if (at == CB_MAX_FIELDS)
             return;
         grid->fields[at].title = title;
         grid->fields[at].cells = cells;

@@ -1,5 +1,5 @@
 /* Results for people, as plain text that stays readable however many runs there are. The text is
- * made in the pool, which the caller checks afterwards. */
+ * made in the pool. */
 #ifndef CB_REPORT_PRINT_H
 #define CB_REPORT_PRINT_H
 

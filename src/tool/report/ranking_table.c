@@ -116,7 +116,7 @@ static void print_verdict(const cb_ranking *ranking, FILE *stream, cb_pool *pool
 void cb_ranking_print(const cb_ranking *ranking, bool whole, FILE *stream, cb_pool *pool)
 {
     bool *shown = cb_pool_array(pool, ranking->count, sizeof *shown);
-    if (!shown || ranking->count == 0)
+    if (ranking->count == 0)
         return;
     const size_t wanted = whole ? ranking->count : CB_MIN(ranking->count, ROWS_SHOWN);
     cb_grid table = {.row_count = choose_rows(ranking, wanted, shown), .pool = pool};

@@ -196,7 +196,7 @@ static void print_break_evens(FILE *stream, const cb_run *runs, const cb_summary
     cb_summary *rivals = cb_pool_array(pool, count, sizeof *rivals);
     const char **names = (const char **)cb_pool_array(pool, count, sizeof *names);
     size_t rival_count = 0;
-    for (size_t i = 0; rivals && names && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (summaries[i].total.candidates != summaries[0].total.candidates || !runs[i].cold.frames)
             return;
         rivals[rival_count] = summaries[i];
@@ -253,8 +253,6 @@ static void print_declared_ranges(FILE *stream, const cb_run *runs, size_t count
 static void print_table(FILE *stream, const cb_run *runs, size_t count, cb_pool *pool)
 {
     cb_summary *summaries = cb_pool_array(pool, count, sizeof *summaries);
-    if (!summaries)
-        return;
     cb_grid table = {.row_count = count, .pool = pool};
     bool drawn = false;
     for (size_t row = 0; row < count; row++)

@@ -8,13 +8,13 @@
 /* What a run has, of which a column may need any. */
 enum { BACKGROUND = 1, EDITS = 2, STREAM = 4, TRUTH = 8, DRAW = 16, SUN = 32, BOXES = 64 };
 
-static unsigned features_of(const cb_settings *settings, const cb_player *player, bool has_edits)
+static unsigned features_of(const cb_settings *settings, const cb_player_facts *player,
+                            bool has_edits)
 {
-    return (cb_player_chain(player)->info->background ? BACKGROUND : 0U) |
-           (cb_player_tests_boxes(player) ? BOXES : 0U) |
-           (has_edits || settings->stream ? EDITS : 0U) | (settings->stream ? STREAM : 0U) |
-           (settings->truth ? TRUTH : 0U) | (settings->draw ? DRAW : 0U) |
-           (settings->sun.on ? SUN : 0U);
+    return (player->chain->info->background ? BACKGROUND : 0U) |
+           (player->tests_boxes ? BOXES : 0U) | (has_edits || settings->stream ? EDITS : 0U) |
+           (settings->stream ? STREAM : 0U) | (settings->truth ? TRUTH : 0U) |
+           (settings->draw ? DRAW : 0U) | (settings->sun.on ? SUN : 0U);
 }
 
 #define STEP(member)                            \
@@ -64,7 +64,7 @@ static const char *free_name(cb_run *run, const char *name)
     bool taken = cb_is_field(name) || strcmp(name, "lossy") == 0;
     for (size_t i = 0; i < CB_COUNT_OF(replay_columns); i++)
         taken |= strcmp(name, replay_columns[i].name) == 0;
-    for (; !run->pool.failed && (taken || cb_run_column(run, name)); taken = false)
+    for (; taken || cb_run_column(run, name); taken = false)
         name = cb_pool_format(&run->pool, "culler_%s", name);
     return name;
 }
@@ -77,15 +77,14 @@ static void add(cb_run *run, cb_column_source *sources, const char *name, cb_col
     run->columns[run->column_count++] = (cb_column){name, kind, values};
 }
 
-const cb_column_source *cb_columns_create(cb_run *run, const cb_player *player, bool has_edits)
+const cb_column_source *cb_columns_create(cb_run *run, const cb_player_facts *player,
+                                          bool has_edits)
 {
-    const cb_culler_info *info = cb_player_chain(player)->info;
+    const cb_culler_info *info = player->chain->info;
     cb_pool *pool = &run->pool;
     const size_t most = info->stage_count + info->counter_count + CB_COUNT_OF(replay_columns);
     cb_column_source *sources = cb_pool_array(pool, most, sizeof *sources);
     run->columns = cb_pool_array(pool, most, sizeof *run->columns);
-    if (!sources || !run->columns)
-        return NULL;
     for (size_t i = 0; i < info->stage_count; i++)
         add(run, sources, free_name(run, cb_pool_format(pool, "%s_ms", info->stages[i])),
             CB_COLUMN_STAGE, (cb_column_source){CB_FROM_STAGES, i});
@@ -99,7 +98,7 @@ const cb_column_source *cb_columns_create(cb_run *run, const cb_player *player, 
             if (replay_columns[i].kind == kind && (replay_columns[i].needs & ~features) == 0)
                 add(run, sources, replay_columns[i].name, replay_columns[i].kind,
                     replay_columns[i].source);
-    return pool->failed ? NULL : sources;
+    return sources;
 }
 
 uint64_t cb_column_read(const cb_column_source *source, const cb_step *step, const cb_tally *tally)

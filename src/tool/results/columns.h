@@ -16,8 +16,9 @@ typedef struct cb_column_source {
 } cb_column_source;
 
 /* Gives run->columns, for run->frame_count frames, and returns a source for each from the run's
- * pool. NULL when out of memory. */
-const cb_column_source *cb_columns_create(cb_run *run, const cb_player *player, bool has_edits);
+ * pool. */
+const cb_column_source *cb_columns_create(cb_run *run, const cb_player_facts *player,
+                                          bool has_edits);
 
 /* A count, or nanoseconds. Only the scored pass has a tally, so no time comes from one. */
 uint64_t cb_column_read(const cb_column_source *source, const cb_step *step, const cb_tally *tally);

@@ -6,6 +6,7 @@
 
 #include "tool/replay/percentile.h"
 #include "tool/results/results.h"
+#include "tool/system/memory.h"
 
 /* ---- Frames and summaries ---- */
 
@@ -142,8 +143,8 @@ static size_t frame_taking(const cb_run *run, double ms)
 
 static void summarise_times(const cb_run *run, cb_summary *summary)
 {
-    double *ms = calloc(run->frame_count + 1, sizeof *ms);
-    const size_t count = ms ? run->frame_count : 0;
+    double *ms = cb_new(run->frame_count + 1, sizeof *ms);
+    const size_t count = run->frame_count;
     for (size_t i = 0; i < count; i++)
         ms[i] = run->frames[i].ms;
     cb_sort_reals(ms, count);
@@ -225,9 +226,7 @@ static double ratio_of(double reference_ms, double own_ms)
  * frame's median ignores the slower half, so only the quicker half says how far to trust it. */
 static double pass_spread(const cb_run *run, bool whole_frame)
 {
-    double *ms = calloc(run->pass_count + 1, sizeof *ms);
-    if (!ms)
-        return UNKNOWN_NOISE;
+    double *ms = cb_new(run->pass_count + 1, sizeof *ms);
     for (size_t i = 0; i < run->pass_count; i++)
         ms[i] = whole_frame ? run->passes[i].frame_ms : run->passes[i].steady_ms;
     const double median_ms = cb_median(ms, run->pass_count);
@@ -286,7 +285,7 @@ static cb_break_even find_break_even(const cb_run *run, const cb_run *reference)
                            NAN};
 }
 
-bool cb_run_compare(cb_run *run, const cb_run *reference, cb_error *error)
+void cb_run_compare(cb_run *run, const cb_run *reference)
 {
     run->break_even.shown &= run != reference && run->cold.frames && reference->cold.frames;
     if (run->break_even.shown)
@@ -295,7 +294,6 @@ bool cb_run_compare(cb_run *run, const cb_run *reference, cb_error *error)
     if (run->renderer && cb_run_column(run, "frame_ms") && reference->renderer &&
         cb_run_column(reference, "frame_ms"))
         run->frame_speedup = find_speedup(run, reference, true);
-    return cb_pool_check(&run->pool, error);
 }
 
 const char *cb_speedup_text(const cb_speedup *speedup, char text[CB_SPEEDUP_TEXT_SIZE])

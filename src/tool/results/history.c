@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "tool/replay/percentile.h"
 #include "tool/results/trend.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 
 /* Times are taken to be at least this noisy, as a share, however steady they look. */
 #define LEAST_NOISE 0.005
@@ -40,7 +40,7 @@ static void read_passes(const cb_run *run, cb_history_point *point, cb_pool *poo
     const size_t count = run->pass_count;
     double *values = cb_pool_array(pool, 2 * count + 1, sizeof *values);
     point->calibration_ms = NAN;
-    if (!values || count == 0)
+    if (count == 0)
         return;
     for (size_t i = 0; i < count; i++)
         values[i] = log(fmax(run->passes[i].steady_ms, 1e-6));
@@ -104,16 +104,14 @@ static cb_series *find_series(cb_commit_history *history, const cb_run *run)
         if (strcmp(history->series[i].scene, run->scene) == 0 &&
             strcmp(history->series[i].config, run->config) == 0)
             return &history->series[i];
-    if (!CB_RESERVE(history->series, history->capacity, history->count + 1))
-        return NULL;
+    CB_GROW(history->series, history->capacity, history->count + 1);
     history->series[history->count] =
         (cb_series){.scene = cb_pool_format(&history->pool, "%s", run->scene),
                     .config = cb_pool_format(&history->pool, "%s", run->config)};
     return &history->series[history->count++];
 }
 
-bool cb_commit_history_add(cb_commit_history *history, const cb_results *results, const char *file,
-                           cb_error *error)
+void cb_commit_history_add(cb_commit_history *history, const cb_results *results, const char *file)
 {
     file = cb_pool_format(&history->pool, "%s", file);
     for (size_t i = 0; i < results->count; i++) {
@@ -121,13 +119,11 @@ bool cb_commit_history_add(cb_commit_history *history, const cb_results *results
         if (run->frame_count == 0)
             continue;
         cb_series *series = find_series(history, run);
-        if (!series || !CB_RESERVE(series->points, series->capacity, series->count + 1))
-            return cb_fail_memory(error);
+        CB_GROW(series->points, series->capacity, series->count + 1);
         series->points[series->count++] =
             make_point(run, file, history->file_count, &history->pool);
     }
     history->file_count++;
-    return cb_pool_check(&history->pool, error);
 }
 
 void cb_commit_history_free(cb_commit_history *history)
@@ -275,7 +271,7 @@ static void mark_figure(const analysis *self, cb_figure_index figure)
     mark_shifts(self, figure, count);
 }
 
-bool cb_commit_history_analyse(cb_commit_history *history, cb_error *error)
+void cb_commit_history_analyse(cb_commit_history *history)
 {
     cb_pool *pool = &history->pool;
     const size_t most = history->file_count + 1;
@@ -289,14 +285,11 @@ bool cb_commit_history_analyse(cb_commit_history *history, cb_error *error)
     for (size_t i = 0; i < history->count; i++) {
         cb_series *series = self.series = &history->series[i];
         series->marks = cb_pool_array(pool, series->count * CB_FIGURES, sizeof *series->marks);
-        if (pool->failed)
-            break;
         qsort(series->points, series->count, sizeof *series->points, compare_points);
         scale_times(&self);
         for (int figure = 0; figure < CB_FIGURES; figure++)
             mark_figure(&self, (cb_figure_index)figure);
     }
-    return cb_pool_check(pool, error);
 }
 
 /* ---- JSON ---- */

@@ -74,9 +74,8 @@ typedef struct cb_commit_history {
 } cb_commit_history;
 
 /* Keeps the figures only, so the results may then be freed. */
-bool cb_commit_history_add(cb_commit_history *history, const cb_results *results, const char *file,
-                           cb_error *error);
-bool cb_commit_history_analyse(cb_commit_history *history, cb_error *error);
+void cb_commit_history_add(cb_commit_history *history, const cb_results *results, const char *file);
+void cb_commit_history_analyse(cb_commit_history *history);
 void cb_commit_history_free(cb_commit_history *history);
 
 /* Whether any point has the figure. */

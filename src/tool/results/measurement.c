@@ -4,18 +4,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "base/clock.h"
 #include "tool/plan/run_names.h"
 #include "tool/replay/calibration.h"
 #include "tool/results/columns.h"
 #include "tool/score/tally.h"
+#include "tool/system/memory.h"
 #include "tool/system/random.h"
 
 struct cb_measurement {
     const cb_scenario *scene;
     cb_timer timer; /* whose player is the measurement's. Each column of times has a slot. */
-    cb_run run;     /* its false culls join its pool when it is finished */
+    const cb_player_facts *facts; /* the player's */
+    cb_run run;                   /* its false culls join its pool when it is finished */
     const cb_column_source *sources;
     size_t false_cull_capacity, false_caster_capacity;
 
@@ -68,38 +69,33 @@ static bool start(cb_measurement *self, const cb_settings *settings, cb_error *e
 {
     cb_run *run = &self->run;
     name_run(run, self->scene, settings);
-    if (!cb_pool_check(&run->pool, error) ||
-        !cb_scenario_world_hash(self->scene, &run->settings, &run->world_hash, error) ||
-        !(self->timer.player = cb_player_open(self->scene, &run->settings, error)))
+    cb_scenario_world_hash(self->scene, &run->settings, &run->world_hash);
+    if (!(self->timer.player = cb_player_open(self->scene, &run->settings, error)))
         return false;
 
-    const cb_culler_info *info = cb_player_chain(self->timer.player)->info;
-    const cb_renderer_info renderer = cb_player_renderer(self->timer.player);
-    run->renderer = cb_pool_copy(&run->pool, renderer.name);
-    run->software_renderer = renderer.software;
-    run->gpu_culling = renderer.culls;
-    const cb_range_choice declared = cb_player_declared_range(self->timer.player);
-    run->declared_range = cb_range_choice_format(&declared, &run->pool);
+    const cb_player_facts *facts = self->facts = cb_player_describe(self->timer.player);
+    const cb_culler_info *info = facts->chain->info;
+    run->renderer = cb_pool_copy(&run->pool, facts->renderer.name);
+    run->software_renderer = facts->renderer.software;
+    run->gpu_culling = facts->renderer.culls;
+    run->declared_range = cb_range_choice_format(&facts->declared_range, &run->pool);
     /* The GPU culls by the meshes that it has, and a stream's lag behind the world. */
-    run->lossy = info->lossy || (renderer.culls && settings->stream);
+    run->lossy = info->lossy || (run->gpu_culling && settings->stream);
     const bool has_workers = settings->stream && settings->streaming.workers > 0;
     run->exact = !(settings->real_time && (info->background || has_workers));
-    run->prepare_ms = cb_player_prepare_ms(self->timer.player);
+    run->prepare_ms = self->facts->prepare_ms;
     if (settings->stream)
-        run->settings.streaming = cb_player_streaming(self->timer.player);
+        run->settings.streaming = facts->streaming;
     run->isa_used = CB_ISA_SCALAR;
     for (size_t i = 0; i < info->link_count; i++)
         if (info->links[i].traits.isa > CB_ISA_SCALAR && info->links[i].traits.isa <= CB_ISA_NEON)
             run->isa_used = info->links[i].traits.isa;
 
-    run->frame_count = self->timer.frame_count =
-        cb_frame_count(cb_player_frames(self->timer.player));
+    run->frame_count = self->timer.frame_count = cb_frame_count(facts->frames);
     run->frames = cb_pool_array(&run->pool, run->frame_count, sizeof *run->frames);
-    self->checksums = calloc(run->frame_count, sizeof *self->checksums);
-    self->sources = cb_columns_create(run, self->timer.player,
-                                      self->scene->path.edit_count > 0 || run->settings.lod > 0);
-    if (!run->frames || !self->checksums || !self->sources)
-        return cb_fail_memory(error);
+    self->checksums = cb_new(run->frame_count, sizeof *self->checksums);
+    self->sources =
+        cb_columns_create(run, facts, self->scene->path.edit_count > 0 || run->settings.lod > 0);
     self->timer.slot_count = 1;
     for (size_t i = 0; i < run->column_count; i++)
         self->timer.slot_count += cb_column_is_time(&run->columns[i]);
@@ -109,10 +105,9 @@ static bool start(cb_measurement *self, const cb_settings *settings, cb_error *e
 cb_measurement *cb_measurement_open(const cb_scenario *scene, const cb_settings *settings,
                                     cb_error *error)
 {
-    cb_measurement *self = calloc(1, sizeof *self);
-    if (self)
-        self->scene = scene;
-    if (self ? start(self, settings, error) : cb_fail_memory(error))
+    cb_measurement *self = cb_new(1, sizeof *self);
+    self->scene = scene;
+    if (start(self, settings, error))
         return self;
     cb_measurement_close(self);
     return NULL;
@@ -164,7 +159,7 @@ bool cb_measurement_advance(cb_measurement *self, size_t count, double *ms, cb_e
         if (ms)
             ms[i] = (double)step.cull_ns / 1e6;
     }
-    self->run.prepare_ms = cb_player_prepare_ms(self->timer.player);
+    self->run.prepare_ms = self->facts->prepare_ms;
     return true;
 }
 
@@ -177,11 +172,11 @@ double cb_measurement_column_ms(const cb_measurement *self, size_t at, size_t co
     return cb_timer_slots(&self->timer, at)[slot] / 1e6;
 }
 
-bool cb_measurement_end_pass(cb_measurement *self, double calibration_ms, cb_error *error)
+void cb_measurement_end_pass(cb_measurement *self, double calibration_ms)
 {
     if (!isnan(calibration_ms))
         self->run.calibration_version = CB_CALIBRATION_VERSION;
-    return cb_timer_end_pass(&self->timer, calibration_ms, error);
+    cb_timer_end_pass(&self->timer, calibration_ms);
 }
 
 void cb_measurement_drop_pass(cb_measurement *self)
@@ -192,9 +187,8 @@ void cb_measurement_drop_pass(cb_measurement *self)
 
 bool cb_measurement_settle_program(cb_measurement *self, cb_error *error)
 {
-    cb_player *player = self->timer.player;
-    return cb_player_code(player) != CB_CODE_PROGRAM ||
-           cb_settle(player, &self->run.settling, error);
+    return self->facts->code != CB_CODE_PROGRAM ||
+           cb_settle(self->timer.player, &self->run.settling, error);
 }
 
 /* A pass for the cold sample alone, which is not counted among the warm-up's. */
@@ -209,15 +203,13 @@ static bool sample_cold(cb_measurement *self, cb_error *error)
 
 /* ---- Scores ---- */
 
-static bool add_false_cull(cb_measurement *self, const cb_step *step, const cb_truth_result *seen,
-                           size_t index, cb_error *error)
+static void add_false_cull(cb_measurement *self, const cb_step *step, const cb_truth_result *seen,
+                           size_t index)
 {
     cb_run *run = &self->run;
-    if (!CB_RESERVE(run->false_culls, self->false_cull_capacity, run->false_cull_count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(run->false_culls, self->false_cull_capacity, run->false_cull_count + 1);
     run->false_culls[run->false_cull_count++] =
         (cb_false_cull){step->frame, seen->chunks.items[index], seen->pixels[index]};
-    return true;
 }
 
 static bool score_truth(cb_measurement *self, cb_frame_truth *truth, const cb_step *step,
@@ -225,25 +217,23 @@ static bool score_truth(cb_measurement *self, cb_frame_truth *truth, const cb_st
 {
     cb_run *run = &self->run;
     cb_truth_result seen;
-    if (!cb_frame_truth_get(truth, step, !run->settings.stream, &seen, error) ||
-        !cb_tally_take_truth(tally, &seen.chunks, error))
+    if (!cb_frame_truth_get(truth, step, !run->settings.stream, &seen, error))
         return false;
+    cb_tally_take_truth(tally, &seen.chunks);
     cb_frame_record *record = &run->frames[self->timer.played - 1];
     record->truly_visible = tally->visible_units;
     record->false_culls = tally->false_cull_count;
     record->hidden_quads = tally->hidden_quads;
     record->hidden_culled_quads = tally->hidden_culled_quads;
     for (size_t i = 0; i < tally->false_cull_count; i++)
-        if (!add_false_cull(self, step, &seen, tally->false_culls[i], error))
-            return false;
+        add_false_cull(self, step, &seen, tally->false_culls[i]);
     if (!step->floors)
         return true;
     if (!cb_frame_truth_get_under_floors(truth, step, &seen, error))
         return false;
     record->false_culls += seen.chunks.count;
     for (size_t i = 0; i < seen.chunks.count; i++)
-        if (!add_false_cull(self, step, &seen, i, error))
-            return false;
+        add_false_cull(self, step, &seen, i);
     return true;
 }
 
@@ -252,13 +242,11 @@ static bool score_casters(cb_measurement *self, cb_frame_truth *truth, const cb_
 {
     cb_run *run = &self->run;
     cb_truth_result needed;
-    if (!cb_frame_truth_get_casters(truth, step, !run->settings.stream, &needed, error) ||
-        !cb_tally_take_needed(tally, &needed.chunks, error))
+    if (!cb_frame_truth_get_casters(truth, step, !run->settings.stream, &needed, error))
         return false;
+    cb_tally_take_needed(tally, &needed.chunks);
     for (size_t i = 0; i < tally->shadow.lost; i++) {
-        if (!CB_RESERVE(run->false_casters, self->false_caster_capacity,
-                        run->false_caster_count + 1))
-            return cb_fail_memory(error);
+        CB_GROW(run->false_casters, self->false_caster_capacity, run->false_caster_count + 1);
         const size_t index = tally->false_casters[i];
         run->false_casters[run->false_caster_count++] =
             (cb_false_cull){step->frame, needed.chunks.items[index], needed.pixels[index]};
@@ -280,9 +268,9 @@ static bool score_frame(cb_measurement *self, const cb_scoring *scoring, cb_tall
         return false;
     keep_column_times(self, &step);
     const uint64_t start_ns = cb_now_ns();
-    if (!cb_player_count_pixels(self->timer.player, &step, error) ||
-        !cb_tally_take(tally, &step, error))
+    if (!cb_player_count_pixels(self->timer.player, &step, error))
         return false;
+    cb_tally_take(tally, &step);
     self->checksums[at] = checksum(&step);
     run->frames[at] = (cb_frame_record){
         .frame = step.frame,
@@ -302,25 +290,25 @@ static bool score_frame(cb_measurement *self, const cb_scoring *scoring, cb_tall
     for (size_t i = 0; i < run->column_count; i++)
         run->columns[i].values[at] = (double)cb_column_read(&self->sources[i], &step, tally);
     run->score_ms += (double)(cb_now_ns() - start_ns) / 1e6;
-    return !scoring->on_frame || scoring->on_frame(scoring->context, run, step.frame, &tally->drawn,
-                                                   step.sun ? &tally->casters : NULL, error);
+    if (scoring->on_frame)
+        scoring->on_frame(scoring->context, run, step.frame, &tally->drawn,
+                          step.sun ? &tally->casters : NULL);
+    return true;
 }
 
 bool cb_measurement_score(cb_measurement *self, const cb_scoring *scoring, cb_error *error)
 {
     cb_run *run = &self->run;
     cb_scoring own = *scoring;
-    if (run->settings.truth && !own.truth &&
-        !(own.truth = cb_frame_truth_create(&(cb_truth_options){.cache = true}, false, error)))
-        return false;
+    if (run->settings.truth && !own.truth)
+        own.truth = cb_frame_truth_create(&(cb_truth_options){.cache = true}, false);
     cb_measurement_drop_pass(self);
     run->false_cull_count = run->false_caster_count = 0;
     /* The cold sample must be of the settled culler, so it is taken again if the warm-up changed
      * the times. A program's times are sure to change, and its sample waits until then. */
     const bool samples = scoring->sample_cold && !scoring->timed && !run->settings.cold;
     const bool settles = scoring->settle && !scoring->timed;
-    own.sample_cold =
-        samples && !(settles && cb_player_code(self->timer.player) == CB_CODE_PROGRAM);
+    own.sample_cold = samples && !(settles && self->facts->code == CB_CODE_PROGRAM);
     cb_tally tally = {.mesher = run->settings.streaming.mesher,
                       .unit = run->settings.unit,
                       .floors = run->settings.floors};
@@ -341,56 +329,45 @@ bool cb_measurement_score(cb_measurement *self, const cb_scoring *scoring, cb_er
 
 /* ---- Finishing ---- */
 
-static bool take_times(cb_run *run, const cb_timer *timer)
+static void take_times(cb_run *run, const cb_timer *timer)
 {
     run->pass_count = timer->pass_count;
     run->passes = cb_pool_array(&run->pool, run->pass_count, sizeof *run->passes);
-    double *ms = malloc(run->frame_count * sizeof *ms);
-    bool ok = run->passes && ms && cb_timer_medians(timer, 0, ms);
-    for (size_t frame = 0; ok && frame < run->frame_count; frame++)
+    double *ms = cb_new_unset(run->frame_count * sizeof *ms);
+    cb_timer_medians(timer, 0, ms);
+    for (size_t frame = 0; frame < run->frame_count; frame++)
         run->frames[frame].ms = ms[frame];
-    for (size_t pass = 0; ok && pass < run->pass_count; pass++) {
+    for (size_t pass = 0; pass < run->pass_count; pass++) {
         run->passes[pass] = timer->passes[pass];
         run->passes[pass].steady_ms = cb_timer_steady_ms(timer, pass, 0, ms);
     }
-    if (ok) {
-        run->pauses = cb_timer_pauses(timer, ms);
-        run->cold = cb_timer_cold(timer, ms, run->settings.cold);
-    }
+    run->pauses = cb_timer_pauses(timer, ms);
+    run->cold = cb_timer_cold(timer, ms, run->settings.cold);
     free(ms);
     run->disturbance = cb_timer_disturbance(timer);
 
     const cb_column *whole_frame = cb_run_column(run, "frame_ms");
-    for (size_t i = 0, slot = 0; ok && i < run->column_count; i++) {
+    for (size_t i = 0, slot = 0; i < run->column_count; i++) {
         const cb_column *column = &run->columns[i];
         if (cb_column_is_time(column))
-            ok = cb_timer_medians(timer, ++slot, column->values);
-        for (size_t pass = 0; ok && column == whole_frame && pass < run->pass_count; pass++)
+            cb_timer_medians(timer, ++slot, column->values);
+        for (size_t pass = 0; column == whole_frame && pass < run->pass_count; pass++)
             run->passes[pass].frame_ms = cb_timer_steady_ms(timer, pass, slot, column->values);
     }
-    return ok;
 }
 
-bool cb_measurement_finish(cb_measurement *self, cb_run *run, cb_error *error)
+void cb_measurement_finish(cb_measurement *self, cb_run *run)
 {
     cb_run *own = &self->run;
-    if (!self->scored || self->timer.pass_count == 0)
-        return cb_fail(error, CB_ERR_USAGE, "a run needs its scores and a timed pass");
-    if (!take_times(own, &self->timer))
-        return cb_fail_memory(error);
-    own->prepare_ms = cb_player_prepare_ms(self->timer.player);
-    own->memory_bytes = cb_player_peak_bytes(self->timer.player);
-    own->heap_bytes = cb_player_heap_bytes(self->timer.player);
+    assert(self->scored && self->timer.pass_count > 0);
+    take_times(own, &self->timer);
+    own->prepare_ms = self->facts->prepare_ms;
+    own->memory_bytes = self->facts->peak_bytes;
+    own->heap_bytes = self->facts->heap_bytes;
     own->score_ms = round(own->score_ms * 1e6) / 1e6;
 
     *run = *own;
     *own = (cb_run){0};
-    if (run->false_culls)
-        run->false_culls = cb_pool_adopt(&run->pool, run->false_culls);
-    if (run->false_casters)
-        run->false_casters = cb_pool_adopt(&run->pool, run->false_casters);
-    if (cb_pool_check(&run->pool, error))
-        return true;
-    cb_run_free(run);
-    return false;
+    cb_pool_adopt(&run->pool, run->false_culls);
+    cb_pool_adopt(&run->pool, run->false_casters);
 }

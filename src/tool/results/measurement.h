@@ -23,6 +23,10 @@ size_t cb_measurement_frame_count(const cb_measurement *self);
 /* The run so far: its names and settings are there from the start. */
 const cb_run *cb_measurement_run(const cb_measurement *self);
 
+/* Called after each scored frame. The lists are sorted, and `casters` is NULL without `sun`. */
+typedef void cb_frame_listener(void *context, const cb_run *run, size_t frame,
+                               const cb_pos_list *drawn, const cb_pos_list *casters);
+
 /* All zeroes is allowed. */
 typedef struct cb_scoring {
     /* For settings with `truth`. If NULL, the measurement uses one of its own, with the cache. */
@@ -30,10 +34,7 @@ typedef struct cb_scoring {
     bool timed;       /* also count this as a timed pass, to be ended like any other */
     bool sample_cold; /* unless it is timed, also time a sample of its frames with cold caches */
     bool settle;      /* and then warm the culler up until its times stop changing */
-    /* Optional. Called after each frame; The lists are sorted, and `casters` is NULL without `sun`.
-     */
-    bool (*on_frame)(void *context, const cb_run *run, size_t frame, const cb_pos_list *drawn,
-                     const cb_pos_list *casters, cb_error *error);
+    cb_frame_listener *on_frame; /* may be NULL */
     void *context;
 } cb_scoring;
 
@@ -51,11 +52,11 @@ bool cb_measurement_advance(cb_measurement *self, size_t count, double *ms, cb_e
 /* A time column's value in frame `at` of the pass under way, which has been played. */
 double cb_measurement_column_ms(const cb_measurement *self, size_t at, size_t column);
 /* After the last frame of a pass, keeps its times. `calibration_ms` may be NaN. */
-bool cb_measurement_end_pass(cb_measurement *self, double calibration_ms, cb_error *error);
+void cb_measurement_end_pass(cb_measurement *self, double calibration_ms);
 /* Forgets the pass under way, whole or not: a warm-up. */
 void cb_measurement_drop_pass(cb_measurement *self);
 
 /* Moves the run out, after the scores and at least one timed pass. Only closing may follow. */
-bool cb_measurement_finish(cb_measurement *self, cb_run *run, cb_error *error);
+void cb_measurement_finish(cb_measurement *self, cb_run *run);
 
 #endif

@@ -121,8 +121,6 @@ cb_ranking cb_ranking_of(const cb_results *results, cb_pool *pool)
 {
     cb_ranking ranking = {.cold = true, .scored = true, .budget_ms = results->budget_ms};
     ranking.standings = cb_pool_array(pool, results->count, sizeof *ranking.standings);
-    if (!ranking.standings)
-        return ranking;
     cb_names scenes = {0}, configs = {0};
     for (const cb_run *run = results->runs; run && run < results->runs + results->count; run++) {
         cb_names_add(&scenes, run->scene, pool);

@@ -45,7 +45,7 @@ typedef struct cb_ranking {
     double budget_ms;      /* 0 if there is none */
 } cb_ranking;
 
-/* It points into the results and the pool. Check the pool afterwards. */
+/* It points into the results and the pool. */
 cb_ranking cb_ranking_of(const cb_results *results, cb_pool *pool);
 
 /* The first standing if it fits and is not unsafe, or else NULL. */

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/array.h"
+#include "tool/system/memory.h"
 
 const char *const cb_column_lists[CB_COLUMN_KINDS] = {"stages", "counters", "timers", "updates",
                                                       "scores"};
@@ -48,18 +48,14 @@ static void index_runs(cb_results *results, size_t first)
     }
 }
 
-bool cb_results_add(cb_results *results, cb_run *run, cb_error *error)
+void cb_results_add(cb_results *results, cb_run *run)
 {
     const size_t slot_count = results->slot_count;
-    if (run->pool.failed || !CB_RESERVE(results->runs, results->capacity, results->count + 1) ||
-        !CB_RESERVE(results->slots, results->slot_count, 2 * results->capacity)) {
-        cb_run_free(run);
-        return cb_fail_memory(error);
-    }
+    CB_GROW(results->runs, results->capacity, results->count + 1);
+    CB_GROW(results->slots, results->slot_count, 2 * results->capacity);
     results->runs[results->count++] = *run;
     *run = (cb_run){0};
     index_runs(results, results->slot_count == slot_count ? results->count - 1 : 0);
-    return true;
 }
 
 const cb_run *cb_results_find(const cb_results *results, const char *scene, const char *config)

@@ -142,7 +142,7 @@ typedef struct cb_run {
     cb_pauses pauses; /* all zeroes unless the culler reports garbage */
     double load_ms, prepare_ms, score_ms;
     uint64_t memory_bytes; /* the most that the culler held; 0 if unknown */
-    uint64_t heap_bytes;   /* in its place for a plug-in: see cb_player_heap_bytes */
+    uint64_t heap_bytes;   /* in its place for a plug-in: see cb_player_facts */
     cb_instructions instructions;
     cb_speedup speedup;
     /* These two only if speedup.over is set: the first with `draw`, and the second without. */
@@ -199,8 +199,8 @@ cb_shown_counts cb_counts_to_show(const cb_summary *summary);
 const char *cb_run_doubt(const cb_run *run);
 
 /* Sets run->speedup, and frame_speedup or, if it is to be shown, break_even. The reference may be
- * the run itself. Fails only when out of memory. */
-bool cb_run_compare(cb_run *run, const cb_run *reference, cb_error *error);
+ * the run itself. */
+void cb_run_compare(cb_run *run, const cb_run *reference);
 
 /* "1.62x", "18x slower", or "~1.02x" for a difference that noise could explain. */
 #define CB_SPEEDUP_TEXT_SIZE 48
@@ -227,18 +227,35 @@ typedef struct cb_results {
     size_t slot_count;
 } cb_results;
 
-/* Moves the run in and zeroes *run. On failure it frees the run. */
-bool cb_results_add(cb_results *results, cb_run *run, cb_error *error);
+/* Moves the run in and zeroes *run. */
+void cb_results_add(cb_results *results, cb_run *run);
 /* NULL if there is none. */
 const cb_run *cb_results_find(const cb_results *results, const char *scene, const char *config);
 /* Puts the runs in the order of their `order`. */
 void cb_results_sort(cb_results *results);
 void cb_results_free(cb_results *results);
 
+/* ---- JSON ---- */
+
 /* Fill empty results from the JSON of run, compare, merge or check. Unknown keys are ignored, and
  * the names of inputs are made usable from the current folder. Messages name the file. */
 bool cb_results_read(cb_results *results, const char *file, cb_error *error);
 bool cb_results_parse(cb_results *results, const char *file, const void *bytes, size_t size,
                       cb_error *error);
+/* Their first step: rewrites a parsed file as this release would have written it. What is malformed
+ * is left for the reader to refuse. */
+void cb_results_migrate(cJSON *root);
+
+/* Adds members to the top object. */
+typedef void cb_json_extra(cb_json_writer *json, const void *context);
+
+/* `file` is where the stream will end up: inputs are named relative to it, or to the current folder
+ * for "-". `extra` may be NULL. */
+void cb_results_write_json(const cb_results *results, FILE *stream, const char *file,
+                           cb_json_extra *extra, const void *context);
+
+/* One line of --visible. `run` is NULL, or names the scene and config where there are several. */
+void cb_visible_write(FILE *stream, const cb_run *run, size_t frame, const cb_pos_list *drawn,
+                      const cb_pos_list *casters);
 
 #endif

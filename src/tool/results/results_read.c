@@ -8,7 +8,6 @@
 #include "tool/plan/run_names.h"
 #include "tool/plan/spec_text.h"
 #include "tool/plan/switches.h"
-#include "tool/results/migrate.h"
 #include "tool/results/results.h"
 #include "tool/system/file.h"
 
@@ -90,13 +89,6 @@ static const cJSON *get_items(reader *self, const cJSON *object, const char *key
             self->ok = cb_json_fail(array, self->error, "the limit is %zu items", max);
     }
     return self->ok && array ? array->child : NULL;
-}
-
-static void *allocate(reader *self, size_t count, size_t item_size)
-{
-    void *items = self->ok ? cb_pool_array(self->pool, count, item_size) : NULL;
-    self->ok = self->ok && (items || cb_fail_memory(self->error));
-    return items;
 }
 
 static uint64_t get_hash(reader *self, const cJSON *object, const char *key)
@@ -337,7 +329,7 @@ static void read_column(reader *self, const cJSON *name, cb_column_kind kind, co
     if (cb_is_field(name->valuestring) || cb_run_column(run, name->valuestring))
         self->ok =
             cb_json_fail(name, self->error, "two columns are named \"%s\"", name->valuestring);
-    double *values = allocate(self, run->frame_count, sizeof *values);
+    double *values = cb_pool_array(self->pool, run->frame_count, sizeof *values);
     for (size_t i = 0; self->ok && frame; frame = frame->next)
         values[i++] = get_real(self, frame, name->valuestring, REQUIRED, 0, MAX_VALUE, 0);
     run->columns[run->column_count++] =
@@ -348,7 +340,7 @@ static void read_frames(reader *self, const cJSON *node, cb_run *run)
 {
     const cJSON *first =
         get_items(self, node, "frames", REQUIRED, cJSON_IsObject, CB_MAX_FRAMES, &run->frame_count);
-    run->frames = allocate(self, run->frame_count, sizeof *run->frames);
+    run->frames = cb_pool_array(self->pool, run->frame_count, sizeof *run->frames);
     run->has_hidden_quads = run->settings.truth && first && cb_json_member(first, "hidden_quads");
     size_t at = 0;
     for (const cJSON *item = first; self->ok && item; item = item->next, at++) {
@@ -369,7 +361,7 @@ static void read_frames(reader *self, const cJSON *node, cb_run *run)
                                 CB_MAX_COLUMNS / CB_COLUMN_KINDS, &count);
         total += count;
     }
-    run->columns = allocate(self, total, sizeof *run->columns);
+    run->columns = cb_pool_array(self->pool, total, sizeof *run->columns);
     for (int kind = 0; kind < CB_COLUMN_KINDS; kind++)
         for (const cJSON *name = names[kind]; self->ok && name; name = name->next)
             read_column(self, name, (cb_column_kind)kind, first, run);
@@ -381,7 +373,7 @@ static cb_profile read_profile(reader *self, const cJSON *summary, const char *t
     cb_profile profile = {.total = get_real(self, summary, total_key, REQUIRED, 0, MAX_VALUE, 0)};
     const cJSON *functions = get_object(self, summary, functions_key, REQUIRED);
     profile.functions =
-        allocate(self, (size_t)cJSON_GetArraySize(functions), sizeof *profile.functions);
+        cb_pool_array(self->pool, (size_t)cJSON_GetArraySize(functions), sizeof *profile.functions);
     for (const cJSON *item = functions ? functions->child : NULL; self->ok && item;
          item = item->next) {
         cb_function_count *function = &profile.functions[profile.function_count++];
@@ -427,7 +419,7 @@ static void read_summary(reader *self, const cJSON *node, cb_run *run)
         (int32_t)get_integer(self, summary, "calibration_version", OPTIONAL, 0, INT32_MAX, 0);
     const cJSON *item =
         get_items(self, summary, "passes", OPTIONAL, cJSON_IsObject, INT32_MAX, &run->pass_count);
-    run->passes = allocate(self, run->pass_count, sizeof *run->passes);
+    run->passes = cb_pool_array(self->pool, run->pass_count, sizeof *run->passes);
     for (cb_pass *pass = run->passes; self->ok && item; item = item->next, pass++) {
         pass->total_ms = get_ms(self, item, "total_ms", REQUIRED);
         pass->ms_p50 = get_ms(self, item, "ms_p50", REQUIRED);
@@ -450,7 +442,7 @@ static cb_false_cull *read_false_culls(reader *self, const cJSON *node, const ch
                                        size_t *count)
 {
     const cJSON *item = get_items(self, node, key, OPTIONAL, cJSON_IsObject, INT32_MAX, count);
-    cb_false_cull *list = allocate(self, *count, sizeof *list);
+    cb_false_cull *list = cb_pool_array(self->pool, *count, sizeof *list);
     for (cb_false_cull *out = list; self->ok && item; item = item->next, out++) {
         const cJSON *at = NULL;
         cb_chunk_pos chunk = {0};
@@ -491,23 +483,20 @@ static void read_run(reader *self, const cJSON *node, const char *file, cb_run *
     run->false_culls = read_false_culls(self, node, "false_cull_list", &run->false_cull_count);
     run->false_casters =
         read_false_culls(self, node, "false_caster_cull_list", &run->false_caster_count);
-    self->ok = self->ok && cb_pool_check(self->pool, self->error);
     self->pool = NULL;
 }
 
 /* A run loses its speed-up if someone has taken its reference out of the file. */
-static bool compare_runs(cb_results *results, cb_error *error)
+static void compare_runs(cb_results *results)
 {
     for (size_t i = 0; i < results->count; i++) {
         cb_run *run = &results->runs[i];
         const char *over = run->speedup.over;
         const cb_run *reference = over ? cb_results_find(results, run->scene, over) : NULL;
         run->speedup = (cb_speedup){0};
-        if (reference && run->pass_count > 0 && reference->pass_count == run->pass_count &&
-            !cb_run_compare(run, reference, error))
-            return false;
+        if (reference && run->pass_count > 0 && reference->pass_count == run->pass_count)
+            cb_run_compare(run, reference);
     }
-    return true;
 }
 
 static bool read_results(cb_results *results, const cJSON *root, const char *file, cb_error *error)
@@ -537,10 +526,12 @@ static bool read_results(cb_results *results, const cJSON *root, const char *fil
         if (self.ok && cb_results_find(results, run.scene, run.config))
             self.ok = cb_json_fail(item, error, "two runs are both scene \"%s\", config \"%s\"",
                                    run.scene, run.config);
-        self.ok = self.ok && cb_results_add(results, &run, error);
+        if (self.ok)
+            cb_results_add(results, &run);
         cb_run_free(&run);
     }
-    return self.ok && compare_runs(results, error);
+    compare_runs(results);
+    return self.ok;
 }
 
 bool cb_results_parse(cb_results *results, const char *file, const void *bytes, size_t size,
@@ -548,8 +539,8 @@ bool cb_results_parse(cb_results *results, const char *file, const void *bytes, 
 {
     *results = (cb_results){0};
     cJSON *root = cb_json_parse(bytes, size, error);
-    const bool ok =
-        root && cb_results_migrate(root, error) && read_results(results, root, file, error);
+    cb_results_migrate(root);
+    const bool ok = root && read_results(results, root, file, error);
     cJSON_Delete(root);
     if (!ok)
         cb_results_free(results);

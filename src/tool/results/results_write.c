@@ -1,4 +1,5 @@
-#include "tool/results/results_write.h"
+/* Results as JSON, which results_read.c reads back. */
+#include "tool/results/results.h"
 
 #include <string.h>
 
@@ -318,7 +319,7 @@ static void put_false_culls(cb_json_writer *json, const cb_run *run, bool caster
     cb_json_begin_array(json, casters ? "false_caster_cull_list" : "false_cull_list",
                         CB_JSON_INDENTED);
     const size_t count = casters ? run->false_caster_count : run->false_cull_count;
-    for (size_t i = 0; command && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const cb_false_cull *cull = casters ? &run->false_casters[i] : &run->false_culls[i];
         snprintf(command, size, casters ? CB_RENDER_SHADOWS_FORMAT : CB_RENDER_FORMAT, arguments,
                  cull->frame, cull->pixel.x, cull->pixel.y, cull->frame);
@@ -332,8 +333,8 @@ static void put_false_culls(cb_json_writer *json, const cb_run *run, bool caster
     cb_json_end_array(json);
 }
 
-static bool put_run(cb_json_writer *json, const cb_run *run, const cb_origin *usual,
-                    const char *file, cb_error *error)
+static void put_run(cb_json_writer *json, const cb_run *run, const cb_origin *usual,
+                    const char *file)
 {
     cb_pool pool = {0};
     const char *folder = cb_folder_of(file, &pool);
@@ -377,24 +378,19 @@ static bool put_run(cb_json_writer *json, const cb_run *run, const cb_origin *us
     if (run->settings.truth && run->settings.sun.on)
         put_false_culls(json, run, true, to_render, &pool);
     cb_json_end_object(json);
-    const bool ok = cb_pool_check(&pool, error);
     cb_pool_free(&pool);
-    return ok;
 }
 
-static bool put_ranking(cb_json_writer *json, const cb_results *results, const char *file,
-                        cb_error *error)
+static void put_ranking(cb_json_writer *json, const cb_results *results, const char *file)
 {
     cb_pool pool = {0};
     const cb_ranking ranking = cb_ranking_of(results, &pool);
     cb_ranking_write(&ranking, json, cb_folder_of(file, &pool), &pool);
-    const bool ok = cb_pool_check(&pool, error);
     cb_pool_free(&pool);
-    return ok;
 }
 
-bool cb_results_write_json(const cb_results *results, FILE *stream, const char *file,
-                           cb_json_extra *extra, const void *context, cb_error *error)
+void cb_results_write_json(const cb_results *results, FILE *stream, const char *file,
+                           cb_json_extra *extra, const void *context)
 {
     const cb_origin origin = results->count ? results->runs[0].origin : cb_origin_here();
     cb_json_writer json = {.file = stream};
@@ -409,15 +405,12 @@ bool cb_results_write_json(const cb_results *results, FILE *stream, const char *
     }
     if (extra)
         extra(&json, context);
-    if (!put_ranking(&json, results, file, error))
-        return false;
+    put_ranking(&json, results, file);
     cb_json_begin_array(&json, "runs", CB_JSON_INDENTED);
     for (size_t i = 0; i < results->count; i++)
-        if (!put_run(&json, &results->runs[i], &origin, file, error))
-            return false;
+        put_run(&json, &results->runs[i], &origin, file);
     cb_json_end_array(&json);
     cb_json_end_object(&json);
-    return true;
 }
 
 static void put_chunks(cb_json_writer *json, const char *key, const cb_pos_list *chunks)

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "tool/plan/bundled.h"
 #include "tool/replay/calibration.h"
+#include "tool/system/program.h"
 
 #define FRAMES_PER_REPORT 8
 
@@ -24,17 +25,16 @@ typedef struct group {
 static void report_progress(group *self, size_t frames)
 {
     self->frames_done += frames;
-    if (self->runner->progress)
-        self->runner->progress(self->scene.name, self->frames_done, self->frames_in_all);
+    cb_progress(self->scene.name, self->frames_done, self->frames_in_all);
 }
 
-static bool on_scored_frame(void *context, const cb_run *run, size_t frame,
-                            const cb_pos_list *drawn, const cb_pos_list *casters, cb_error *error)
+static void on_scored_frame(void *context, const cb_run *run, size_t frame,
+                            const cb_pos_list *drawn, const cb_pos_list *casters)
 {
     group *self = context;
     report_progress(self, 1);
-    return !self->runner->on_frame ||
-           self->runner->on_frame(self->runner->context, run, frame, drawn, casters, error);
+    if (self->runner->on_frame)
+        self->runner->on_frame(self->runner->context, run, frame, drawn, casters);
 }
 
 static bool play(group *self, cb_measurement *measurement, cb_error *error)
@@ -69,7 +69,8 @@ static bool run_pass(group *self, cb_measurement *measurement, bool scored, bool
     }
     const double before_ms = self->calibration_ms;
     self->calibration_ms = cb_calibration_ms();
-    return cb_measurement_end_pass(measurement, (before_ms + self->calibration_ms) / 2, error);
+    cb_measurement_end_pass(measurement, (before_ms + self->calibration_ms) / 2);
+    return true;
 }
 
 /* Every round takes the measurements in the same order, so each always follows the same neighbour
@@ -107,16 +108,15 @@ static bool open_measurements(group *self, const cb_results *results, cb_error *
     const cb_runner *runner = self->runner;
     size_t with_truth = 0;
     for (size_t i = 0; i < self->count; i++) {
-        if (runner->progress)
-            runner->progress("preparing", i, self->count);
+        cb_progress("preparing", i, self->count);
         self->measurements[i] = cb_measurement_open(&self->scene, &self->jobs[i].settings, error);
         if (!self->measurements[i] || !check_name(self, i, results, error))
             return false;
         with_truth += self->jobs[i].settings.truth;
     }
     const cb_truth_options options = {.cache = !runner->no_cache};
-    if (with_truth > 0 && !(self->truth = cb_frame_truth_create(&options, with_truth > 1, error)))
-        return false;
+    if (with_truth > 0)
+        self->truth = cb_frame_truth_create(&options, with_truth > 1);
     return !runner->on_scene ||
            runner->on_scene(runner->context, &self->scene, self->jobs, self->count, error);
 }
@@ -129,26 +129,23 @@ static size_t reference_of(const group *self, size_t index)
     return 0;
 }
 
-static bool collect(group *self, cb_results *results, cb_error *error)
+static void collect(group *self, cb_results *results)
 {
     const size_t first = results->count;
     for (size_t i = 0; i < self->count; i++) {
         const cb_planned_run *job = &self->jobs[i];
         cb_run run;
-        if (!cb_measurement_finish(self->measurements[i], &run, error))
-            return false;
+        cb_measurement_finish(self->measurements[i], &run);
         run.series = cb_pool_copy(&run.pool, job->series);
         run.order = job->order;
         run.origin.revision = cb_revision_here();
         run.break_even.shown = self->runner->break_even;
         run.sweep = cb_sweep_point_copy(&job->sweep, &run.pool);
-        if (!cb_results_add(results, &run, error))
-            return false;
+        cb_results_add(results, &run);
         cb_run *runs = results->runs + first;
-        if (self->count > 1 && !cb_run_compare(&runs[i], &runs[reference_of(self, i)], error))
-            return false;
+        if (self->count > 1)
+            cb_run_compare(&runs[i], &runs[reference_of(self, i)]);
     }
-    return true;
 }
 
 static bool run_group(const cb_runner *runner, const cb_planned_run *jobs, size_t count,
@@ -158,13 +155,13 @@ static bool run_group(const cb_runner *runner, const cb_planned_run *jobs, size_
     cb_pool pool = {0};
     self.measurements = (cb_measurement **)cb_pool_array(&pool, count, sizeof *self.measurements);
     const cb_settings **runs = (const cb_settings **)cb_pool_array(&pool, count, sizeof *runs);
-    for (size_t i = 0; runs && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         runs[i] = &jobs[i].settings;
-    const bool ok = cb_pool_check(&pool, error) &&
-                    cb_scenario_load_for(&self.scene, runs, count, error) &&
-                    open_measurements(&self, results, error) && run_rounds(&self, error) &&
-                    collect(&self, results, error);
-    for (size_t i = 0; self.measurements && i < count; i++)
+    const bool ok = cb_scenario_load_for(&self.scene, runs, count, error) &&
+                    open_measurements(&self, results, error) && run_rounds(&self, error);
+    if (ok)
+        collect(&self, results);
+    for (size_t i = 0; i < count; i++)
         cb_measurement_close(self.measurements[i]);
     cb_pool_free(&pool);
     cb_frame_truth_destroy(self.truth);

@@ -19,9 +19,7 @@ typedef struct cb_runner {
     bool (*on_scene)(void *context, const cb_scenario *scene, const cb_planned_run *jobs,
                      size_t count, cb_error *error);
     /* As in cb_scoring, one whole run after another. */
-    bool (*on_frame)(void *context, const cb_run *run, size_t frame, const cb_pos_list *drawn,
-                     const cb_pos_list *casters, cb_error *error);
-    void (*progress)(const char *task, size_t done, size_t total);
+    cb_frame_listener *on_frame;
 } cb_runner;
 
 /* Appends a run for each job, in order. Each gets its speed-up over its reference, if its scene

@@ -1,7 +1,6 @@
 #include "tool/results/trend.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "tool/replay/percentile.h"
 

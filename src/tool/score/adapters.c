@@ -6,6 +6,7 @@
 #include "tool/replay/recording.h"
 #include "tool/score/truth/truth.h"
 #include "tool/system/file.h"
+#include "tool/system/memory.h"
 
 typedef struct adapter {
     cb_map held; /* the chunks that the result has room for; each maps to the adapter */
@@ -23,18 +24,14 @@ typedef struct adapter {
 
 static adapter *create(const cb_culler_setup *setup, cb_error *error)
 {
-    if (!setup->host) {
-        cb_error_set(error, CB_ERR_USAGE, "it needs a scene's path, so it works only in a replay");
-        return NULL;
-    }
-    adapter *self = calloc(1, sizeof *self);
-    if (self)
-        *self = (adapter){.host = setup->host,
-                          .level = setup->level,
-                          .first = setup->first ? setup->first : self,
-                          .next_level = CB_LEVELS};
-    else
-        cb_error_set(error, CB_ERR_MEMORY, "out of memory");
+    if (!setup->host)
+        return cb_fail_null(error, CB_ERR_USAGE,
+                            "it needs a scene's path, so it works only in a replay");
+    adapter *self = cb_new(1, sizeof *self);
+    *self = (adapter){.host = setup->host,
+                      .level = setup->level,
+                      .first = setup->first ? setup->first : self,
+                      .next_level = CB_LEVELS};
     return self;
 }
 
@@ -65,7 +62,8 @@ static void discard(const void *state, void *data)
 static bool invalidate(void *state, cb_chunk_pos pos, bool still_hides)
 {
     (void)still_hides;
-    return cb_map_put(&((adapter *)state)->held, pos, state);
+    cb_map_set(&((adapter *)state)->held, pos, state);
+    return true;
 }
 
 static bool commit(void *state, cb_chunk_pos pos, void *data, bool drawable)
@@ -111,14 +109,10 @@ static bool fit_shadow(void *shadow)
 static void *create_truth(const cb_culler_setup *setup, cb_error *error)
 {
     adapter *self = create(setup, error);
-    if (!self || setup->first)
-        return self;
     /* No cache: the time reported is that of casting the rays. */
-    self->truth = cb_truth_create(&(cb_truth_options){.cache = false}, error);
-    if (self->truth)
-        return self;
-    destroy(self);
-    return NULL;
+    if (self && !setup->first)
+        self->truth = cb_truth_create(&(cb_truth_options){.cache = false});
+    return self;
 }
 
 static void keep_true(adapter *self, bool shadows, const cb_camera *camera, cb_cull_result *result)
@@ -198,8 +192,7 @@ static void cull_recorded_casters(void *shadow, const cb_caster_request *request
     cb_volume_of_casters(&volume, request->camera, request->sun);
     cb_frustum swept;
     cb_frustum_of_volume(&swept, request->camera, &volume);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&self->held, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&self->held, entry));)
         if (cb_frustum_has_chunk(&swept, entry->pos))
             result->chunks[result->count++] = entry->pos;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "tool/system/memory.h"
 
 typedef struct answer {
     cb_camera camera;
@@ -21,19 +21,12 @@ struct cb_frame_truth {
     size_t count, capacity;
 };
 
-cb_frame_truth *cb_frame_truth_create(const cb_truth_options *options, bool shared, cb_error *error)
+cb_frame_truth *cb_frame_truth_create(const cb_truth_options *options, bool shared)
 {
-    cb_frame_truth *self = calloc(1, sizeof *self);
-    if (!self) {
-        cb_error_set(error, CB_ERR_MEMORY, "out of memory");
-        return NULL;
-    }
+    cb_frame_truth *self = cb_new(1, sizeof *self);
     self->shared = shared;
-    self->caster = cb_truth_create(options, error);
-    if (self->caster)
-        return self;
-    free(self);
-    return NULL;
+    self->caster = cb_truth_create(options);
+    return self;
 }
 
 static void forget(answer *kept)
@@ -65,7 +58,7 @@ static bool answers_to(const answer *kept, const cb_camera *camera, const double
            (!sun || (kept->sun[0] == sun[0] && kept->sun[1] == sun[1] && kept->sun[2] == sun[2]));
 }
 
-static bool remember(answer *kept, const cb_step *step, const double *sun,
+static void remember(answer *kept, const cb_step *step, const double *sun,
                      const cb_truth_result *result)
 {
     const size_t count = result->chunks.count;
@@ -73,19 +66,14 @@ static bool remember(answer *kept, const cb_step *step, const double *sun,
     *kept = (answer){.camera = step->camera,
                      .lod = step->lod,
                      .count = count,
-                     .chunks = calloc(count + 1, sizeof *kept->chunks),
-                     .pixels = calloc(count + 1, sizeof *kept->pixels)};
+                     .chunks = cb_new(count + 1, sizeof *kept->chunks),
+                     .pixels = cb_new(count + 1, sizeof *kept->pixels)};
     if (sun)
         memcpy(kept->sun, sun, sizeof kept->sun);
-    if (!kept->chunks || !kept->pixels) {
-        forget(kept);
-        return false;
-    }
     if (count > 0) {
         memcpy(kept->chunks, result->chunks.items, count * sizeof *kept->chunks);
         memcpy(kept->pixels, result->pixels, count * sizeof *kept->pixels);
     }
-    return true;
 }
 
 static bool cast(cb_frame_truth *self, const cb_step *step, const double *sun,
@@ -101,8 +89,7 @@ static bool get(cb_frame_truth *self, const cb_step *step, const double *sun, bo
     if (!self->shared || !whole_world)
         return cast(self, step, sun, result, error);
     const size_t index = 2 * step->frame + (sun != NULL);
-    if (!CB_RESERVE(self->answers, self->capacity, index + 1))
-        return cb_fail_memory(error);
+    CB_GROW(self->answers, self->capacity, index + 1);
     while (self->count <= index)
         self->answers[self->count++] = (answer){0};
 
@@ -111,8 +98,10 @@ static bool get(cb_frame_truth *self, const cb_step *step, const double *sun, bo
         *result = (cb_truth_result){{kept->chunks, kept->count, kept->count}, kept->pixels, true};
         return true;
     }
-    return cast(self, step, sun, result, error) &&
-           (remember(kept, step, sun, result) || cb_fail_memory(error));
+    if (!cast(self, step, sun, result, error))
+        return false;
+    remember(kept, step, sun, result);
+    return true;
 }
 
 bool cb_frame_truth_get(cb_frame_truth *self, const cb_step *step, bool whole_world,

@@ -8,8 +8,7 @@
 typedef struct cb_frame_truth cb_frame_truth;
 
 /* `shared` makes it keep its answers, at the cost of their memory. */
-cb_frame_truth *cb_frame_truth_create(const cb_truth_options *options, bool shared,
-                                      cb_error *error);
+cb_frame_truth *cb_frame_truth_create(const cb_truth_options *options, bool shared);
 void cb_frame_truth_destroy(cb_frame_truth *self);
 
 /* `whole_world` is false when streaming, since the answer then belongs to one run. The result

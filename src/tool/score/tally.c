@@ -9,6 +9,7 @@
 #include "base/node.h"
 #include "base/regions.h"
 #include "base/vector.h"
+#include "tool/system/memory.h"
 
 /* The sets that a step puts chunks and units in. A unit is marked at its cb_unit_of. */
 typedef enum mark_set {
@@ -44,46 +45,35 @@ static void count_by_height(uint16_t under[CB_CHUNK_SIZE], const cb_quad *quads,
         under[y] = (uint16_t)(ending_at[y] + (y > 0 ? under[y - 1] : 0));
 }
 
-/* NULL when out of memory. */
 static tally_region *add_region(cb_tally *tally, cb_chunk_pos pos)
 {
-    tally_region *region = cb_map_get(&tally->regions, cb_region_of(pos));
-    if (region)
-        return region;
-    region =
-        calloc(1, sizeof *region + (tally->floors ? CB_REGION_CHUNKS * sizeof *region->under : 0));
-    if (region && cb_map_put(&tally->regions, cb_region_of(pos), region))
-        return region;
-    free(region);
-    return NULL;
+    const size_t under = tally->floors ? CB_REGION_CHUNKS * sizeof(uint16_t[CB_CHUNK_SIZE]) : 0;
+    return cb_need_block(
+        cb_map_get_or_add(&tally->regions, cb_region_of(pos), sizeof(tally_region) + under));
 }
 
-static bool refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos pos)
+static void refresh_chunk(cb_tally *tally, const cb_world *world, cb_chunk_pos pos)
 {
     /* Every mesher covers exactly the visible faces, so a chunk has some if it has a quad. */
     const size_t quads = cb_mesh_chunk(world, pos, tally->mesher, tally->quads);
     const cb_chunk *chunk = cb_world_chunk(world, pos);
     const bool drawable = quads > 0 || (chunk && chunk->has_entity);
     if (!drawable && !cb_map_get(&tally->regions, cb_region_of(pos)))
-        return true;
+        return;
     tally_region *region = add_region(tally, pos);
-    if (!region || !add_region(tally, cb_unit_of(tally->unit, pos)))
-        return false;
+    add_region(tally, cb_unit_of(tally->unit, pos));
     cb_region_set_bit(region->drawable, cb_region_slot(pos), drawable);
     region->quads[cb_region_slot(pos)] = (uint16_t)quads;
     if (tally->floors)
         count_by_height(region->under[cb_region_slot(pos)], tally->quads, quads);
-    return true;
 }
 
-static bool follow_world(cb_tally *tally, const cb_step *step)
+static void follow_world(cb_tally *tally, const cb_step *step)
 {
-    if (!tally->quads && !(tally->quads = malloc(CB_MAX_QUADS * sizeof *tally->quads)))
-        return false;
+    if (!tally->quads)
+        tally->quads = cb_new_unset(CB_MAX_QUADS * sizeof *tally->quads);
     for (size_t i = 0; i < step->changes->count; i++)
-        if (!refresh_chunk(tally, step->world, step->changes->items[i]))
-            return false;
-    return true;
+        refresh_chunk(tally, step->world, step->changes->items[i]);
 }
 
 /* Of the unit of a chunk that has been drawable. */
@@ -118,7 +108,7 @@ static const tally_region *region_if_counted(const cb_tally *tally, const cb_cam
 }
 
 /* Lists those of a culler's chunks that are drawable, and marks and counts their units. */
-static bool list_kept(cb_tally *tally, const cb_camera *camera, const cb_cull_result *kept,
+static void list_kept(cb_tally *tally, const cb_camera *camera, const cb_cull_result *kept,
                       mark_set set, cb_pos_list *list, size_t *units)
 {
     list->count = *units = 0;
@@ -126,18 +116,15 @@ static bool list_kept(cb_tally *tally, const cb_camera *camera, const cb_cull_re
         if (!region_if_counted(tally, camera, kept->chunks[i]))
             continue;
         *units += add_mark(marks_of(tally, kept->chunks[i]), set);
-        if (!cb_pos_list_push(list, kept->chunks[i]))
-            return false;
+        cb_pos_list_add(list, kept->chunks[i]);
     }
     cb_pos_list_sort(list);
-    return true;
 }
 
-static bool list_in_range(cb_tally *tally, const cb_frusta *frusta)
+static void list_in_range(cb_tally *tally, const cb_frusta *frusta)
 {
     tally->in_range_count = 0;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&tally->regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&tally->regions, entry));) {
         const tally_region *region = entry->value;
         const cb_chunk_pos corner = {8 * entry->pos.x, 8 * entry->pos.y, 8 * entry->pos.z};
         uint64_t mask[8];
@@ -145,9 +132,8 @@ static bool list_in_range(cb_tally *tally, const cb_frusta *frusta)
         if (!cb_frustum_clip_region(&frusta->levels[cb_node_level(corner)], 0,
                                     cb_node_place(corner), mask))
             continue;
-        if (!CB_RESERVE(tally->in_range, tally->in_range_capacity,
-                        tally->in_range_count + CB_REGION_CHUNKS))
-            return false;
+        CB_GROW(tally->in_range, tally->in_range_capacity,
+                tally->in_range_count + CB_REGION_CHUNKS);
         for (int y = 0; y < 8; y++) {
             for (uint64_t bits = mask[y]; bits; bits &= bits - 1) {
                 const int slot = 64 * y + __builtin_ctzll(bits);
@@ -157,36 +143,31 @@ static bool list_in_range(cb_tally *tally, const cb_frusta *frusta)
             }
         }
     }
-    return true;
 }
 
-static bool list_candidates(cb_tally *tally, const cb_camera *camera)
+static void list_candidates(cb_tally *tally, const cb_camera *camera)
 {
     cb_frusta frusta;
     cb_frusta_init(&frusta, camera);
     tally->candidates.count = tally->candidate_units = tally->culled = 0;
-    if (!list_in_range(tally, &frusta))
-        return false;
+    list_in_range(tally, &frusta);
     for (size_t i = 0; i < tally->in_range_count; i++) {
         const tally_chunk *chunk = &tally->in_range[i];
         if (!cb_frusta_have_node(&frusta, chunk->pos))
             continue;
-        if (!cb_pos_list_push(&tally->candidates, chunk->pos))
-            return false;
+        cb_pos_list_add(&tally->candidates, chunk->pos);
         if (add_mark(chunk->unit, CANDIDATE_UNITS)) {
             tally->candidate_units++;
             tally->culled += !(*chunk->unit & DRAWN_UNITS);
         }
     }
-    return true;
 }
 
-static bool count_casters(cb_tally *tally, const cb_step *step)
+static void count_casters(cb_tally *tally, const cb_step *step)
 {
     const cb_camera *camera = &step->camera;
     size_t units;
-    if (!list_kept(tally, camera, step->casters, CASTER_UNITS, &tally->casters, &units))
-        return false;
+    list_kept(tally, camera, step->casters, CASTER_UNITS, &tally->casters, &units);
     cb_sun sun = {.from_depth = -INFINITY, .to_depth = INFINITY};
     memcpy(sun.toward, step->sun, sizeof sun.toward);
     cb_normalise(sun.toward); /* as the library does, so that a chunk that just touches agrees */
@@ -199,7 +180,6 @@ static bool count_casters(cb_tally *tally, const cb_step *step)
     for (size_t i = 0; i < tally->in_range_count; i++)
         if (cb_frusta_have_node(&swept, tally->in_range[i].pos))
             tally->shadow.candidates += add_mark(tally->in_range[i].unit, SWEPT_UNITS);
-    return true;
 }
 
 static void count_under_floors(cb_tally *tally, const cb_step *step)
@@ -234,11 +214,10 @@ static void count_quads(cb_tally *tally)
     tally->culled_quads += tally->candidates_under_floors;
 }
 
-static bool hash_drawn(cb_tally *tally)
+static void hash_drawn(cb_tally *tally)
 {
     const size_t size = tally->drawn.count * 3 * sizeof(int32_t);
-    if (!CB_RESERVE(tally->bytes, tally->byte_capacity, size + 1))
-        return false;
+    CB_GROW(tally->bytes, tally->byte_capacity, size + 1);
     uint8_t *out = tally->bytes;
     for (size_t i = 0; i < tally->drawn.count; i++) {
         const cb_chunk_pos pos = tally->drawn.items[i];
@@ -248,21 +227,19 @@ static bool hash_drawn(cb_tally *tally)
                 *out++ = (uint8_t)(coordinates[axis] >> shift);
     }
     tally->visible_hash = XXH3_64bits(tally->bytes, size);
-    return true;
 }
 
-bool cb_tally_take(cb_tally *tally, const cb_step *step, cb_error *error)
+void cb_tally_take(cb_tally *tally, const cb_step *step)
 {
     tally->steps++;
-    if (!follow_world(tally, step) ||
-        !list_kept(tally, &step->camera, step->result, DRAWN_UNITS, &tally->drawn,
-                   &tally->drawn_units) ||
-        !list_candidates(tally, &step->camera) || (step->sun && !count_casters(tally, step)) ||
-        !hash_drawn(tally))
-        return cb_fail_memory(error);
+    follow_world(tally, step);
+    list_kept(tally, &step->camera, step->result, DRAWN_UNITS, &tally->drawn, &tally->drawn_units);
+    list_candidates(tally, &step->camera);
+    if (step->sun)
+        count_casters(tally, step);
+    hash_drawn(tally);
     count_under_floors(tally, step);
     count_quads(tally);
-    return true;
 }
 
 /* Marks the units of chunks that a ray caster found, and lists those that are not in `kept`, each
@@ -283,35 +260,28 @@ static size_t find_missing(cb_tally *tally, const cb_pos_list *found, mark_set s
     return units;
 }
 
-bool cb_tally_take_truth(cb_tally *tally, const cb_pos_list *seen, cb_error *error)
+void cb_tally_take_truth(cb_tally *tally, const cb_pos_list *seen)
 {
-    if (!CB_RESERVE(tally->false_culls, tally->false_cull_capacity, seen->count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(tally->false_culls, tally->false_cull_capacity, seen->count + 1);
     tally->visible_units = find_missing(tally, seen, VISIBLE_UNITS, DRAWN_UNITS, tally->false_culls,
                                         &tally->false_cull_count);
     count_quads(tally);
-    return true;
 }
 
-bool cb_tally_take_needed(cb_tally *tally, const cb_pos_list *needed, cb_error *error)
+void cb_tally_take_needed(cb_tally *tally, const cb_pos_list *needed)
 {
-    if (!CB_RESERVE(tally->false_casters, tally->false_caster_capacity, needed->count + 1))
-        return cb_fail_memory(error);
+    CB_GROW(tally->false_casters, tally->false_caster_capacity, needed->count + 1);
     size_t lost;
     tally->shadow.needed =
         find_missing(tally, needed, NEEDED_UNITS, CASTER_UNITS, tally->false_casters, &lost);
     tally->shadow.lost = lost;
-    return true;
 }
 
 void cb_tally_free(cb_tally *tally)
 {
     cb_pos_list_free(&tally->drawn);
     cb_pos_list_free(&tally->candidates);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&tally->regions, &cursor));)
-        free(entry->value);
-    cb_map_free(&tally->regions);
+    cb_map_free_all(&tally->regions);
     free(tally->quads);
     free(tally->false_culls);
     cb_pos_list_free(&tally->casters);

@@ -46,11 +46,11 @@ typedef struct cb_tally {
 } cb_tally;
 
 /* Give it every step of a pass in turn. */
-bool cb_tally_take(cb_tally *tally, const cb_step *step, cb_error *error);
+void cb_tally_take(cb_tally *tally, const cb_step *step);
 /* Optional, once after each step: scores it against the chunks that are truly visible. */
-bool cb_tally_take_truth(cb_tally *tally, const cb_pos_list *seen, cb_error *error);
+void cb_tally_take_truth(cb_tally *tally, const cb_pos_list *seen);
 /* The same for its casters, against those that are needed. */
-bool cb_tally_take_needed(cb_tally *tally, const cb_pos_list *needed, cb_error *error);
+void cb_tally_take_needed(cb_tally *tally, const cb_pos_list *needed);
 void cb_tally_free(cb_tally *tally);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the program says when it crashes, or when foreign code ends it or hangs. */
+/* What the program says when it crashes or runs out of memory, or foreign code ends it or hangs. */
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -7,6 +7,7 @@
 
 #include "base/words.h"
 #include "tool/system/machine.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 #include "tool/system/program.h"
 
@@ -78,6 +79,17 @@ bool cb_crash_report_exit(void)
     const char *name = blamed;
     report(name ? name : "a plug-in or a library", " called exit", "");
     return true;
+}
+
+void cb_out_of_memory(void)
+{
+    /* Threads often run out together. The first reports it, and the others wait here for the end.
+     */
+    static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&first);
+    ending = true;
+    report("out of memory", "", "");
+    _Exit(1);
 }
 
 /* ---- Foreign code that never returns ---- */

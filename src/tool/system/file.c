@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "tool/system/magic.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 
 static bool same_id(cb_file_id a, cb_file_id b)
@@ -59,9 +60,10 @@ void cb_file_protect(const char *path)
 {
     cb_file_status status;
     if (cb_file_stat(path, &status) && status.kind == CB_FILE_ORDINARY &&
-        find_input(status.id) == inputs.count &&
-        CB_RESERVE(inputs.ids, inputs.capacity, inputs.count + 1))
+        find_input(status.id) == inputs.count) {
+        CB_GROW(inputs.ids, inputs.capacity, inputs.count + 1);
         inputs.ids[inputs.count++] = status.id;
+    }
 }
 
 void cb_file_unprotect(const char *path)

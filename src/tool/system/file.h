@@ -64,39 +64,29 @@ bool cb_file_same(const char *a, const char *b);
 FILE *cb_file_open(const char *path);
 /* From the start, however far. */
 bool cb_file_seek(FILE *file, uint64_t offset);
-/* Makes a file that must not exist yet, for this user alone. Results go through cb_outputs. */
+/* Makes a file that must not exist yet, for this user alone. Results use cb_output_open. */
 FILE *cb_file_create(const char *path);
 bool cb_file_remove(const char *path);
 
 /* ---- Outputs ----
  *
- *     cb_outputs outputs = {0};
- *     FILE *csv = cb_outputs_open(&outputs, "frames.csv", error);
- *     bool ok = csv && work_and_print(csv) && cb_outputs_commit(&outputs, error);
- *     cb_outputs_discard(&outputs);
- *
- * Open outputs after reading the inputs and before the long work, so that a bad name fails early.
- * Nothing reaches a target before the commit, which also notices every failed write. A signal that
- * ends the process removes the temporary files. */
+ * A command's outputs appear together or not at all. Open them after reading the inputs and before
+ * the long work, so that a bad name fails early. Nothing reaches a target before the commit, which
+ * also notices every failed write. The program discards as it ends what was not committed, and a
+ * signal that ends it removes the temporary files. For the main thread. */
 
-typedef struct cb_output cb_output;
-
-/* Outputs that appear together or not at all. All zeroes is an empty set. */
-typedef struct cb_outputs {
-    cb_output *first;
-    bool has_stdout; /* one of them is standard output, which should carry nothing else */
-} cb_outputs;
-
-/* "-" is standard output. Devices and pipes are written in place and never replaced, and links are
- * followed. The stream is the set's. NULL on failure: a protected file, or a target named twice,
- * is CB_ERR_USAGE. */
-FILE *cb_outputs_open(cb_outputs *outputs, const char *path, cb_error *error);
-/* Optional, for sets of very many files: ends the writing of one and frees its descriptor. */
-bool cb_outputs_finish(cb_outputs *outputs, FILE *stream, cb_error *error);
-/* Empties the set, whether or not it succeeds. Fails first if standard output cannot be written. */
-bool cb_outputs_commit(cb_outputs *outputs, cb_error *error);
-/* Empties the set and leaves the targets as they were. */
-void cb_outputs_discard(cb_outputs *outputs);
+/* A NULL path is an output that was not asked for, and gives a NULL stream. "-" is standard output.
+ * Devices and pipes are written in place and never replaced, and links are followed. Do not close
+ * the stream. A protected file, or a target named twice, is CB_ERR_USAGE. */
+bool cb_output_open(const char *path, FILE **stream, cb_error *error);
+/* Optional, for very many files: ends the writing of one and frees its descriptor. */
+bool cb_output_finish(FILE *stream, cb_error *error);
+/* Whether one of them is standard output, which should then carry nothing else. */
+bool cb_outputs_have_stdout(void);
+/* Closes them all, whether or not it succeeds. Fails first if standard output cannot be written. */
+bool cb_outputs_commit(cb_error *error);
+/* Closes them all, and leaves the targets as they were. */
+void cb_outputs_discard(void);
 
 /* Whether everything printed to stdout so far has arrived. */
 bool cb_stdout_flush(cb_error *error);

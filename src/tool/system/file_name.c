@@ -6,6 +6,7 @@
 
 #include "base/words.h"
 #include "tool/system/file.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 
 static bool is_separator(char c)
@@ -39,7 +40,8 @@ static char *join(const char *folder, size_t length, const char *name)
         length = 0;
     const char *slash = length > 0 && !is_separator(folder[length - 1]) ? "/" : "";
     char *path;
-    return asprintf(&path, "%.*s%s%s", (int)length, folder, slash, name) < 0 ? NULL : path;
+    cb_need(asprintf(&path, "%.*s%s%s", (int)length, folder, slash, name) >= 0);
+    return path;
 }
 
 char *cb_path_join(const char *folder, const char *name)
@@ -56,8 +58,8 @@ char *cb_path_folder(const char *file)
 {
     const size_t length = (size_t)(cb_path_name(file) - file);
     if (length == 0)
-        return strdup(".");
-    return strndup(file, length > cb_path_root_length(file) ? length - 1 : length);
+        return cb_new_copy(".");
+    return cb_need_block(strndup(file, length - (length > cb_path_root_length(file))));
 }
 
 char *cb_path_absolute(const char *path)
@@ -90,7 +92,7 @@ static char *relative_by_text(char *file, char *folder)
 {
     const size_t root = file ? cb_path_root_length(file) : 0;
     if (!file || !folder || !cb_native_same_name(file, folder, root)) {
-        char *name = file && folder ? strdup(file) : NULL;
+        char *name = file && folder ? cb_new_copy(file) : NULL;
         free(file);
         free(folder);
         return name;
@@ -102,18 +104,16 @@ static char *relative_by_text(char *file, char *folder)
         up += part + (up[part] == '/');
         down += part + (down[part] == '/');
     }
-    char *name = malloc(3 * strlen(up) + strlen(down) + sizeof ".");
-    if (name) {
-        char *end = name;
-        for (; *up; up += strspn(up, "/")) {
-            end = stpcpy(end, "../");
-            up += strcspn(up, "/");
-        }
-        if (*down || end == name)
-            stpcpy(end, *down ? down : ".");
-        else
-            end[-1] = '\0';
+    char *name = cb_new_unset(3 * strlen(up) + strlen(down) + sizeof ".");
+    char *end = name;
+    for (; *up; up += strspn(up, "/")) {
+        end = stpcpy(end, "../");
+        up += strcspn(up, "/");
     }
+    if (*down || end == name)
+        stpcpy(end, *down ? down : ".");
+    else
+        end[-1] = '\0';
     free(file);
     free(folder);
     return name;

@@ -17,7 +17,7 @@ const char *cb_path_name(const char *path);
 /* Whether the name ends in a suffix such as ".json", in any letter case. */
 bool cb_path_has_suffix(const char *path, const char *suffix);
 
-/* The rest return strings to free, or NULL with errno set. */
+/* The rest return strings to free. The last three may fail, and give NULL with errno set. */
 
 /* An absolute `name` stands alone. */
 char *cb_path_join(const char *folder, const char *name);

@@ -4,28 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 
-bool cb_listing_add(cb_listing *listing, const char *name)
+void cb_listing_add(cb_listing *listing, const char *name)
 {
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
-        return true;
-    char *copy =
-        CB_RESERVE(listing->names, listing->capacity, listing->count + 1) ? strdup(name) : NULL;
-    if (!copy) {
-        errno = ENOMEM;
-        return false;
-    }
-    listing->names[listing->count++] = copy;
-    return true;
+        return;
+    CB_GROW(listing->names, listing->capacity, listing->count + 1);
+    listing->names[listing->count++] = cb_new_copy(name);
 }
 
-static int compare_names(const void *a, const void *b)
+static int compare_texts(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void cb_sort_texts(const char **texts, size_t count)
+{
+    if (count > 1)
+        qsort((void *)texts, count, sizeof *texts, compare_texts);
 }
 
 bool cb_folder_list(const char *folder, cb_listing *listing)
@@ -37,8 +37,7 @@ bool cb_folder_list(const char *folder, cb_listing *listing)
         errno = cause;
         return false;
     }
-    if (listing->count > 1)
-        qsort((void *)listing->names, listing->count, sizeof *listing->names, compare_names);
+    cb_sort_texts((const char **)listing->names, listing->count);
     return true;
 }
 
@@ -52,9 +51,7 @@ void cb_listing_free(cb_listing *listing)
 
 bool cb_folder_make(const char *folder)
 {
-    char *path = strdup(folder);
-    if (!path)
-        return false;
+    char *path = cb_new_copy(folder);
     /* A parent that cannot be made shows in the failure of the last step. */
     for (char *at = path + cb_path_root_length(path); (at = strpbrk(at, cb_path_separators));) {
         *at = '\0';
@@ -75,8 +72,7 @@ bool cb_folder_remove(const char *folder)
         return false;
     for (size_t i = 0; i < listing.count; i++) {
         char *path = cb_path_join(folder, listing.names[i]);
-        if (path)
-            (void)cb_folder_remove(path);
+        (void)cb_folder_remove(path);
         free(path);
     }
     cb_listing_free(&listing);

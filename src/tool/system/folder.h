@@ -15,6 +15,8 @@ typedef struct cb_listing {
  * and errno is ENOENT or ENOTDIR if there is no such folder. */
 bool cb_folder_list(const char *folder, cb_listing *listing);
 void cb_listing_free(cb_listing *listing);
+/* Into that order. */
+void cb_sort_texts(const char **texts, size_t count);
 
 /* Makes a folder and those that lead to it, for this user alone. True if it is there already. */
 bool cb_folder_make(const char *folder);

@@ -1,6 +1,5 @@
 tool_sources += files(
-  'crash.c', 'file.c', 'file_name.c', 'folder.c', 'magic.c', 'output.c', 'libc.c',
-
+  'crash.c', 'file.c', 'file_name.c', 'folder.c', 'libc.c', 'magic.c', 'output.c', 'progress.c',
 )
 
 is_windows = host_machine.system() == 'windows'

@@ -60,7 +60,7 @@ void cb_native_say(const char *text);
 /* ---- From the shared files ---- */
 
 /* Copies the name, unless it is "." or "..". */
-bool cb_listing_add(struct cb_listing *listing, const char *name);
+void cb_listing_add(struct cb_listing *listing, const char *name);
 
 /* These three are for a dying process, and are safe in a signal handler. */
 

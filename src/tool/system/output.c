@@ -9,44 +9,39 @@
 #include "base/error.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 
 enum { NAME_TRIES = 100 };
 
-struct cb_output {
-    cb_output *next;
+typedef struct cb_output {
+    struct cb_output *_Atomic next;
     char *name; /* for messages */
     FILE *stream;
     bool in_place;
-    FILE *standard;  /* stdout or stderr, if that is the target */
-    char *target;    /* with links followed */
-    char *temporary; /* NULL when there is none on disk */
-    char *backup;    /* a second link to the old target, during a commit */
-    bool created;    /* the commit has put a file where there was none */
-    cb_output *_Atomic next_pending;
-};
+    FILE *standard;          /* stdout or stderr, if that is the target */
+    char *target;            /* with links followed */
+    char *_Atomic temporary; /* NULL when there is none on disk */
+    char *backup;            /* a second link to the old target, during a commit */
+    bool created;            /* the commit has put a file where there was none */
+} cb_output;
 
-/* ---- Temporary files ---- */
-
-/* Every output with a temporary file, whatever its set. */
-static cb_output *_Atomic pending;
+/* A signal handler walks this list, so interruptions are held while anything leaves it. */
+static cb_output *_Atomic outputs;
 
 void cb_outputs_abandon(void)
 {
-    for (const cb_output *output = pending; output; output = output->next_pending)
-        cb_file_remove(output->temporary);
+    for (const cb_output *output = outputs; output; output = output->next)
+        if (output->temporary)
+            cb_file_remove(output->temporary);
 }
 
-/* Interruptions must be held. */
-static void forget_temporary(cb_output *output)
+bool cb_outputs_have_stdout(void)
 {
-    cb_output *_Atomic *link = &pending;
-    while (*link && *link != output)
-        link = &(*link)->next_pending;
-    if (*link)
-        *link = output->next_pending;
-    free(output->temporary);
-    output->temporary = NULL;
+    bool have = false;
+    for (const cb_output *output = outputs; output; output = output->next)
+        have |= output->standard == stdout;
+    return have;
 }
 
 /* ---- Opening ---- */
@@ -79,11 +74,9 @@ static bool open_beside(cb_output *output, cb_error *error)
     cb_native_hold_interruptions();
     for (int i = 0; i < NAME_TRIES; i++) {
         char *name = hidden_name_beside(output->target);
-        output->stream = name ? cb_native_create_for(name, output->target) : NULL;
+        output->stream = cb_native_create_for(name, output->target);
         if (output->stream) {
             output->temporary = name;
-            output->next_pending = pending;
-            pending = output;
             break;
         }
         free(name);
@@ -114,14 +107,14 @@ static bool locate(cb_output *output, const char *path, cb_error *error)
     } else if (errno != ENOENT) {
         return fail_write(path, error);
     }
-    output->target = output->in_place ? strdup(path) : cb_native_target(path);
+    output->target = output->in_place ? cb_new_copy(path) : cb_native_target(path);
     return output->target ? true : fail_write(path, error);
 }
 
-static bool check_unique(const cb_outputs *outputs, const cb_output *output, cb_error *error)
+static bool check_unique(const cb_output *output, cb_error *error)
 {
-    for (const cb_output *other = outputs->first; other != output; other = other->next) {
-        const bool same = output->in_place ? output->standard == stdout && outputs->has_stdout
+    for (const cb_output *other = outputs; other != output; other = other->next) {
+        const bool same = output->in_place ? output->standard == stdout && other->standard == stdout
                                            : cb_native_same_target(output->target, other->target);
         if (same)
             return cb_fail(error, CB_ERR_USAGE, "%s: two outputs cannot both go there",
@@ -130,59 +123,55 @@ static bool check_unique(const cb_outputs *outputs, const cb_output *output, cb_
     return true;
 }
 
-static bool open_output(cb_outputs *outputs, cb_output *output, const char *path, cb_error *error)
+static bool open_output(cb_output *output, const char *path, cb_error *error)
 {
     const bool dash = strcmp(path, "-") == 0;
-    output->name = strdup(dash ? "standard output" : path);
-    if (!output->name)
-        return cb_fail_memory(error);
-    if (!locate(output, path, error) || !check_unique(outputs, output, error))
+    output->name = cb_new_copy(dash ? "standard output" : path);
+    if (!locate(output, path, error) || !check_unique(output, error))
         return false;
     if (!output->in_place)
         return open_beside(output, error);
     /* A closed standard output would lend its number to the next file opened. */
     if (output->standard && !cb_native_is_open(output->standard))
         return fail_write(output->name, error);
-    outputs->has_stdout |= output->standard == stdout;
     output->stream = cb_native_scratch();
     return output->stream ? true : fail_write("a temporary file", error);
 }
 
-static void destroy(cb_output *output)
+/* Takes it out of the list. */
+static void destroy(cb_output *_Atomic *link)
 {
+    cb_output *output = *link;
     if (output->stream)
         fclose(output->stream);
-    if (output->temporary) {
-        cb_native_hold_interruptions();
+    cb_native_hold_interruptions();
+    if (output->temporary)
         cb_file_remove(output->temporary);
-        forget_temporary(output);
-        cb_native_release_interruptions();
-    }
+    *link = output->next;
+    cb_native_release_interruptions();
+    free(output->temporary);
     free(output->name);
     free(output->target);
     free(output);
 }
 
-FILE *cb_outputs_open(cb_outputs *outputs, const char *path, cb_error *error)
+bool cb_output_open(const char *path, FILE **stream, cb_error *error)
 {
-    if (!path[0]) {
-        cb_error_set(error, CB_ERR_USAGE, "an output's file name is empty");
-        return NULL;
-    }
+    *stream = NULL;
+    if (!path)
+        return true;
+    if (!path[0])
+        return cb_fail(error, CB_ERR_USAGE, "an output's file name is empty");
     cb_native_watch_interruptions();
-    cb_output **last = &outputs->first;
+    cb_output *_Atomic *last = &outputs;
     while (*last)
         last = &(*last)->next;
-    *last = calloc(1, sizeof **last);
-    if (!*last) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
-    if (open_output(outputs, *last, path, error))
-        return (*last)->stream;
-    destroy(*last);
-    *last = NULL;
-    return NULL;
+    *last = cb_new(1, sizeof(cb_output));
+    if (open_output(*last, path, error))
+        *stream = (*last)->stream;
+    else
+        destroy(last);
+    return *stream != NULL;
 }
 
 /* ---- Committing ---- */
@@ -211,9 +200,9 @@ static bool finish(cb_output *output, cb_error *error)
     return fclose(stream) == 0 ? true : fail_write(output->name, error);
 }
 
-bool cb_outputs_finish(cb_outputs *outputs, FILE *stream, cb_error *error)
+bool cb_output_finish(FILE *stream, cb_error *error)
 {
-    for (cb_output *output = outputs->first; output; output = output->next)
+    for (cb_output *output = outputs; output; output = output->next)
         if (output->stream == stream)
             return finish(output, error);
     return true;
@@ -253,17 +242,17 @@ static bool replace_target(cb_output *output, cb_error *error)
     if (!cb_native_rename(output->temporary, output->target))
         return fail_write(output->name, error);
     output->created = !existed;
-    forget_temporary(output);
+    free(atomic_exchange(&output->temporary, NULL));
     return true;
 }
 
-static bool replace_targets(cb_outputs *outputs, cb_error *error)
+static bool replace_targets(cb_error *error)
 {
     bool ok = true;
     cb_native_hold_interruptions();
-    for (cb_output *output = outputs->first; ok && output; output = output->next)
+    for (cb_output *output = outputs; ok && output; output = output->next)
         ok = output->in_place || replace_target(output, error);
-    for (cb_output *output = outputs->first; output; output = output->next) {
+    for (cb_output *output = outputs; output; output = output->next) {
         if (!ok && output->created)
             cb_file_remove(output->target);
         if (!output->backup)
@@ -279,28 +268,25 @@ static bool replace_targets(cb_outputs *outputs, cb_error *error)
     return ok;
 }
 
-bool cb_outputs_commit(cb_outputs *outputs, cb_error *error)
+bool cb_outputs_commit(cb_error *error)
 {
     bool ok = cb_stdout_flush(error);
     /* An input may have been read since the output was opened. */
-    for (cb_output *output = outputs->first; ok && output; output = output->next)
+    for (cb_output *output = outputs; ok && output; output = output->next)
         ok = finish(output, error) &&
              (output->in_place || check_not_input(output->target, output->name, error));
     /* What cannot be taken back goes first, so that its failure leaves the files as they were. */
-    for (cb_output *output = outputs->first; ok && output; output = output->next)
+    for (cb_output *output = outputs; ok && output; output = output->next)
         ok = !output->in_place || send_in_place(output, error);
-    ok = ok && replace_targets(outputs, error);
-    cb_outputs_discard(outputs);
+    ok = ok && replace_targets(error);
+    cb_outputs_discard();
     return ok;
 }
 
-void cb_outputs_discard(cb_outputs *outputs)
+void cb_outputs_discard(void)
 {
-    while (outputs->first) {
-        cb_output *output = outputs->first;
-        outputs->first = output->next;
-        destroy(output);
-    }
+    while (outputs)
+        destroy(&outputs);
 }
 
 bool cb_stdout_flush(cb_error *error)

@@ -18,13 +18,13 @@
 /* The first call in main(). Afterwards the arguments are UTF-8 on Windows, the standard streams are
  * binary, a write to a closed pipe is an error rather than a signal, and a crash is reported. */
 void cb_program_start(int *argc, char ***argv);
-/* The last: `return cb_program_end(code)`. An exit() before it is an error, whatever its code. */
+/* The last: `exit(cb_program_end(code))`. An exit before it is an error, whatever its code. */
 int cb_program_end(int code);
 
 /* The absolute name of the running program, or else the name by which it was started. */
 const char *cb_program_file(void);
 /* The files of the libraries that it has loaded, but for those in the system's own folders. */
-bool cb_program_list_libraries(cb_listing *libraries);
+void cb_program_list_libraries(cb_listing *libraries);
 
 /* Names the foreign code that is running, such as "culler plugin:file=a.so", or NULL for none. A
  * crash on any thread, or a call of exit(), then prints "cullbench: error: NAME crashed: CAUSE" or
@@ -48,7 +48,12 @@ bool cb_stream_takes_escapes(FILE *stream);
 /* In characters, or 0 if it is not a terminal. */
 int cb_terminal_width(FILE *stream);
 
-/* `word` as one argument for this system's shell, to free. NULL when out of memory. */
+/* One line on standard error, rewritten in place a few times a second, and only on a terminal.
+ * Clear it before printing anything else. For the main thread, outside timed spans. */
+void cb_progress(const char *task, size_t done, size_t total);
+void cb_progress_clear(void);
+
+/* `word` as one argument for this system's shell, to free. */
 char *cb_shell_quote(const char *word);
 
 /* ---- Plug-ins ---- */

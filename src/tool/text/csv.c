@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/system/memory.h"
 #include "tool/text/csv_number.h"
 #include "tool/text/text.h"
 
@@ -48,26 +49,23 @@ struct cb_csv {
 
 /* ---- Cells ---- */
 
-static bool append(csv_row *row, const char *text, size_t length)
+static void append(csv_row *row, const char *text, size_t length)
 {
-    if (!CB_RESERVE(row->bytes, row->capacity, row->size + length + 1))
-        return false;
+    CB_GROW(row->bytes, row->capacity, row->size + length + 1);
     memcpy(row->bytes + row->size, text, length);
     row->size += length;
     row->bytes[row->size] = '\0';
-    return true;
 }
 
 /* From the opening quote to just past the closing one. */
-static bool read_quoted(csv_row *row, const char **text)
+static void read_quoted(csv_row *row, const char **text)
 {
     const char *at = *text + 1;
     for (;;) {
         const size_t length = strcspn(at, "\"\n");
         const char stop = at[length];
         const bool doubled = stop == '"' && at[length + 1] == '"';
-        if (!append(row, at, length + (doubled || stop == '\n')))
-            return false;
+        append(row, at, length + (doubled || stop == '\n'));
         row->lines += stop == '\n';
         at += length + (stop != '\0') + doubled;
         if (stop == '\0')
@@ -76,29 +74,27 @@ static bool read_quoted(csv_row *row, const char **text)
             break;
     }
     *text = at;
-    return true;
 }
 
-static bool read_cell(csv_row *row, const char **text, char separator)
+static void read_cell(csv_row *row, const char **text, char separator)
 {
     const size_t start = row->size;
     const char stops[] = {'\n', separator, separator == ' ' ? '\t' : '\0', '\0'};
     const char *at = *text + strspn(*text, " ");
     /* ="12" is how some programs keep a spreadsheet from converting a value. */
     at += at[0] == '=' && at[1] == '"';
-    if (*at == '"' && !read_quoted(row, &at))
-        return false;
+    if (*at == '"')
+        read_quoted(row, &at);
     const size_t length = strcspn(at, stops);
-    if (!append(row, at, length) || !CB_RESERVE(row->starts, row->start_capacity, row->count + 1))
-        return false;
+    append(row, at, length);
+    CB_GROW(row->starts, row->start_capacity, row->count + 1);
     row->starts[row->count++] = (size_t)(cb_text_trim(row->bytes + start) - row->bytes);
     row->size++;
     *text = at + length;
-    return true;
 }
 
-/* A separator of ' ' stands for any run of spaces and tabs. False when out of memory. */
-static bool split_row(csv_row *row, const char *text, char separator)
+/* A separator of ' ' stands for any run of spaces and tabs. */
+static void split_row(csv_row *row, const char *text, char separator)
 {
     row->size = row->count = 0;
     row->lines = 1;
@@ -110,14 +106,13 @@ static bool split_row(csv_row *row, const char *text, char separator)
         if (row->count == CB_MAX_CSV_COLUMNS) {
             row->too_wide = true;
             text += strcspn(text, "\n");
-        } else if (!read_cell(row, &text, separator)) {
-            return false;
+        } else {
+            read_cell(row, &text, separator);
         }
         if (*text == '\0' || *text == '\n')
             break;
     }
     row->next = text + (*text == '\n');
-    return true;
 }
 
 static const char *cell_at(const csv_row *row, size_t index)
@@ -252,7 +247,7 @@ static bool has_number(const cb_csv *csv, const csv_row *row)
 
 /* The header is the row, before the data, that names the most columns. It may be written as a
  * comment, as NumPy does, but a title or comment that merely mentions them loses to a real one. */
-static bool find_header(cb_csv *csv, const char *text, cb_error *error)
+static void find_header(cb_csv *csv, const char *text)
 {
     const char *best = NULL;
     size_t best_score = 0;
@@ -262,8 +257,7 @@ static bool find_header(cb_csv *csv, const char *text, cb_error *error)
         for (const char *separator = ",;\t| "; *separator; separator++) {
             /* A heading of "#" alone is a column of row numbers. */
             const char *start = *separator != ' ' && text[mark] == *separator ? text : text + mark;
-            if (!split_row(&csv->header, start, *separator))
-                return cb_fail_memory(error);
+            split_row(&csv->header, start, *separator);
             if (csv->header.too_wide && !csv->wide_line)
                 csv->wide_line = line;
             const size_t bound =
@@ -281,12 +275,10 @@ static bool find_header(cb_csv *csv, const char *text, cb_error *error)
         text = next_line(text);
     }
     csv->search_ended = *text && !in_data;
-    if (!split_row(&csv->header, best ? best : "", csv->separator))
-        return cb_fail_memory(error);
+    split_row(&csv->header, best ? best : "", csv->separator);
     bind_columns(csv);
     csv->next = csv->header.next;
     csv->next_line = csv->header_line + csv->header.lines;
-    return true;
 }
 
 static bool check_header(const cb_csv *csv, cb_error *error)
@@ -397,8 +389,7 @@ bool cb_csv_next(cb_csv *csv, bool *found, cb_error *error)
             csv->next_line++;
             continue;
         }
-        if (!split_row(&csv->row, csv->next, csv->separator))
-            return cb_fail_memory(error);
+        split_row(&csv->row, csv->next, csv->separator);
         if (csv->row.too_wide)
             return cb_fail(error, CB_ERR_LIMIT, "line %zu: the row is past the limit of %d columns",
                            csv->line, CB_MAX_CSV_COLUMNS);
@@ -449,15 +440,13 @@ static void survey_numbers(cb_csv *csv)
 
 cb_csv *cb_csv_open(const char *text, const cb_csv_column *columns, size_t count, cb_error *error)
 {
-    cb_csv *csv = malloc(sizeof *csv);
-    if (csv)
-        *csv = (cb_csv){.columns = columns,
-                        .bindings = calloc(count + 1, sizeof(binding)),
-                        .column_count = count,
-                        .separator = ','};
-    const bool allocated = (csv && csv->bindings) || cb_fail_memory(error);
-    if (!allocated || !find_header(csv, text, error) ||
-        !(check_header(csv, error) || blame_limit(csv, error))) {
+    cb_csv *csv = cb_new_unset(sizeof *csv);
+    *csv = (cb_csv){.columns = columns,
+                    .bindings = cb_new(count + 1, sizeof(binding)),
+                    .column_count = count,
+                    .separator = ','};
+    find_header(csv, text);
+    if (!(check_header(csv, error) || blame_limit(csv, error))) {
         cb_csv_close(csv);
         return NULL;
     }

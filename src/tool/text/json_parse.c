@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "tool/system/memory.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 
@@ -109,8 +109,7 @@ static bool check_duplicates(walker *walk, const cJSON *object, cb_error *error)
 {
     size_t count = 0;
     for (const cJSON *member = object->child; member; member = member->next) {
-        if (!CB_RESERVE(walk->members, walk->member_capacity, count + 1))
-            return cb_fail_memory(error);
+        CB_GROW(walk->members, walk->member_capacity, count + 1);
         walk->members[count++] = member;
     }
     if (count > 1)

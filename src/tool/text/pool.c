@@ -5,43 +5,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "tool/system/memory.h"
 
 void *cb_pool_adopt(cb_pool *pool, void *block)
 {
-    if (!block || !CB_RESERVE(pool->blocks, pool->capacity, pool->count + 1)) {
-        free(block);
-        pool->failed = true;
-        return NULL;
-    }
-    pool->blocks[pool->count++] = block;
-    return block;
+    CB_GROW(pool->blocks, pool->capacity, pool->count + 1);
+    return pool->blocks[pool->count++] = block;
 }
 
 void *cb_pool_array(cb_pool *pool, size_t count, size_t item_size)
 {
-    return cb_pool_adopt(pool, calloc(CB_MAX(count, 1), item_size));
+    return cb_pool_adopt(pool, cb_new(count, item_size));
 }
 
 char *cb_pool_copy(cb_pool *pool, const char *text)
 {
-    return text ? cb_pool_adopt(pool, strdup(text)) : NULL;
+    return text ? cb_pool_adopt(pool, cb_new_copy(text)) : NULL;
+}
+
+const char *cb_pool_format_of(cb_pool *pool, const char *format, va_list args)
+{
+    char *text;
+    cb_need(vasprintf(&text, format, args) >= 0);
+    return cb_pool_adopt(pool, text);
 }
 
 const char *cb_pool_format(cb_pool *pool, const char *format, ...)
 {
-    char *text;
     va_list args;
     va_start(args, format);
-    const int length = vasprintf(&text, format, args);
+    const char *text = cb_pool_format_of(pool, format, args);
     va_end(args);
-    const char *kept = cb_pool_adopt(pool, length < 0 ? NULL : text);
-    return kept ? kept : "";
-}
-
-bool cb_pool_check(const cb_pool *pool, cb_error *error)
-{
-    return !pool->failed || cb_fail_memory(error);
+    return text;
 }
 
 void cb_pool_free(cb_pool *pool)
@@ -67,8 +62,6 @@ void cb_names_add(cb_names *names, const char *name, cb_pool *pool)
     if (names->count == names->capacity) {
         const char **items =
             (const char **)cb_pool_array(pool, 2 * names->count + 8, sizeof *items);
-        if (!items)
-            return;
         for (size_t i = 0; i < names->count; i++)
             items[i] = names->items[i];
         *names = (cb_names){items, names->count, 2 * names->count + 8};

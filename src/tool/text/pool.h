@@ -2,24 +2,23 @@
 #ifndef CB_TEXT_POOL_H
 #define CB_TEXT_POOL_H
 
+#include <stdarg.h>
+
 #include "base/error.h"
 
 typedef struct cb_pool {
     void **blocks;
     size_t count, capacity;
-    bool failed; /* memory ran out at some point, so a caller may check once, at the end */
 } cb_pool;
 
-/* Each returns NULL when out of memory. The first takes over a block from malloc, or its NULL. */
+/* Takes over a block from malloc, or NULL. */
 void *cb_pool_adopt(cb_pool *pool, void *block);
 void *cb_pool_array(cb_pool *pool, size_t count, size_t item_size); /* zeroed */
-/* Also NULL for NULL. */
+/* NULL for NULL. */
 char *cb_pool_copy(cb_pool *pool, const char *text);
-/* Gives "" when out of memory, so that results can be chained. */
 const char *cb_pool_format(cb_pool *pool, const char *format, ...) CB_PRINTF(2, 3);
+const char *cb_pool_format_of(cb_pool *pool, const char *format, va_list args) CB_PRINTF(2, 0);
 
-/* An out-of-memory error if any call failed. */
-bool cb_pool_check(const cb_pool *pool, cb_error *error);
 void cb_pool_free(cb_pool *pool);
 
 /* Distinct strings, in the order in which they were added. All zeroes is empty. */

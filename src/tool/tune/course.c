@@ -7,6 +7,7 @@
 #include "tool/replay/percentile.h"
 #include "tool/results/measurement.h"
 #include "tool/results/ranking.h"
+#include "tool/system/memory.h"
 
 #define SAMPLE_FRAMES 32 /* of a scene, at least; and fewer than twice as many */
 #define FIRST_FRAMES 4
@@ -40,16 +41,16 @@ static bool open_venue(venue *self, cb_error *error)
     self->settings.frames.step = 2 * half * cb_frame_step(self->whole);
     self->settings.truth = true;
     self->settings.cold = false;
-    return (self->truth = cb_frame_truth_create(&(cb_truth_options){.cache = true}, true, error)) &&
-           (self->yardstick = cb_measurement_open(&self->scene, settings, error)) &&
+    self->truth = cb_frame_truth_create(&(cb_truth_options){.cache = true}, true);
+    return (self->yardstick = cb_measurement_open(&self->scene, settings, error)) &&
            cb_measurement_settle_program(self->yardstick, error);
 }
 
 cb_course *cb_course_open(const cb_settings *settings, const cb_source *sources, size_t count,
                           cb_error *error)
 {
-    cb_course *self = calloc(1, sizeof *self + count * sizeof *self->venues);
-    bool ok = self || cb_fail_memory(error);
+    cb_course *self = cb_new(1, sizeof *self + count * sizeof *self->venues);
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         venue *own = &self->venues[self->count++];
         own->settings = *settings;
@@ -123,14 +124,13 @@ static bool measure(venue *self, cb_measurement *measurement, bool cold, cb_summ
         return false;
     for (int pass = 0; pass < PASSES; pass++) {
         if (!time_pass(self->yardstick, yardstick_ms, error) ||
-            !time_pass(measurement, own_ms, error) ||
-            !cb_measurement_end_pass(measurement, NAN, error))
+            !time_pass(measurement, own_ms, error))
             return false;
+        cb_measurement_end_pass(measurement, NAN);
         cb_measurement_drop_pass(self->yardstick);
     }
     cb_run run;
-    if (!cb_measurement_finish(measurement, &run, error))
-        return false;
+    cb_measurement_finish(measurement, &run);
     const double now_ms = tail_ms(yardstick_ms, run.frame_count);
     if (self->yardstick_ms == 0) {
         self->yardstick_ms = now_ms;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "base/words.h"
 #include "tool/plan/spec_text.h"
 
@@ -71,7 +70,7 @@ bool cb_knobs_of(const char *spec, cb_knobs *knobs, cb_pool *pool, cb_error *err
 {
     *knobs = (cb_knobs){spec, cb_pool_array(pool, CB_MAX_KNOBS, sizeof *knobs->items), 0};
     size_t index = 0;
-    for (cb_link_text link = {0}; knobs->items && cb_next_link(spec, &link); index++) {
+    for (cb_link_text link = {0}; cb_next_link(spec, &link); index++) {
         const cb_culler_table *table = cb_link_table(&link, pool, error);
         if (!table)
             return false;
@@ -91,7 +90,7 @@ bool cb_knobs_of(const char *spec, cb_knobs *knobs, cb_pool *pool, cb_error *err
             knobs->count += knob->count > 1;
         }
     }
-    return cb_pool_check(pool, error);
+    return true;
 }
 
 cb_knob_values cb_knobs_start(const cb_knobs *knobs)

@@ -4,6 +4,7 @@
  * (Glover's strategic oscillation). Trials are dear, so a move's last result stands as its
  * estimate, and only the move that looks best is measured again (Minoux's lazy greedy method). */
 #include "tool/tune/search.h"
+#include "tool/system/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,13 +46,8 @@ struct cb_search {
 
 cb_search *cb_search_create(const cb_knobs *knobs)
 {
-    cb_search *self = calloc(1, sizeof *self);
-    move *moves = calloc(knobs->count * CB_MAX_KNOB_VALUES + 1, sizeof *moves);
-    if (!self || !moves) {
-        free(self);
-        free(moves);
-        return NULL;
-    }
+    cb_search *self = cb_new(1, sizeof *self);
+    move *moves = cb_new(knobs->count * CB_MAX_KNOB_VALUES + 1, sizeof *moves);
     self->knobs = knobs;
     self->moves = moves;
     /* Choices come first, since they often decide whether a number matters. */

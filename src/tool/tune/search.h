@@ -25,7 +25,7 @@ typedef struct cb_tried {
 
 typedef struct cb_search cb_search;
 
-/* NULL when out of memory. The knobs must outlast it. */
+/* The knobs must outlast it. */
 cb_search *cb_search_create(const cb_knobs *knobs);
 void cb_search_destroy(cb_search *search);
 

@@ -7,6 +7,7 @@
 #include "tool/plan/run_names.h"
 #include "tool/replay/own_clock.h"
 #include "tool/results/ranking.h"
+#include "tool/system/program.h"
 #include "tool/tune/course.h"
 
 /* The search has this much of the time limit. Frames that are far apart time up to a fifth slower,
@@ -85,8 +86,7 @@ static void show_progress(tuner *self)
     const char *task = cb_pool_format(&self->pool, "%zu tried, the best %.1f%% at %.3g ms; seconds",
                                       cb_search_count(self->search), best->efficiency_pct,
                                       best->ms * self->cold_factor);
-    if (self->tuning->progress)
-        self->tuning->progress(task, (size_t)elapsed_s(self), (size_t)self->tuning->limit_s);
+    cb_progress(task, (size_t)elapsed_s(self), (size_t)self->tuning->limit_s);
 }
 
 /* The cold factor depends on the setting, so it is measured at the start, part of the way, and at
@@ -136,7 +136,7 @@ static bool plan_check(tuner *self, cb_plan *plan, cb_tuning_account *account, c
                                 .source_count = self->tuning->source_count,
                                 .cullers = self->finalists.items,
                                 .culler_count = self->finalists.count};
-    if (!cb_pool_check(&self->pool, error) || !cb_plan_make(plan, &request, error))
+    if (!cb_plan_make(plan, &request, error))
         return false;
     size_t spacing = 1;
     while (spacing < MAX_SPACING && !check_fits(self, self->finalists.count, spacing))
@@ -154,7 +154,7 @@ static bool plan_check(tuner *self, cb_plan *plan, cb_tuning_account *account, c
 
 /* The winner of a near thing may have been lucky. Finalists that only just fit are left out if one
  * that has room to spare is ranked next. */
-static bool keep_reliable(tuner *self, cb_results *all, cb_results *kept, cb_error *error)
+static void keep_reliable(tuner *self, cb_results *all, cb_results *kept)
 {
     kept->budget_ms = all->budget_ms = self->tuning->budget_ms;
     const cb_ranking ranking = cb_ranking_of(all, &self->pool);
@@ -169,9 +169,8 @@ static bool keep_reliable(tuner *self, cb_results *all, cb_results *kept, cb_err
     for (size_t i = 0; i < doubtful; i++)
         cb_names_add(&dropped, ranking.standings[i].run->config, &self->pool);
     for (cb_run *run = all->runs; run < all->runs + all->count; run++)
-        if (!cb_names_have(&dropped, run->config) && !cb_results_add(kept, run, error))
-            return false;
-    return cb_pool_check(&self->pool, error);
+        if (!cb_names_have(&dropped, run->config))
+            cb_results_add(kept, run);
 }
 
 static bool begin(tuner *self, cb_error *error)
@@ -188,7 +187,8 @@ static bool begin(tuner *self, cb_error *error)
     for (size_t i = 0; tuning->on_scene && i < tuning->source_count; i++)
         if (!tuning->on_scene(tuning->context, cb_course_scene(self->course, i), error))
             return false;
-    return (self->search = cb_search_create(&self->knobs)) || cb_fail_memory(error);
+    self->search = cb_search_create(&self->knobs);
+    return true;
 }
 
 bool cb_tune(const cb_tuning *tuning, cb_results *results, cb_tuning_account *account,
@@ -196,11 +196,8 @@ bool cb_tune(const cb_tuning *tuning, cb_results *results, cb_tuning_account *ac
 {
     tuner self = {
         .tuning = tuning, .start_ns = cb_now_ns(), .own_start_ns = cb_own_ns(), .cold_factor = 1};
-    const cb_runner runner = {.repeat = CHECK_PASSES,
-                              .warmup = 1,
-                              .settle = true,
-                              .sample_cold = true,
-                              .progress = tuning->progress};
+    const cb_runner runner = {
+        .repeat = CHECK_PASSES, .warmup = 1, .settle = true, .sample_cold = true};
     cb_plan plan = {0};
     cb_results all = {0};
     *account = (cb_tuning_account){0};
@@ -209,8 +206,9 @@ bool cb_tune(const cb_tuning *tuning, cb_results *results, cb_tuning_account *ac
     account->keys = self.knobs.count;
     cb_search_destroy(self.search);
     cb_course_close(self.course);
-    ok = ok && cb_runner_run(&runner, plan.jobs, plan.count, &all, error) &&
-         keep_reliable(&self, &all, results, error);
+    ok = ok && cb_runner_run(&runner, plan.jobs, plan.count, &all, error);
+    if (ok)
+        keep_reliable(&self, &all, results);
     cb_results_free(&all);
     cb_plan_free(&plan);
     cb_pool_free(&self.pool);

@@ -10,10 +10,9 @@ typedef struct cb_tuning {
     const cb_source *sources;
     size_t source_count;
     double budget_ms, limit_s;
-    /* Optional. The first is called for each scene once all are loaded. */
+    /* Optional. Called for each scene once all are loaded. */
     bool (*on_scene)(void *context, const cb_scenario *scene, cb_error *error);
     void *context;
-    void (*progress)(const char *task, size_t done, size_t total);
 } cb_tuning;
 
 typedef struct cb_tuning_account {

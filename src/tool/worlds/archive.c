@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "tool/build_info.h"
 #include "tool/system/magic.h"
+#include "tool/system/memory.h"
 
 #if CB_HAVE_ARCHIVES
 #include <zip.h>
@@ -58,38 +59,27 @@ bool cb_archive_has_file(const cb_archive *archive, const char *name)
 }
 
 /* Members of one subfolder are neighbours, so only the last name can be a repeat. */
-static bool list_once(cb_listing *listing, const char *name, size_t length)
+static void list_once(cb_listing *listing, const char *name, size_t length)
 {
     const char *last = listing->count ? listing->names[listing->count - 1] : "";
     if (length == 0 || (strlen(last) == length && memcmp(last, name, length) == 0))
-        return true;
-    if (!CB_RESERVE(listing->names, listing->capacity, listing->count + 1))
-        return false;
-    listing->names[listing->count] = strndup(name, length);
-    if (!listing->names[listing->count])
-        return false;
-    listing->count++;
-    return true;
+        return;
+    CB_GROW(listing->names, listing->capacity, listing->count + 1);
+    listing->names[listing->count++] = cb_need_block(strndup(name, length));
 }
 
-bool cb_archive_list(const cb_archive *archive, const char *folder, cb_listing *listing)
+void cb_archive_list(const cb_archive *archive, const char *folder, cb_listing *listing)
 {
     const size_t length = folder[0] ? strlen(folder) + 1 : 0;
-    char *prefix = malloc(length + 1);
-    if (!prefix)
-        return false;
+    char *prefix = cb_new_unset(length + 1);
     snprintf(prefix, length + 1, "%s/", folder);
-    bool ok = true;
-    for (size_t i = lower_bound(archive, prefix); ok && i < archive->count; i++) {
+    for (size_t i = lower_bound(archive, prefix); i < archive->count; i++) {
         const char *name = archive->members[i].name;
         if (strncmp(name, prefix, length) != 0)
             break;
-        ok = list_once(listing, name + length, strcspn(name + length, "/"));
+        list_once(listing, name + length, strcspn(name + length, "/"));
     }
     free(prefix);
-    if (!ok)
-        cb_listing_free(listing);
-    return ok;
 }
 
 /* ---- libzip ---- */
@@ -122,13 +112,10 @@ static bool fail_zip(zip_error_t *cause, cb_error *error)
 
 /* Some programs on Windows write "\", and others start every name with "./" or "/". A name with
  * ".." in it is left out, since it leads outside the archive. */
-static bool add_member(cb_archive *archive, const zip_stat_t *entry)
+static void add_member(cb_archive *archive, const zip_stat_t *entry)
 {
-    char *name = strdup(entry->name);
-    if (!name || !CB_RESERVE(archive->members, archive->capacity, archive->count + 1)) {
-        free(name);
-        return false;
-    }
+    char *name = cb_new_copy(entry->name);
+    CB_GROW(archive->members, archive->capacity, archive->count + 1);
     size_t length = 0;
     bool is_file = false;
     for (const char *part = entry->name;; part++) {
@@ -152,7 +139,6 @@ static bool add_member(cb_archive *archive, const zip_stat_t *entry)
         archive->members[archive->count++] = (member){name, entry->index, entry->size};
     else
         free(name);
-    return true;
 }
 
 static int compare_members(const void *a, const void *b)
@@ -177,8 +163,7 @@ static bool open_zip(cb_archive *archive, const uint8_t *data, size_t size, cb_e
         zip_stat_t entry;
         if (zip_stat_index(archive->zip, (zip_uint64_t)i, 0, &entry) != 0)
             return fail_zip(zip_get_error(archive->zip), error);
-        if (!add_member(archive, &entry))
-            return cb_fail_memory(error);
+        add_member(archive, &entry);
     }
     if (archive->count > 1)
         qsort(archive->members, archive->count, sizeof(member), compare_members);
@@ -238,8 +223,8 @@ static bool fail_missing(cb_error *error)
 
 cb_archive *cb_archive_open(const uint8_t *data, size_t size, cb_error *error)
 {
-    cb_archive *archive = calloc(1, sizeof *archive);
-    if (archive ? open_zip(archive, data, size, error) : cb_fail_memory(error))
+    cb_archive *archive = cb_new(1, sizeof *archive);
+    if (open_zip(archive, data, size, error))
         return archive;
     cb_archive_close(archive);
     return NULL;

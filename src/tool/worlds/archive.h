@@ -19,9 +19,8 @@ cb_archive *cb_archive_open(const uint8_t *data, size_t size, cb_error *error);
 void cb_archive_close(cb_archive *archive);
 
 bool cb_archive_has_file(const cb_archive *archive, const char *name);
-/* Fills an empty listing with the files and folders in a folder, where "" is the top. False when
- * out of memory. */
-bool cb_archive_list(const cb_archive *archive, const char *folder, cb_listing *listing);
+/* Fills an empty listing with the files and folders in a folder, where "" is the top. */
+void cb_archive_list(const cb_archive *archive, const char *folder, cb_listing *listing);
 
 /* Each fills empty bytes, and leaves them empty on failure. A whole file is checked against its
  * checksum; a head, which is at most `size` bytes, is not. */

@@ -1,5 +1,7 @@
 #include "tool/worlds/canvas.h"
 
+#include "tool/system/memory.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -27,8 +29,7 @@ bool cb_canvas_check_box(const int64_t min[3], const int64_t size[3], cb_error *
 
 bool cb_canvas_close(cb_canvas *canvas, bool ok, cb_error *error)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&canvas->open, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&canvas->open, entry));) {
         ok = ok && cb_loader_put(canvas->loader, entry->pos, entry->value, false, error);
         free(entry->value);
     }
@@ -43,11 +44,8 @@ bool cb_canvas_open(cb_canvas *canvas, cb_chunk_pos pos, cb_error *error)
     if (!blocks) {
         if (canvas->open.count == MAX_OPEN && !cb_canvas_close(canvas, true, error))
             return false;
-        blocks = malloc(CB_CHUNK_BLOCKS * sizeof *blocks);
-        if (!blocks || !cb_map_put(&canvas->open, pos, blocks)) {
-            free(blocks);
-            return cb_fail_memory(error);
-        }
+        blocks = cb_new_unset(CB_CHUNK_BLOCKS * sizeof *blocks);
+        cb_map_set(&canvas->open, pos, blocks);
         cb_chunk_unpack(cb_world_chunk(canvas->loader->world, pos), blocks);
     }
     canvas->last = blocks;

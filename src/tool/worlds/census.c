@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/error.h"
+#include "tool/system/memory.h"
 
 /* The faces of a large box are a few chunks, each shared by many positions. A small table by hash
  * saves going through their blocks again. */
@@ -37,8 +37,7 @@ static void count_world(const cb_world *world, const bool *wanted, uint64_t *cou
 {
     const cb_chunk *recent[RECENT] = {0};
     uint64_t times[RECENT] = {0};
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const cb_chunk *chunk = entry->value;
         const size_t slot = cb_chunk_cache_slot(chunk, RECENT);
         if (!holds_wanted(chunk, wanted))
@@ -86,29 +85,21 @@ static void merge_names(cb_census *census)
     qsort(census->names, census->count, sizeof *census->names, by_count);
 }
 
-bool cb_census_take(cb_census *census, const cb_world *world, const bool *wanted, cb_error *error)
+void cb_census_take(cb_census *census, const cb_world *world, const bool *wanted)
 {
     const cb_block_table *table = &world->blocks;
-    uint64_t *counts = calloc(table->count, sizeof *counts);
-    *census = (cb_census){.names = calloc(table->count, sizeof *census->names)};
-    bool ok = counts && census->names;
-    if (ok)
-        count_world(world, wanted, counts);
-    for (size_t block = 1; ok && block < table->count; block++) {
+    uint64_t *counts = cb_new(table->count, sizeof *counts);
+    *census = (cb_census){.names = cb_new(table->count, sizeof *census->names)};
+    count_world(world, wanted, counts);
+    for (size_t block = 1; block < table->count; block++) {
         if (counts[block] == 0 || (wanted && !wanted[block]))
             continue;
         cb_name_count *entry = &census->names[census->count++];
-        entry->name = strdup(table->kinds[block].name);
+        entry->name = cb_new_copy(table->kinds[block].name);
         entry->count = entry->by_class[table->kinds[block].block_class] = counts[block];
-        ok = entry->name != NULL;
     }
     free(counts);
-    if (!ok) {
-        cb_census_free(census);
-        return cb_fail_memory(error);
-    }
     merge_names(census);
-    return true;
 }
 
 void cb_census_free(cb_census *census)
@@ -147,8 +138,7 @@ bool cb_world_block_bounds(const cb_world *world, int32_t min[3], int32_t max[3]
     }
     const cb_chunk *recent[RECENT] = {0};
     unsigned recent_used[RECENT][3] = {{0}};
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const int32_t base[3] = {entry->pos.x * 16, entry->pos.y * 16, entry->pos.z * 16};
         bool could_widen = false;
         for (int axis = 0; axis < 3; axis++)

@@ -18,7 +18,7 @@ typedef struct cb_census {
 
 /* Leaves out empty space and names that are not used. `wanted` is NULL, or has an entry for each of
  * the world's blocks. */
-bool cb_census_take(cb_census *census, const cb_world *world, const bool *wanted, cb_error *error);
+void cb_census_take(cb_census *census, const cb_world *world, const bool *wanted);
 void cb_census_free(cb_census *census);
 
 /* The least and greatest coordinates of the blocks that are not empty space. False if none is. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 
 enum { WIDTH = CB_REGION_WIDTH, SHIFT = 5 };
 
@@ -19,10 +20,7 @@ static cb_chunk_pos key_of(int32_t x, int32_t z)
 
 void cb_column_set_free(cb_column_set *set)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&set->regions, &cursor));)
-        free(entry->value);
-    cb_map_free(&set->regions);
+    cb_map_free_all(&set->regions);
     *set = (cb_column_set){0};
 }
 
@@ -37,72 +35,58 @@ bool cb_column_set_has_region(const cb_column_set *set, int32_t x, int32_t z)
     return cb_map_get(&set->regions, key_of(x, z)) != NULL;
 }
 
-static bool add_row(cb_column_set *set, cb_chunk_pos key, int64_t row, uint32_t bits)
+static void add_row(cb_column_set *set, cb_chunk_pos key, int64_t row, uint32_t bits)
 {
     if (!bits)
-        return true;
-    square *own = cb_map_get(&set->regions, key);
-    if (!own && (!(own = calloc(1, sizeof *own)) || !cb_map_put(&set->regions, key, own))) {
-        free(own);
-        return false;
-    }
+        return;
+    square *own = cb_need_block(cb_map_get_or_add(&set->regions, key, sizeof *own));
     for (uint32_t added = bits & ~own->rows[row]; added; added &= added - 1) {
         own->count++;
         set->count++;
     }
     own->rows[row] |= bits;
-    return true;
 }
 
-bool cb_column_set_add(cb_column_set *set, int32_t x, int32_t z)
+void cb_column_set_add(cb_column_set *set, int32_t x, int32_t z)
 {
-    return add_row(set, key_of(x, z), z & (WIDTH - 1), (uint32_t)1 << (x & (WIDTH - 1)));
+    add_row(set, key_of(x, z), z & (WIDTH - 1), (uint32_t)1 << (x & (WIDTH - 1)));
 }
 
-bool cb_column_set_add_all(cb_column_set *set, const cb_column_set *more)
+void cb_column_set_add_all(cb_column_set *set, const cb_column_set *more)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&more->regions, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&more->regions, entry));)
         for (int row = 0; row < WIDTH; row++)
-            if (!add_row(set, entry->pos, row, ((const square *)entry->value)->rows[row]))
-                return false;
-    return true;
+            add_row(set, entry->pos, row, ((const square *)entry->value)->rows[row]);
 }
 
-static bool add_overlap(cb_column_set *set, cb_chunk_pos key, const square *among, int32_t x,
+static void add_overlap(cb_column_set *set, cb_chunk_pos key, const square *among, int32_t x,
                         int32_t z, int32_t radius)
 {
     const int64_t dx = x - (int64_t)key.x * WIDTH, dz = z - (int64_t)key.z * WIDTH;
     const int64_t first = CB_MAX(dx - radius, 0), last = CB_MIN(dx + radius, WIDTH - 1);
     if (!among || first > last)
-        return true;
+        return;
     const uint32_t mask = (uint32_t)(((uint64_t)2 << last) - ((uint64_t)1 << first));
     for (int64_t row = CB_MAX(dz - radius, 0); row <= CB_MIN(dz + radius, WIDTH - 1); row++)
-        if (!add_row(set, key, row, among->rows[row] & mask))
-            return false;
-    return true;
+        add_row(set, key, row, among->rows[row] & mask);
 }
 
 /* Goes through the squares within the radius or those of `among`, whichever are fewer. */
-bool cb_column_set_add_near(cb_column_set *set, const cb_column_set *among, int32_t x, int32_t z,
+void cb_column_set_add_near(cb_column_set *set, const cb_column_set *among, int32_t x, int32_t z,
                             int32_t radius)
 {
     assert(radius >= 0);
     const int32_t span = radius / WIDTH + 1;
     if ((2.0 * span + 1) * (2.0 * span + 1) > (double)among->regions.count) {
-        size_t cursor = 0;
-        for (const cb_map_entry *entry; (entry = cb_map_next(&among->regions, &cursor));)
-            if (!add_overlap(set, entry->pos, entry->value, x, z, radius))
-                return false;
-        return true;
+        for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&among->regions, entry));)
+            add_overlap(set, entry->pos, entry->value, x, z, radius);
+        return;
     }
     const cb_chunk_pos centre = key_of(x, z);
     cb_chunk_pos key = {0};
     for (key.x = centre.x - span; key.x <= centre.x + span; key.x++)
         for (key.z = centre.z - span; key.z <= centre.z + span; key.z++)
-            if (!add_overlap(set, key, cb_map_get(&among->regions, key), x, z, radius))
-                return false;
-    return true;
+            add_overlap(set, key, cb_map_get(&among->regions, key), x, z, radius);
 }
 
 /* The square that holds the middle column of those in a run of sorted squares. */
@@ -122,17 +106,12 @@ static size_t median_square(const cb_column_set *set, const cb_chunk_pos *keys, 
 
 /* The median in x, then the median in z of the squares at that x, which unlike a mean is never in
  * the void between two far parts. Within that square, the column nearest its centre. */
-bool cb_column_set_middle(const cb_column_set *set, int32_t *x, int32_t *z)
+void cb_column_set_middle(const cb_column_set *set, int32_t *x, int32_t *z)
 {
     assert(set->count > 0);
     cb_pos_list keys = {0};
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&set->regions, &cursor));) {
-        if (!cb_pos_list_push(&keys, entry->pos)) {
-            cb_pos_list_free(&keys);
-            return false;
-        }
-    }
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&set->regions, entry));)
+        cb_pos_list_add(&keys, entry->pos);
     cb_pos_list_sort(&keys);
     size_t first = median_square(set, keys.items, keys.count), end = first;
     while (end < keys.count && keys.items[end].x == keys.items[first].x)
@@ -153,5 +132,4 @@ bool cb_column_set_middle(const cb_column_set *set, int32_t *x, int32_t *z)
             *z = own_z;
         }
     }
-    return true;
 }

@@ -17,13 +17,12 @@ bool cb_column_set_has(const cb_column_set *set, int32_t x, int32_t z);
 /* Whether it has any of the square of CB_REGION_WIDTH that holds this column. */
 bool cb_column_set_has_region(const cb_column_set *set, int32_t x, int32_t z);
 
-/* These are false when out of memory. */
-bool cb_column_set_add(cb_column_set *set, int32_t x, int32_t z);
-bool cb_column_set_add_all(cb_column_set *set, const cb_column_set *more);
+void cb_column_set_add(cb_column_set *set, int32_t x, int32_t z);
+void cb_column_set_add_all(cb_column_set *set, const cb_column_set *more);
 /* Adds those of `among` that are within `radius` of a column on both axes. */
-bool cb_column_set_add_near(cb_column_set *set, const cb_column_set *among, int32_t x, int32_t z,
+void cb_column_set_add_near(cb_column_set *set, const cb_column_set *among, int32_t x, int32_t z,
                             int32_t radius);
 /* Finds a column well within the main part of a set that is not empty. */
-bool cb_column_set_middle(const cb_column_set *set, int32_t *x, int32_t *z);
+void cb_column_set_middle(const cb_column_set *set, int32_t *x, int32_t *z);
 
 #endif

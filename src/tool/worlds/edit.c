@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/system/memory.h"
 
 /* A box meets a chunk in one of 64 ways: on each axis it may cut the low end, the high end, both
  * or neither. The last result of each way is remembered, so a huge box builds few chunks. */
@@ -41,18 +42,16 @@ static bool fill_chunk(const filling *job, const cb_chunk *before, const cb_bloc
     return *after || !changed;
 }
 
-static bool note_affected(const cb_world *world, cb_chunk_pos pos, const cb_block_box *part,
+static void note_affected(const cb_world *world, cb_chunk_pos pos, const cb_block_box *part,
                           cb_pos_list *affected)
 {
-    if (!cb_pos_list_push(affected, pos))
-        return false;
+    cb_pos_list_add(affected, pos);
     for (int side = 0; side < CB_SIDES; side++) {
         const bool touches = side & 1 ? part->max[side / 2] == 16 : part->min[side / 2] == 0;
         const cb_chunk_pos next = cb_pos_step(pos, side);
-        if (touches && cb_world_chunk(world, next) && !cb_pos_list_push(affected, next))
-            return false;
+        if (touches && cb_world_chunk(world, next))
+            cb_pos_list_add(affected, next);
     }
-    return true;
 }
 
 static bool fill_position(filling *job, cb_chunk_pos pos, cb_error *error)
@@ -78,8 +77,8 @@ static bool fill_position(filling *job, cb_chunk_pos pos, cb_error *error)
     }
     if (last->after == before)
         return true;
-    if (job->affected && !note_affected(job->world, pos, &part, job->affected))
-        return cb_fail_memory(error);
+    if (job->affected)
+        note_affected(job->world, pos, &part, job->affected);
     return cb_world_put_chunk(job->world, pos, cb_chunk_retain(last->after), error);
 }
 
@@ -131,7 +130,7 @@ bool cb_world_replace(cb_world *world, cb_chunk_pos pos, const cb_chunk *chunk,
             changed.max[axis] = CB_MAX(changed.max[axis], at[axis] + 1);
         }
     }
-    if (affected && !note_affected(world, pos, &changed, affected))
-        return cb_fail_memory(error);
+    if (affected)
+        note_affected(world, pos, &changed, affected);
     return cb_world_put_chunk(world, pos, cb_chunk_retain(chunk), error);
 }

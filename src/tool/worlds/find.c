@@ -105,5 +105,5 @@ bool cb_save_find(cb_tree *tree, const char *folder, const char **save, cb_game 
         *save = self.saves[0];
         *game = game_of(tree, *save);
     }
-    return cb_pool_check(&tree->pool, error);
+    return true;
 }

@@ -6,25 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "tool/build_info.h"
 #include "tool/system/file_name.h"
 #include "tool/system/magic.h"
+#include "tool/system/memory.h"
 #include "tool/system/reader.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 #include "tool/worlds/find.h"
-#include "tool/worlds/land/height_map.h"
+#include "tool/worlds/formats.h"
 #include "tool/worlds/land/land.h"
 #include "tool/worlds/luanti/luanti.h"
 #include "tool/worlds/minecraft/linear.h"
 #include "tool/worlds/minecraft/save.h"
-#include "tool/worlds/minecraft/schematic.h"
 #include "tool/worlds/minecraft/states.h"
-#include "tool/worlds/npy.h"
 #include "tool/worlds/own/cbw.h"
 #include "tool/worlds/own/world_json.h"
-#include "tool/worlds/vox.h"
 
 typedef enum format {
     NONE,
@@ -156,7 +153,7 @@ static const char *find_archive(cb_tree *tree, const char *path)
 {
     while (path && !cb_path_exists(path)) {
         const char *parent = cb_pool_adopt(&tree->pool, cb_path_folder(path));
-        path = parent && strlen(parent) < strlen(path) ? parent : NULL;
+        path = strlen(parent) < strlen(path) ? parent : NULL;
     }
     return path && detect_head(path) == ARCHIVE ? path : NULL;
 }
@@ -342,7 +339,7 @@ static bool run_pass(cb_import *self, cb_error *error)
     loader->listed = NULL;
     loader->wanted = NULL;
     loader->is_later_pass = true;
-    return cb_pool_check(&self->tree.pool, error) && ok;
+    return ok;
 }
 
 /* ---- Importing ---- */
@@ -386,11 +383,7 @@ static bool open_source(cb_import *self, const cb_import_options *options, cb_er
 
 cb_import *cb_import_open(const char *path, const cb_import_options *options, cb_error *error)
 {
-    cb_import *self = calloc(1, sizeof *self);
-    if (!self) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    cb_import *self = cb_new(1, sizeof *self);
     self->path = path;
     self->name = cb_path_name(path);
     if (!cb_loader_init(&self->loader, options, error) || !detect(self, error) ||
@@ -436,9 +429,10 @@ bool cb_import_read(cb_import *import, const cb_column_set *wanted, cb_error *er
         return true;
     import->is_whole = !wanted;
     import->loader.wanted = wanted;
-    return run_pass(import, error) &&
-           (!wanted || cb_column_set_add_all(&import->loader.done, wanted) ||
-            cb_fail_memory(error));
+    const bool ok = run_pass(import, error);
+    if (ok && wanted)
+        cb_column_set_add_all(&import->loader.done, wanted);
+    return ok;
 }
 
 cb_world *cb_import_world(const cb_import *import)
@@ -502,11 +496,10 @@ cb_world *cb_world_open(const char *path, const cb_import_options *options,
     error = error ? error : &unseen;
     if (report)
         *report = (cb_import_report){0};
-    if (options->load && !cb_text_same(options->load, "all")) {
-        cb_error_set(error, CB_ERR_USAGE,
-                     "--load %s is for commands that have a path; here, use --crop", options->load);
-        return NULL;
-    }
+    if (options->load && !cb_text_same(options->load, "all"))
+        return cb_fail_null(error, CB_ERR_USAGE,
+                            "--load %s is for commands that have a path; here, use --crop",
+                            options->load);
     cb_import *import = cb_import_open(path, options, error);
     cb_world *world = import && cb_import_read(import, NULL, error)
                           ? cb_import_finish(import, report, error)

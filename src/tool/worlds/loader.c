@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "tool/system/file.h"
+#include "tool/system/memory.h"
 #include "tool/text/text.h"
 
 /* ---- Options ---- */
@@ -52,8 +53,7 @@ static bool parse_axes(const char *text, int axes[3], cb_error *error)
 static bool read_rules(const char *path, cb_loader *loader, cb_error *error)
 {
     cb_bytes bytes;
-    if (!(loader->rules_file = strdup(path)))
-        return cb_fail_memory(error);
+    loader->rules_file = cb_new_copy(path);
     if (!cb_file_read(path, CB_MAX_RULES_FILE, &bytes, error))
         return false;
     const bool ok = cb_rules_parse(&loader->rules, bytes.data, bytes.size, error);
@@ -64,13 +64,11 @@ static bool read_rules(const char *path, cb_loader *loader, cb_error *error)
 bool cb_loader_init(cb_loader *loader, const cb_import_options *options, cb_error *error)
 {
     *loader = (cb_loader){
-        .world = cb_world_create(),
+        .world = cb_need_block(cb_world_create()),
         .report.unknown_class = CB_CLEAR,
         .crop = {{INT32_MIN, INT32_MIN, INT32_MIN}, {INT32_MAX, INT32_MAX, INT32_MAX}},
         .axes = {0, 1, 2},
     };
-    if (!loader->world)
-        return cb_fail_memory(error);
     if (!options)
         return true;
     loader->skip_damaged = options->skip_damaged;
@@ -166,9 +164,7 @@ static void note_idle_rules(cb_loader *loader)
 bool cb_loader_finish(cb_loader *loader, cb_error *error)
 {
     const cb_block_table *table = &loader->world->blocks;
-    bool *unknown = calloc(table->count, sizeof *unknown);
-    if (!unknown)
-        return cb_fail_memory(error);
+    bool *unknown = cb_new(table->count, sizeof *unknown);
     bool any_unknown = false, is_newer = false; /* than our table of Minecraft's blocks */
     for (size_t block = 1; block < table->count; block++) {
         const char *name = table->kinds[block].name;
@@ -178,14 +174,13 @@ bool cb_loader_finish(cb_loader *loader, cb_error *error)
         any_unknown |= unknown[block];
     }
     note_idle_rules(loader);
-    const bool ok =
-        (cb_rules_check(&loader->rules, is_newer ? NULL : loader->knows, error) ||
-         cb_fail_in(error, "%s", loader->rules_file)) &&
-        (!any_unknown || cb_census_take(&loader->report.unknown, loader->world, unknown, error));
+    const bool ok = cb_rules_check(&loader->rules, is_newer ? NULL : loader->knows, error) ||
+                    cb_fail_in(error, "%s", loader->rules_file);
+    if (ok && any_unknown)
+        cb_census_take(&loader->report.unknown, loader->world, unknown);
     free(unknown);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry;
-         any_unknown && (entry = cb_map_next(&loader->world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL;
+         any_unknown && (entry = cb_map_next(&loader->world->chunks, entry));) {
         const cb_chunk *chunk = entry->value;
         loader->report.drawn_blocks += (uint64_t)chunk->opaque_count + chunk->clear_count;
     }
@@ -302,9 +297,9 @@ static bool copy_chunks(cb_loader *loader, const cb_world *world, const cb_pos_l
 bool cb_loader_copy(cb_loader *loader, const cb_world *world, cb_error *error)
 {
     const cb_block_table *table = &world->blocks;
-    cb_block *renumbered = calloc(table->count, sizeof *renumbered);
+    cb_block *renumbered = cb_new(table->count, sizeof *renumbered);
     cb_pos_list list = {0};
-    bool ok = renumbered ? cb_world_list(world, &list, error) : cb_fail_memory(error);
+    bool ok = cb_world_list(world, &list, error);
     for (size_t i = 0; ok && i < table->count; i++)
         ok = cb_loader_block(loader, table->kinds[i].name, table->kinds[i].block_class,
                              &renumbered[i], error);
@@ -321,9 +316,8 @@ bool cb_loader_skip(cb_loader *loader, cb_error *error)
     if (!loader->skip_damaged)
         return cb_fail(error, CB_ERR_INPUT, "%s; --skip-damaged loads the rest", error->message);
     cb_import_report *report = &loader->report;
-    if (report->damaged < CB_DAMAGE_NOTES &&
-        !(report->damage[report->damaged] = strdup(error->message)))
-        return cb_fail_memory(error);
+    if (report->damaged < CB_DAMAGE_NOTES)
+        report->damage[report->damaged] = cb_new_copy(error->message);
     report->damaged++;
     return true;
 }

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/node.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/land/land.h"
 
 #define NO_NODES ((cb_land_span){0, -1})
@@ -37,17 +38,14 @@ static const cb_chunk *stored_node(const cb_lod *lod, cb_chunk_pos node)
     return cb_world_chunk(cb_node_level(node) ? lod->coarse : lod->blocks, node);
 }
 
-/* Finds or adds it. NULL when out of memory. */
+/* Finds or adds it. */
 static column *column_at(cb_lod *lod, int level, int32_t x, int32_t z)
 {
     column *found = cb_map_get(&lod->columns, cb_node(level, x, 0, z));
     if (found)
         return found;
-    found = malloc(sizeof *found);
-    if (!found || !cb_map_put(&lod->columns, cb_node(level, x, 0, z), found)) {
-        free(found);
-        return NULL;
-    }
+    found = cb_new_unset(sizeof *found);
+    cb_map_set(&lod->columns, cb_node(level, x, 0, z), found);
     *found = (column){.laid = NO_NODES};
     if (!lod->blocks->land || !cb_land_crust(lod->blocks->land, level, x, z, &found->made))
         found->made = NO_NODES;
@@ -87,31 +85,28 @@ static bool coarsen(cb_lod *lod, cb_chunk_pos node, cb_error *error)
     return chunk ? cb_world_put_chunk(lod->coarse, node, chunk, error) : cb_fail_memory(error);
 }
 
-static bool note_edit(cb_lod *lod, cb_chunk_pos node, cb_error *error)
+static void note_edit(cb_lod *lod, cb_chunk_pos node)
 {
     column *own = column_at(lod, cb_node_level(node), node.x, node.z);
-    if (!own)
-        return cb_fail_memory(error);
     const int32_t y = cb_node_place(node).y;
     const bool is_first = own->made.low > own->made.high;
     own->made = is_first ? (cb_land_span){y, y}
                          : (cb_land_span){CB_MIN(own->made.low, y), CB_MAX(own->made.high, y)};
     own->is_edited = true;
     lod->is_current = false;
-    return true;
 }
 
 bool cb_lod_edited(cb_lod *lod, const cb_pos_list *chunks, cb_error *error)
 {
     cb_pos_list nodes = {0};
+    for (size_t i = 0; i < chunks->count; i++)
+        cb_pos_list_add(&nodes, chunks->items[i]);
     bool ok = true;
-    for (size_t i = 0; ok && i < chunks->count; i++)
-        ok = cb_pos_list_push(&nodes, chunks->items[i]) || cb_fail_memory(error);
     for (int level = 0; ok && level < CB_LEVELS; level++) {
         cb_pos_list_sort(&nodes);
         for (size_t i = 0; ok && i < nodes.count; i++) {
-            ok = (level == 0 || lod->widths == 0 || coarsen(lod, nodes.items[i], error)) &&
-                 note_edit(lod, nodes.items[i], error);
+            ok = level == 0 || lod->widths == 0 || coarsen(lod, nodes.items[i], error);
+            note_edit(lod, nodes.items[i]);
             nodes.items[i] = cb_node_parent(nodes.items[i]);
         }
     }
@@ -133,8 +128,8 @@ static bool put_node(cb_lod *lod, cb_chunk_pos node, cb_chunk *chunk, cb_error *
         cb_chunk_release(chunk);
         return true;
     }
-    return cb_world_put_chunk(lod->drawn, node, chunk, error) &&
-           (cb_pos_list_push(lod->changes, node) || cb_fail_memory(error));
+    cb_pos_list_add(lod->changes, node);
+    return cb_world_put_chunk(lod->drawn, node, chunk, error);
 }
 
 /* Makes these the column's nodes in the drawn world. */
@@ -189,8 +184,6 @@ static bool choose_column(cb_lod *lod, int level, int32_t x, int32_t z, cb_error
         return ok;
     }
     column *own = column_at(lod, level, x, z);
-    if (!own)
-        return cb_fail_memory(error);
     own->choice = lod->choices;
     cb_land_span wanted = own->made;
     /* A land is hollow, so it hangs a skirt where it meets a finer level, as engines do. */
@@ -205,12 +198,13 @@ static bool drop_unchosen(cb_lod *lod, cb_error *error)
 {
     cb_pos_list gone = {0};
     bool ok = true;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; ok && (entry = cb_map_next(&lod->columns, &cursor));)
-        if (((column *)entry->value)->choice != lod->choices)
-            ok = lay(lod, entry->pos, entry->value, NO_NODES, error) &&
-                 (!lod->blocks->land || cb_pos_list_push(&gone, entry->pos) ||
-                  cb_fail_memory(error));
+    for (const cb_map_entry *entry = NULL; ok && (entry = cb_map_next(&lod->columns, entry));) {
+        if (((column *)entry->value)->choice == lod->choices)
+            continue;
+        ok = lay(lod, entry->pos, entry->value, NO_NODES, error);
+        if (lod->blocks->land)
+            cb_pos_list_add(&gone, entry->pos);
+    }
     for (size_t i = 0; i < gone.count; i++)
         free(cb_map_remove(&lod->columns, gone.items[i]));
     cb_pos_list_free(&gone);
@@ -235,8 +229,8 @@ bool cb_lod_choose(cb_lod *lod, const cb_camera *camera, cb_pos_list *changes, c
         return false;
     for (size_t i = CB_SIDES * changes->count; i-- > 0;) {
         const cb_chunk_pos beside = cb_pos_step(changes->items[i / CB_SIDES], (int)(i % CB_SIDES));
-        if (cb_world_chunk(lod->drawn, beside) && !cb_pos_list_push(changes, beside))
-            return cb_fail_memory(error);
+        if (cb_world_chunk(lod->drawn, beside))
+            cb_pos_list_add(changes, beside);
     }
     cb_pos_list_sort(changes);
     lod->is_current = true;
@@ -253,26 +247,18 @@ bool cb_lod_check_distance(int32_t widths, int32_t distance, cb_error *error)
                    (int)distance, CB_MAX_DISTANCE, CB_MAX_LOD_DISTANCE);
 }
 
-static bool start(cb_lod *lod, cb_error *error)
-{
-    cb_world empty = {.blocks = lod->blocks->blocks};
-    lod->coarse = cb_world_create();
-    lod->drawn = cb_world_copy(&empty);
-    if (!lod->coarse || !lod->drawn)
-        return cb_fail_memory(error);
-    cb_pos_list all = {0};
-    const bool ok = lod->blocks->land ||
-                    (cb_world_list(lod->blocks, &all, error) && cb_lod_edited(lod, &all, error));
-    cb_pos_list_free(&all);
-    return ok;
-}
-
 cb_lod *cb_lod_create(const cb_world *blocks, int32_t widths, cb_error *error)
 {
-    cb_lod *lod = calloc(1, sizeof *lod);
-    if (lod)
-        *lod = (cb_lod){.blocks = blocks, .widths = widths};
-    if (lod ? start(lod, error) : cb_fail_memory(error))
+    cb_lod *lod = cb_new_unset(sizeof *lod);
+    *lod = (cb_lod){.blocks = blocks,
+                    .widths = widths,
+                    .coarse = cb_need_block(cb_world_create()),
+                    .drawn = cb_world_copy(&(cb_world){.blocks = blocks->blocks})};
+    cb_pos_list all = {0};
+    const bool ok =
+        blocks->land || (cb_world_list(blocks, &all, error) && cb_lod_edited(lod, &all, error));
+    cb_pos_list_free(&all);
+    if (ok)
         return lod;
     cb_lod_destroy(lod);
     return NULL;
@@ -282,10 +268,7 @@ void cb_lod_destroy(cb_lod *lod)
 {
     if (!lod)
         return;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&lod->columns, &cursor));)
-        free(entry->value);
-    cb_map_free(&lod->columns);
+    cb_map_free_all(&lod->columns);
     cb_world_destroy(lod->coarse);
     cb_world_destroy(lod->drawn);
     free(lod);

@@ -1,10 +1,10 @@
 #include "tool/worlds/mesh.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/system/memory.h"
 
 static const char *const names[CB_MESHERS] = {"naive", "greedy", "binary"};
 
@@ -39,9 +39,7 @@ size_t cb_mesh_neighbourhood(const cb_neighbourhood *around, cb_mesher mesher, c
 
 cb_mesh *cb_mesh_create(const cb_quad *quads, size_t count)
 {
-    cb_mesh *mesh = malloc(sizeof *mesh + count * sizeof *quads);
-    if (!mesh)
-        return NULL;
+    cb_mesh *mesh = cb_new_unset(sizeof *mesh + count * sizeof *quads);
     mesh->count = count;
     memcpy(mesh->quads, quads, count * sizeof *quads);
     return mesh;

@@ -42,7 +42,7 @@ typedef struct cb_mesh {
     cb_quad quads[];
 } cb_mesh;
 
-/* A copy to free with free(), or NULL when out of memory. */
+/* A copy to free with free(). */
 cb_mesh *cb_mesh_create(const cb_quad *quads, size_t count);
 
 #endif

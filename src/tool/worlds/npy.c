@@ -1,11 +1,12 @@
 /* After the magic number come a version, the text of a Python dictionary, and the elements. */
-#include "tool/worlds/npy.h"
+#include "tool/worlds/formats.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "tool/system/memory.h"
 #include "tool/system/reader.h"
 #include "tool/text/text.h"
 #include "tool/worlds/canvas.h"
@@ -84,9 +85,8 @@ static bool read_header(cb_reader *reader, array *self, cb_error *error)
     if (!cb_read_bytes(reader, version == 1 ? 2 : 4, &length) ||
         !cb_read_bytes(reader, size = version == 1 ? cb_u16le(length) : cb_u32le(length), &text))
         return cb_fail(error, CB_ERR_INPUT, "the file is truncated in its header");
-    char *header = strndup((const char *)text, size < MAX_HEADER ? size : MAX_HEADER);
-    if (!header)
-        return cb_fail_memory(error);
+    char *header =
+        cb_need_block(strndup((const char *)text, size < MAX_HEADER ? size : MAX_HEADER));
     const char *order = value_of(header, "fortran_order");
     self->fortran_order = strncmp(order, "True", 4) == 0;
     const bool ok =

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/text/csv.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
@@ -72,9 +73,8 @@ static bool add_rule(cb_block_rules *rules, const char *name, const char *word, 
     if (!cb_choose("class", word, class_words, CB_COUNT_OF(class_words), CB_ERR_INPUT, &index,
                    NULL))
         return cb_fail_unknown(error, CB_ERR_INPUT, "class", word, class_words, CLASSES);
-    char *copy = CB_RESERVE(rules->items, rules->capacity, rules->count + 1) ? strdup(name) : NULL;
-    if (!copy)
-        return cb_fail_memory(error);
+    CB_GROW(rules->items, rules->capacity, rules->count + 1);
+    char *copy = cb_new_copy(name);
     cb_block_rule *rule = &rules->items[rules->count];
     *rule = (cb_block_rule){
         copy,
@@ -176,8 +176,6 @@ static bool parse_text(cb_block_rules *rules, char *text, cb_error *error)
         cb_csv_close(csv);
         return ok;
     }
-    if (no_header.status == CB_ERR_MEMORY)
-        return cb_fail_memory(error);
     for (size_t number = 1; text; number++) {
         if (parse_line(rules, strsep(&text, "\n"), number, error))
             continue;

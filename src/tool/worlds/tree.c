@@ -1,27 +1,22 @@
 #include "tool/worlds/tree.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "tool/system/file_name.h"
 #include "tool/system/magic.h"
-
-static const char *keep(cb_tree *tree, char *name)
-{
-    const char *kept = cb_pool_adopt(&tree->pool, name);
-    return kept ? kept : "";
-}
+#include "tool/system/memory.h"
 
 const char *cb_tree_join(cb_tree *tree, const char *folder, const char *name)
 {
-    return keep(tree, cb_path_join(folder, name));
+    return cb_pool_adopt(&tree->pool, cb_path_join(folder, name));
 }
 
 const char *cb_tree_absolute(cb_tree *tree, const char *path)
 {
-    return keep(tree, cb_path_absolute(path));
+    const char *absolute = cb_pool_adopt(&tree->pool, cb_path_absolute(path));
+    return absolute ? absolute : path;
 }
 
 bool cb_tree_open_archive(cb_tree *tree, const char *path, const uint8_t *data, size_t size,
@@ -51,8 +46,6 @@ static const char *member_name(cb_tree *tree, const char *path)
 
 static bool fail_system(const char *path, const char *action, cb_error *error)
 {
-    if (errno == ENOMEM)
-        return cb_fail_memory(error);
     return cb_fail(error, CB_ERR_IO, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
@@ -74,10 +67,9 @@ bool cb_tree_has(cb_tree *tree, const char *folder, const char *name)
 bool cb_tree_list(cb_tree *tree, const char *folder, cb_listing *listing, cb_error *error)
 {
     if (tree->archive)
-        return cb_archive_list(tree->archive, member_name(tree, folder), listing) ||
-               cb_fail_memory(error);
-    return cb_folder_list(folder, listing) || errno == ENOENT || errno == ENOTDIR ||
-           fail_system(folder, "list", error);
+        cb_archive_list(tree->archive, member_name(tree, folder), listing);
+    return tree->archive || cb_folder_list(folder, listing) || errno == ENOENT ||
+           errno == ENOTDIR || fail_system(folder, "list", error);
 }
 
 bool cb_tree_read(cb_tree *tree, const char *path, size_t max_size, cb_bytes *bytes,
@@ -100,11 +92,10 @@ bool cb_tree_read_head(cb_tree *tree, const char *path, size_t size, cb_bytes *b
     FILE *file = cb_file_open(path);
     if (!file)
         return fail_system(path, "open", error);
-    *bytes = (cb_bytes){malloc(size), 0, size};
-    if (bytes->data)
-        bytes->size = fread(bytes->data, 1, size, file);
+    *bytes = (cb_bytes){cb_new_unset(size), 0, size};
+    bytes->size = fread(bytes->data, 1, size, file);
     fclose(file);
-    return bytes->data || cb_fail_memory(error);
+    return true;
 }
 
 static bool copy_file(const char *path, FILE *out, cb_error *error)

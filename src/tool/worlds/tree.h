@@ -18,7 +18,7 @@ bool cb_tree_open_archive(cb_tree *tree, const char *path, const uint8_t *data, 
                           cb_error *error);
 void cb_tree_free(cb_tree *tree);
 
-/* The result is the tree's, and is "" when out of memory. */
+/* The result is the tree's. */
 const char *cb_tree_join(cb_tree *tree, const char *folder, const char *name);
 /* Likewise, without "." or "..", so that its folder's name can be seen. */
 const char *cb_tree_absolute(cb_tree *tree, const char *path);

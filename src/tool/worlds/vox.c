@@ -1,5 +1,5 @@
 /* A file is a list of tagged chunks: models, and the nodes of a graph that places them. */
-#include "tool/worlds/vox.h"
+#include "tool/worlds/formats.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "tool/build_info.h"
+#include "tool/system/memory.h"
 #include "tool/text/pool.h"
 #include "tool/text/text.h"
 #include "tool/worlds/canvas.h"
@@ -180,7 +181,7 @@ static bool unpack_model(scene *self, cb_reader *reader, model *shape, cb_error 
     if (ok && self->unpacked_bytes > CB_MAX_INFLATED_FILE)
         ok = cb_fail(error, CB_ERR_LIMIT, "its models inflate to more than the limit of %zu bytes",
                      CB_MAX_INFLATED_FILE);
-    uint8_t *voxel = ok ? cb_pool_array(&self->unpacked, shape->count, 4) : NULL;
+    uint8_t *voxel = ok ? cb_pool_adopt(&self->unpacked, calloc(shape->count + 1, 4)) : NULL;
     shape->voxels = voxel;
     for (uint32_t i = 0; voxel && i < volume; i++) {
         if (!cells[i])
@@ -191,7 +192,7 @@ static bool unpack_model(scene *self, cb_reader *reader, model *shape, cb_error 
         *voxel++ = cells[i];
     }
     free(cells);
-    return ok && cb_pool_check(&self->unpacked, error);
+    return ok && (voxel || cb_fail_memory(error));
 #else
     (void)self;
     return cb_fail(
@@ -228,21 +229,18 @@ static bool read_chunk(scene *self, const char *tag, cb_reader *reader, cb_error
         self->size_count++;
         ok = read_size(reader, self->next_size);
     } else if (!strcmp(tag, "XYZI") || !strcmp(tag, "TDCZ")) {
-        if (!CB_RESERVE(self->models, self->model_capacity, self->model_count + 1))
-            return cb_fail_memory(error);
+        CB_GROW(self->models, self->model_capacity, self->model_count + 1);
         model *shape = &self->models[self->model_count++];
         if (tag[0] == 'T')
             return unpack_model(self, reader, shape, error);
         ok = read_model(reader, self->next_size, shape);
     } else if (!strcmp(tag, "nTRN") || !strcmp(tag, "nGRP") || !strcmp(tag, "nSHP")) {
-        if (!CB_RESERVE(self->nodes, self->node_capacity, self->node_count + 1))
-            return cb_fail_memory(error);
+        CB_GROW(self->nodes, self->node_capacity, self->node_count + 1);
         ok = read_node(reader, tag[1], &self->nodes[self->node_count++]);
     } else if (!strcmp(tag, "LAYR")) {
         ok = cb_read_u32le(reader, &id) && read_dictionary(reader, &values);
-        if (ok && !strcmp(values.hidden, "1") &&
-            !cb_pos_list_push(&self->hidden_layers, (cb_chunk_pos){(int32_t)id, 0, 0}))
-            return cb_fail_memory(error);
+        if (ok && !strcmp(values.hidden, "1"))
+            cb_pos_list_add(&self->hidden_layers, (cb_chunk_pos){(int32_t)id, 0, 0});
     } else if (!strcmp(tag, "MATL")) {
         ok = cb_read_u32le(reader, &id) && read_dictionary(reader, &values);
         if (ok && id < COLOURS)

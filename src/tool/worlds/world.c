@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/node.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/column_set.h"
 
 /* ---- Names ---- */
@@ -37,11 +38,8 @@ bool cb_world_name_block(cb_world *world, const char *name, cb_block_class block
     char **shown = &world->blocks.kinds[0].name;
     if (strcmp(name, "minecraft:air") != 0 || strcmp(name, *shown) == 0)
         return true;
-    char *copy = cb_copy_text(NULL, name);
-    if (!copy)
-        return cb_fail_memory(error);
     free(*shown);
-    *shown = copy;
+    *shown = cb_new_copy(name);
     return true;
 }
 
@@ -55,21 +53,15 @@ bool cb_blocks_find(const cb_block_table *table, const char *name, cb_block *blo
 
 cb_world *cb_world_copy(const cb_world *world)
 {
-    cb_world *copy = calloc(1, sizeof *copy);
-    bool ok = copy != NULL;
-    for (size_t i = 0; ok && i < world->blocks.count; i++) {
+    cb_world *copy = cb_new(1, sizeof *copy);
+    for (size_t i = 0; i < world->blocks.count; i++) {
         const cb_block_kind *kind = &world->blocks.kinds[i];
-        ok = cb_blocks_append(&copy->blocks, kind->name, kind->block_class);
-        if (ok)
-            copy->blocks.kinds[i].overhang = kind->overhang;
+        cb_need(cb_blocks_append(&copy->blocks, kind->name, kind->block_class));
+        copy->blocks.kinds[i].overhang = kind->overhang;
     }
-    if (!ok || !cb_map_copy(&copy->chunks, &world->chunks)) {
-        cb_world_destroy(copy);
-        return NULL;
-    }
+    cb_need(cb_map_copy(&copy->chunks, &world->chunks));
     copy->top_level = world->top_level;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&copy->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&copy->chunks, entry));)
         cb_chunk_retain(entry->value);
     return copy;
 }
@@ -114,8 +106,7 @@ bool cb_world_chunk_bounds(const cb_world *world, cb_chunk_pos *min, cb_chunk_po
     }
     *min = (cb_chunk_pos){INT32_MAX, INT32_MAX, INT32_MAX};
     *max = (cb_chunk_pos){INT32_MIN, INT32_MIN, INT32_MIN};
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const cb_chunk_pos p = cb_node_chunk(entry->pos);
         const int32_t more = (1 << cb_node_level(entry->pos)) - 1;
         *min = (cb_chunk_pos){CB_MIN(min->x, p.x), CB_MIN(min->y, p.y), CB_MIN(min->z, p.z)};
@@ -158,8 +149,7 @@ uint64_t cb_world_part_hash(const cb_world *world, const cb_column_set *columns)
         return XXH3_64bits(land, offsetof(cb_land, heights) +
                                      sizeof *land->heights * land->counts[0] * land->counts[1]);
     uint64_t count = 0, sum = 0;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const int32_t where[3] = {entry->pos.x, entry->pos.y, entry->pos.z};
         if (columns && !cb_column_set_has(columns, entry->pos.x, entry->pos.z))
             continue;

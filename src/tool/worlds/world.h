@@ -34,7 +34,7 @@ typedef struct cb_land {
     int32_t heights[];   /* in rows along x; the ground is bilinear between them */
 } cb_land;
 
-/* Shares the chunks, so it costs only the map. NULL when out of memory. */
+/* Shares the chunks, so it costs only the map. */
 cb_world *cb_world_copy(const cb_world *world);
 /* Flags the chunk as holding an entity, creating it if need be. */
 bool cb_world_add_entity(cb_world *world, cb_chunk_pos pos, cb_error *error);

@@ -13,7 +13,7 @@
 #include "tool/report/export/export.h"
 #include "tool/report/print.h"
 #include "tool/results/measurement.h"
-#include "tool/results/results_write.h"
+#include "tool/results/results.h"
 #include "tool/score/adapters.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -49,8 +49,10 @@ static void report(const cb_results *results)
     char *text;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
-    if (!stream || !cb_results_write_json(results, stream, "-", NULL, NULL, &error) ||
-        fclose(stream) != 0)
+    if (!stream)
+        abort();
+    cb_results_write_json(results, stream, "-", NULL, NULL);
+    if (fclose(stream) != 0)
         abort();
     cb_pool pool = {0};
     cb_export_csv(nowhere, results, &pool);
@@ -83,10 +85,12 @@ static void replay(const cb_scenario *scene, const cb_settings *settings)
     cb_measurement *measurement = cb_measurement_open(scene, settings, &error);
     if (measurement && cb_measurement_score(measurement, &(cb_scoring){0}, &error) &&
         cb_measurement_advance(measurement, cb_measurement_frame_count(measurement), NULL,
-                               &error) &&
-        cb_measurement_end_pass(measurement, 1, &error) &&
-        cb_measurement_finish(measurement, &run, &error) && cb_results_add(&results, &run, &error))
+                               &error)) {
+        cb_measurement_end_pass(measurement, 1);
+        cb_measurement_finish(measurement, &run);
+        cb_results_add(&results, &run);
         report(&results);
+    }
     cb_results_free(&results);
     cb_measurement_close(measurement);
 }

@@ -6,7 +6,7 @@
 #include "fuzz/only.h"
 #include "fuzz/worlds/harness.h"
 #include "tool/system/reader.h"
-#include "tool/worlds/land/height_map.h"
+#include "tool/worlds/formats.h"
 #include "tool/worlds/land/land.h"
 
 #define TILE_BYTES ((size_t)2 * 1201 * 1201)

@@ -6,9 +6,9 @@
 
 #include "fuzz/only.h"
 #include "fuzz/worlds/harness.h"
+#include "tool/worlds/formats.h"
 #include "tool/worlds/minecraft/linear.h"
 #include "tool/worlds/minecraft/region.h"
-#include "tool/worlds/minecraft/schematic.h"
 #include "tool/worlds/minecraft/states.h"
 
 static bool read_column(cb_loader *loader, const uint8_t *data, size_t size, cb_error *error)

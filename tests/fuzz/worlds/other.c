@@ -8,10 +8,9 @@
 #include "fuzz/worlds/harness.h"
 #include "tool/build_info.h"
 #include "tool/system/file_name.h"
+#include "tool/worlds/formats.h"
 #include "tool/worlds/import.h"
 #include "tool/worlds/luanti/luanti.h"
-#include "tool/worlds/npy.h"
-#include "tool/worlds/vox.h"
 
 static bool read_map_block(cb_loader *loader, const uint8_t *data, size_t size, cb_error *error)
 {

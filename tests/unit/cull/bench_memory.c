@@ -10,8 +10,8 @@
 
 static size_t count_drawable(const cb_world *world)
 {
-    size_t count = 0, cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    size_t count = 0;
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const cb_neighbourhood around = cb_world_neighbourhood(world, entry->pos);
         cb_snapshot snapshot;
         cb_snapshot_take(&snapshot, &around);

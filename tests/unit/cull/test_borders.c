@@ -397,10 +397,7 @@ static size_t play(uint64_t seed, bool trusting)
     size_t faults = 0;
     for (int frame = 0; frame < SCENARIO_FRAMES; frame++)
         faults += play_frame(&self, &scene, frame, trusting);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&self.meshes, &cursor));)
-        free(entry->value);
-    cb_map_free(&self.meshes);
+    cb_map_free_all(&self.meshes);
     for (int i = 0; i < self.specs.count; i++)
         cb_culler_destroy(self.cullers[i]);
     cb_world_destroy(self.world);

@@ -84,8 +84,7 @@ static void upload_world(rig *self, cb_mesher mesher)
         const cb_chunk_pos pos = self->all.items[i];
         const size_t count = cb_mesh_chunk(self->world, pos, mesher, quads);
         require(drawer->upload(self->renderer, pos, quads, count, &error));
-        require(drawer->set_entity(self->renderer, pos,
-                                   cb_world_chunk(self->world, pos)->has_entity, &error));
+        drawer->set_entity(self->renderer, pos, cb_world_chunk(self->world, pos)->has_entity);
     }
 }
 
@@ -94,8 +93,7 @@ static void start(rig *self, const char *spec, cb_unit unit, bool shadows)
     cb_cullers_register(drawer->cullers());
     self->chain = cb_chain_open(&(cb_chain_setup){spec, .max_distance = DISTANCE}, &error);
     require(self->chain);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&self->world->chunks, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&self->world->chunks, entry));)
         require(cb_chain_rebuild(self->chain, self->world, entry->pos, &error));
     const cb_renderer_setup setup = {self->chain->info, unit, shadows};
     if (!(self->renderer = drawer->open(&setup, &error)))
@@ -227,8 +225,9 @@ TEST(chunks_are_listed_nearest_first_without_the_sides_that_face_away)
     require(cb_camera_from_pose(&camera, &(cb_pose){.x = 8, .y = 8, .z = 8},
                                 &(cb_lens){70, WIDTH, HEIGHT, DISTANCE}, &error));
     cb_draw_list list = {0};
-    require(cb_draw_list_fill(&list, &meshes, CB_UNIT_16, &camera, NULL, chunks, NULL, 5));
-    require(cb_draw_list_encode(&list) && list.count == 3);
+    cb_draw_list_fill(&list, &meshes, CB_UNIT_16, &camera, NULL, chunks, NULL, 5);
+    cb_draw_list_encode(&list);
+    require(list.count == 3);
     const int order[] = {3, 0, 1};
     for (int i = 0; i < 3; i++) {
         assert_true(cb_pos_equal(list.entries[i].mesh->slot.pos, chunks[order[i]]));

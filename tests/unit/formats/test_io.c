@@ -60,9 +60,10 @@ static void assert_untouched(void)
     assert_int_equal(count_files(false), 1);
 }
 
-static void add(cb_outputs *outputs, const char *path)
+static void add(const char *path)
 {
-    FILE *stream = cb_outputs_open(outputs, path, NULL);
+    FILE *stream;
+    cb_output_open(path, &stream, NULL);
     require(stream);
     fputs("after", stream);
 }
@@ -83,15 +84,14 @@ static int status_of(void (*job)(void))
 
 TEST(outputs_appear_only_at_the_commit)
 {
-    cb_outputs outputs = {0};
-    add(&outputs, "old");
-    add(&outputs, "new");
-    cb_outputs_discard(&outputs);
+    add("old");
+    add("new");
+    cb_outputs_discard();
     assert_untouched();
-    add(&outputs, "old");
-    add(&outputs, "new");
+    add("old");
+    add("new");
     assert_holds("old", "before");
-    assert_true(cb_outputs_commit(&outputs, NULL));
+    assert_true(cb_outputs_commit(NULL));
     assert_holds("old", "after");
     assert_holds("new", "after");
     assert_int_equal(count_files(false), 2);
@@ -99,26 +99,24 @@ TEST(outputs_appear_only_at_the_commit)
 
 TEST(a_failed_rename_takes_back_the_earlier_ones)
 {
-    cb_outputs outputs = {0};
-    add(&outputs, "old");
-    add(&outputs, "new");
-    add(&outputs, "blocked");
+    add("old");
+    add("new");
+    add("blocked");
     require(mkdir("blocked", 0700) == 0);
-    assert_false(cb_outputs_commit(&outputs, NULL));
+    assert_false(cb_outputs_commit(NULL));
     require(rmdir("blocked") == 0);
     assert_untouched();
 }
 
 static void write_to_a_full_disk(void)
 {
-    cb_outputs outputs = {0};
     cb_error error;
-    add(&outputs, "new");
-    FILE *stream = cb_outputs_open(&outputs, "old", NULL);
+    add("new");
+    FILE *stream;
+    cb_output_open("old", &stream, NULL);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
     fprintf(stream, "%65536s", "");
-    _exit(cb_outputs_commit(&outputs, &error) ||
-          !strstr(error.message, "old: cannot write: File too large"));
+    _exit(cb_outputs_commit(&error) || !strstr(error.message, "old: cannot write: File too large"));
 }
 
 static void write_to_a_closed_pipe(void)
@@ -126,19 +124,17 @@ static void write_to_a_closed_pipe(void)
     int ends[2];
     if (pipe(ends) != 0 || dup2(ends[1], STDOUT_FILENO) < 0 || close(ends[0]) != 0)
         _exit(2);
-    cb_outputs outputs = {0};
     cb_error error;
-    add(&outputs, "old");
-    add(&outputs, "-");
-    _exit(cb_outputs_commit(&outputs, &error) || !strstr(error.message, "standard output"));
+    add("old");
+    add("-");
+    _exit(cb_outputs_commit(&error) || !strstr(error.message, "standard output"));
 }
 
 static void get_interrupted(void)
 {
     signal(SIGINT, SIG_DFL);
-    cb_outputs outputs = {0};
-    add(&outputs, "old");
-    add(&outputs, "new");
+    add("old");
+    add("new");
     raise(SIGINT);
 }
 
@@ -189,17 +185,16 @@ TEST(a_link_and_a_files_mode_survive)
 
 TEST(a_target_may_not_be_named_twice_or_be_read_meanwhile)
 {
-    cb_outputs outputs = {0};
     cb_error error;
     cb_bytes bytes;
-    add(&outputs, "old");
-    assert_null(cb_outputs_open(&outputs, "./old", &error));
+    add("old");
+    assert_false(cb_output_open("./old", &(FILE *){0}, &error));
     assert_int_equal(error.status, CB_ERR_USAGE);
     assert_false(cb_file_read("old", 5, &bytes, &error));
     assert_int_equal(error.status, CB_ERR_LIMIT);
     assert_true(cb_file_read("old", 6, &bytes, &error));
     cb_bytes_free(&bytes);
-    assert_false(cb_outputs_commit(&outputs, &error));
+    assert_false(cb_outputs_commit(&error));
     assert_untouched();
 }
 

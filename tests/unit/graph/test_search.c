@@ -110,8 +110,7 @@ static bool keeps(cb_culler *culler, const cb_camera *camera, cb_chunk_pos pos)
 
 static void load_atlas(cb_atlas *atlas, const cb_world *world)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const cb_neighbourhood around = cb_world_neighbourhood(world, entry->pos);
         cb_snapshot snapshot;
         void *data = NULL;
@@ -175,8 +174,7 @@ static void check_sweep(const cb_world *world, const cb_layers *masks, cb_search
                 plain_leave(&plain, camera->chunk, axis);
         }
     }
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         if (!cb_in_range(camera, entry->pos))
             continue;
         const cb_search_region *region = cb_search_place(frame, entry->pos);
@@ -219,7 +217,7 @@ TEST(each_refinement_keeps_less_and_none_loses_a_visible_chunk)
     enum { SPECS = CB_COUNT_OF(specs) };
     size_t totals[SPECS] = {0};
     cb_random random = {3};
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1}, NULL);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1});
     require(truth);
     for (int round = 0; round < 8; round++) {
         cb_world *world = random_world(&random);

@@ -189,7 +189,7 @@ static void compare_with_the_reference(rig *self)
 
 TEST(the_ray_caster_gives_the_references_chunks_and_casters_for_every_kind_of_camera)
 {
-    truth = cb_truth_create(&(cb_truth_options){.threads = 1}, &error);
+    truth = cb_truth_create(&(cb_truth_options){.threads = 1});
     require(truth);
     assert_true(play("frustum", 500, compare_with_the_reference) > 0);
     cb_truth_destroy(truth);

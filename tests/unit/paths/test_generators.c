@@ -6,7 +6,7 @@
 
 static cb_world *make_world(cb_world_kind kind, uint64_t seed, int32_t size)
 {
-    cb_world *world = cb_world_generate(&(cb_world_recipe){kind, seed, size, NULL}, NULL);
+    cb_world *world = cb_world_generate(&(cb_world_recipe){kind, seed, size}, NULL);
     require(world);
     return world;
 }
@@ -174,8 +174,7 @@ TEST(a_larger_world_holds_the_smaller)
     for (int kind = 0; kind < CB_WORLD_KINDS; kind++) {
         cb_world *small = make_world((cb_world_kind)kind, 3, 2),
                  *large = make_world((cb_world_kind)kind, 3, 5);
-        size_t cursor = 0;
-        for (const cb_map_entry *entry; (entry = cb_map_next(&small->chunks, &cursor));) {
+        for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&small->chunks, entry));) {
             const cb_chunk *other = cb_world_chunk(large, entry->pos);
             assert_true(other && cb_chunk_hash(&large->blocks, other) ==
                                      cb_chunk_hash(&small->blocks, entry->value));

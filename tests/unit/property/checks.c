@@ -188,8 +188,8 @@ void check_safety(const scenario *scene, const spec_list *specs, bool lagging, t
     player play;
     open_player(&play, scene, specs, CB_ISA_AUTO);
     load(&play, lagging && scene->seed % 2 ? 6 : 0);
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1}, &error);
-    cb_truth *floor_caster = cb_truth_create(&(cb_truth_options){.threads = 1}, &error);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1});
+    cb_truth *floor_caster = cb_truth_create(&(cb_truth_options){.threads = 1});
     require(truth && floor_caster);
     for (int frame = 0; frame < SCENARIO_FRAMES; frame++) {
         play_edits(&play, frame, lagging);
@@ -257,7 +257,7 @@ void check_regions(const scenario *scene, const spec_list *specs, bool lagging, 
     player play;
     open_player(&play, scene, specs, CB_ISA_AUTO);
     load(&play, lagging ? 6 : 0);
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1}, &error);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1});
     require(truth);
     for (int frame = 0; frame < SCENARIO_FRAMES; frame++) {
         play_edits(&play, frame, lagging);

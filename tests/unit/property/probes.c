@@ -31,12 +31,11 @@ static bool make_probe(reference *rays, cb_pixel pixel, cb_random *random, cb_bo
         return false;
     const double depth = one_in(random, 2) ? end : cb_random_real(random, camera->near_plane, end);
 
-    double ray[3];
-    cb_pixel_ray(camera, pixel, ray);
+    const cb_ray ray = cb_ray_of_pixel(camera, pixel);
     const double reach = PICK(random, reaches);
     cb_box point;
     for (int a = 0; a < 3; a++) {
-        const double at = camera->eye[a] + ray[a] * depth;
+        const double at = camera->eye[a] + ray.direction[a] * depth;
         point.min[a] = at - MARGIN;
         point.max[a] = at + MARGIN;
         box->min[a] = at - MARGIN - cb_random_real(random, 0, reach);

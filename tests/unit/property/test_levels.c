@@ -444,7 +444,7 @@ static void start_mix(mix *self, uint64_t seed)
                 cb_world_add_block(world, "brick", CB_OPAQUE, &block, NULL) &&
                 cb_world_add_block(world, "glass", CB_CLEAR, &block, NULL));
     }
-    require((self->truth = cb_truth_create(&(cb_truth_options){.threads = 1}, NULL)));
+    require((self->truth = cb_truth_create(&(cb_truth_options){.threads = 1})));
     for (size_t i = 0; i < CULLERS; i++) {
         const cb_scene_setup setup = {.size = sizeof setup, .max_distance = 1, .spec = SPECS[i]};
         require((self->scenes[i] = cb_scene_create(&setup, NULL)));

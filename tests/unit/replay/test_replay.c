@@ -49,8 +49,8 @@ static cb_scenario random_scene(uint64_t seed)
             *eye[axis] = centre + cb_random_real(&random, -40, 40);
         frame.pose.yaw = cb_random_real(&random, 0, 360);
         const cb_path_edit edit = {.box = random_box(&random, centre), .name = names[i % 3]};
-        require(cb_path_add_frame(&scene.path, &frame, NULL) &&
-                cb_path_add_edit(&scene.path, &edit, NULL));
+        require(cb_path_add_frame(&scene.path, &frame, NULL));
+        cb_path_add_edit(&scene.path, &edit);
     }
     require(cb_path_bind(&scene.path, scene.world, NULL));
     return scene;
@@ -90,10 +90,11 @@ static void check_pass(cb_player *player, const cb_scenario *scene, bool streams
     for (size_t frame = 0; frame < FRAMES; frame++) {
         const cb_path_edit *edit = &scene->path.edits[frame];
         require(cb_world_fill(edited, &edit->box, edit->block, NULL, NULL));
-        if (frame < cb_player_frames(player).first)
+        if (frame < cb_player_describe(player)->frames.first)
             continue;
         cb_step step;
-        require(cb_player_step(player, &step, NULL) && cb_tally_take(&tally, &step, NULL));
+        require(cb_player_step(player, &step, NULL));
+        cb_tally_take(&tally, &step);
         assert_int_equal(step.frame, frame);
         cb_pos_list expected = plain_candidates(streams ? step.world : edited, &step.camera);
         assert_int_equal(tally.candidates.count, expected.count);
@@ -134,8 +135,8 @@ TEST(a_path_reaches_exactly_the_chunks_that_are_ever_in_range)
         scene.path.frames[4].distance = seed % 7 == 0 ? 40 : 1;
         cb_pos_list all = {0};
         cb_pos_list reach = {0};
-        require(cb_world_list(scene.world, &all, NULL) &&
-                cb_reach_list(scene.world, &scene.path, &scene.lens, frames, &reach, NULL));
+        require(cb_world_list(scene.world, &all, NULL));
+        cb_reach_list(scene.world, &scene.path, &scene.lens, frames, &reach);
         for (size_t i = 0; i < all.count; i++) {
             bool in_range = false;
             for (size_t frame = frames.first; frame < frames.end; frame++) {
@@ -164,8 +165,8 @@ TEST(the_hash_is_of_the_sorted_drawn_chunks_as_little_endian_integers)
         .changes = &(cb_pos_list){.items = kept, .count = CB_COUNT_OF(kept)},
     };
     cb_tally tally = {0};
-    require(cb_camera_from_pose(&step.camera, &(cb_pose){0}, &CB_DEFAULT_LENS, NULL) &&
-            cb_tally_take(&tally, &step, NULL));
+    require(cb_camera_from_pose(&step.camera, &(cb_pose){0}, &CB_DEFAULT_LENS, NULL));
+    cb_tally_take(&tally, &step);
     const uint8_t bytes[] = {255, 255, 255, 255, 2, 0, 0, 0, 3,   0,   0,   0,
                              1,   0,   0,   0,   0, 0, 0, 0, 254, 255, 255, 255};
     assert_int_equal(tally.visible_hash, XXH3_64bits(bytes, sizeof bytes));

@@ -92,7 +92,7 @@ static void cast(cb_truth *truth, const cb_world *world, const cb_pose *at, cb_p
 static void measure_regions(const cb_world *world, const cb_path *path, const char *isa)
 {
     cb_culler *culler = load(world, "off", isa);
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){0}, &error);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){0});
     check(truth);
     cb_pos_list kept = {0}, seen = {0};
     double total_ms = 0, worst_ms = 0;

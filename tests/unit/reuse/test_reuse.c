@@ -386,7 +386,7 @@ static void play_frame(game *self)
 static void play_games(const char *mode)
 {
     size_t reused_frames = 0, job_count = 0;
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1}, NULL);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1});
     for (uint64_t seed = 0; seed < seed_count(); seed++) {
         game self = {.seed = seed,
                      .random = {seed + strlen(mode) * 1000000},
@@ -424,9 +424,8 @@ TEST(nor_do_jobs_that_finish_late_or_after_an_edit_on_any_thread)
 static void check_models(game *self, const cb_cull_result *result)
 {
     const cb_camera *camera = &self->camera;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry;
-         (entry = cb_map_next(&self->culler->scene->overhangs.boxes, &cursor));) {
+    for (const cb_map_entry *entry = NULL;
+         (entry = cb_map_next(&self->culler->scene->overhangs.boxes, entry));) {
         const cb_box *models = entry->value;
         if (!cb_in_range(camera, entry->pos) ||
             has_chunk(result->chunks, result->count, entry->pos))

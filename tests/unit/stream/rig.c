@@ -171,8 +171,7 @@ void rig_check_contract(const rig *self)
 {
     const cb_world *resident = cb_stream_world(self->stream);
     assert_int_equal(self->spied.count, resident->chunks.count);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&self->spied, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&self->spied, entry));) {
         const spied_chunk *chunk = entry->value;
         require(cb_world_chunk(resident, entry->pos));
         cb_snapshot now;

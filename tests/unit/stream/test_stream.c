@@ -111,8 +111,7 @@ static void play_frame(play *game, rig *subject)
 static cb_world *part_in_range(const cb_world *world, const cb_camera *camera)
 {
     cb_world *part = make_world();
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         if (cb_in_range(camera, entry->pos))
             require(cb_world_put_chunk(part, entry->pos, cb_chunk_retain(entry->value), NULL));
     }
@@ -139,8 +138,7 @@ static void check_meshes_are_fresh(const rig *subject, const cb_world *fresh)
     static cb_quad quads[CB_MAX_QUADS];
     size_t meshes = 0;
     size_t total = 0;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&fresh->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&fresh->chunks, entry));) {
         const size_t count = cb_mesh_chunk(fresh, entry->pos, subject->mesher, quads);
         const cb_mesh *mesh = cb_map_get(&subject->meshes, entry->pos);
         require(mesh == cb_stream_mesh(subject->stream, entry->pos));
@@ -231,7 +229,7 @@ static void check_no_false_cull(const char *spec, uint64_t seed, cb_stream_setti
     play game = start_play(seed);
     rig subject;
     rig_open(&subject, game.world, spec, settings);
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1}, NULL);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = 1});
     require(truth);
     if (seed % 2)
         require(cb_stream_preload(subject.stream, &game.camera, NULL));
@@ -296,9 +294,8 @@ TEST(changes_name_every_chunk_whose_faces_changed)
         for (size_t i = 0; i < changes->count; i++)
             require(cb_map_put(&changed, changes->items[i], &changed));
         for (int turn = 0; turn < 2; turn++) {
-            size_t cursor = 0;
             const cb_map *chunks = turn ? &after->chunks : &before->chunks;
-            for (const cb_map_entry *entry; (entry = cb_map_next(chunks, &cursor));) {
+            for (const cb_map_entry *entry = NULL; (entry = cb_map_next(chunks, entry));) {
                 cb_snapshot then, now;
                 take_snapshot(&then, before, entry->pos);
                 take_snapshot(&now, after, entry->pos);
@@ -385,8 +382,7 @@ TEST(chunks_arrive_nearest_first_within_the_budgets)
         assert_in_range(subject.frame.rebuilt, 3, 5);
         int32_t furthest_in = 0;
         int32_t nearest_out = INT32_MAX;
-        size_t cursor = 0;
-        for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+        for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
             const int32_t distance = distance_squared(entry->pos, camera.chunk);
             if (cb_world_chunk(cb_stream_world(subject.stream), entry->pos))
                 furthest_in = CB_MAX(furthest_in, distance);
@@ -478,20 +474,6 @@ TEST(what_is_held_follows_the_distance_and_not_the_path)
     cb_world_destroy(world);
 }
 
-TEST(budgets_out_of_range_are_refused)
-{
-    cb_world *world = make_world();
-    const cb_stream_settings bad[] = {budgets(0, 1, 0), budgets(1, 0, 0), budgets(1, 1, -1),
-                                      budgets(1, 1, CB_MAX_STREAM_WORKERS + 1)};
-    for (size_t i = 0; i < CB_COUNT_OF(bad); i++) {
-        cb_error error;
-        assert_null(
-            cb_stream_create(&(cb_stream_setup){.settings = bad[i], .world = world}, &error));
-        assert_int_equal(error.status, CB_ERR_USAGE);
-    }
-    cb_world_destroy(world);
-}
-
 /* An argument is a pattern for the tests to run. */
 int main(int argc, char **argv)
 {
@@ -509,7 +491,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(preloading_is_outside_the_figures_and_drops_are_not_rationed),
         cmocka_unit_test(an_edit_costs_the_same_in_a_world_of_any_size),
         cmocka_unit_test(what_is_held_follows_the_distance_and_not_the_path),
-        cmocka_unit_test(budgets_out_of_range_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,17 +154,17 @@ TEST(files_with_long_unicode_names_are_written_listed_and_removed)
 TEST(a_failed_commit_puts_replaced_files_back)
 {
     require(cb_folder_make(in_scratch("set")) && write_file(in_scratch("set/a"), "old", 3, NULL));
-    cb_outputs outputs = {0};
     static const char *const names[] = {"set/a", "set/b", "set/c"};
     for (size_t i = 0; i < CB_COUNT_OF(names); i++) {
-        FILE *stream = cb_outputs_open(&outputs, in_scratch(names[i]), NULL);
+        FILE *stream;
+        cb_output_open(in_scratch(names[i]), &stream, NULL);
         require(stream && fputs("new", stream) >= 0);
     }
 #ifdef _WIN32
-    assert_null(cb_outputs_open(&outputs, in_scratch("SET\\B"), NULL));
+    assert_false(cb_output_open(in_scratch("SET\\B"), &(FILE *){0}, NULL));
 #endif
     require(cb_folder_make(in_scratch("set/c/in the way")));
-    assert_false(cb_outputs_commit(&outputs, NULL));
+    assert_false(cb_outputs_commit(NULL));
     assert_contents(in_scratch("set/a"), "old");
     assert_int_equal(count_entries(in_scratch("set")), 2);
 }
@@ -173,10 +173,9 @@ TEST(a_failed_commit_puts_replaced_files_back)
 TEST(a_file_that_another_program_holds_is_refused_at_once)
 {
     FILE *held = fopen(in_scratch("held"), "wb");
-    cb_outputs outputs = {0};
     cb_error error;
     require(held);
-    assert_null(cb_outputs_open(&outputs, in_scratch("held"), &error));
+    assert_false(cb_output_open(in_scratch("held"), &(FILE *){0}, &error));
     assert_non_null(strstr(error.message, "another program has it open"));
     fclose(held);
     assert_true(cb_path_is_stream("NUL") && write_file("NUL", "x", 1, NULL));
@@ -215,7 +214,6 @@ TEST(worker_threads_run_every_task_on_a_deep_stack)
 static int play_child(int argc, char **argv)
 {
     const char *role = argv[1];
-    cb_outputs outputs = {0};
     if (strcmp(role, "echo") == 0) {
         for (int i = 2; i < argc; i++)
             printf("<%s>", argv[i]);
@@ -234,7 +232,7 @@ static int play_child(int argc, char **argv)
         char byte = 0;
         cb_process_read(cb_process_start(child), &byte, 1, &(size_t){0}, PATIENCE_MS);
         putchar(byte);
-    } else if (cb_outputs_open(&outputs, argv[2], NULL)) {
+    } else if (cb_output_open(argv[2], &(FILE *){0}, NULL)) {
         cb_crash_blame(argv[3]);
         if (strcmp(role, "exit") == 0)
             exit(0);

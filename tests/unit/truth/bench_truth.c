@@ -27,7 +27,7 @@ static double time_caster(const reference *expected, int threads)
 {
     cb_truth_result result;
     const uint64_t start_ns = cb_now_ns();
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = threads}, &error);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = threads});
     check(truth && cb_truth_cast(truth, expected->world, expected->camera, &result, &error));
     const double ms = (double)(cb_now_ns() - start_ns) / 1e6;
     error = (cb_error){CB_ERR_INPUT, "the caster and the reference disagree"};

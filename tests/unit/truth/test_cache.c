@@ -54,8 +54,8 @@ static int tear_down(void **state)
 /* Whether a new caster found the answer in the cache. Either way it must be the right one. */
 static bool is_cached(const cb_camera *view)
 {
-    cb_truth *keeper = cb_truth_create(&(cb_truth_options){.cache = true}, &error);
-    cb_truth *plain = cb_truth_create(&(cb_truth_options){0}, &error);
+    cb_truth *keeper = cb_truth_create(&(cb_truth_options){.cache = true});
+    cb_truth *plain = cb_truth_create(&(cb_truth_options){0});
     cb_truth_result found, expected;
     require(keeper && cb_truth_cast(keeper, world, view, &found, &error));
     require(plain && cb_truth_cast(plain, world, view, &expected, &error));

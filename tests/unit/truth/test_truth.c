@@ -11,7 +11,7 @@ static cb_error error;
 
 static cb_truth *open_truth(int threads)
 {
-    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = threads}, &error);
+    cb_truth *truth = cb_truth_create(&(cb_truth_options){.threads = threads});
     require(truth);
     return truth;
 }
@@ -184,29 +184,6 @@ TEST(clear_blocks_have_faces_only_where_the_name_changes)
     assert_int_equal(seen.z, 2);
 }
 
-static void note_progress(void *context, double share)
-{
-    double *last = context;
-    require(share >= *last && share <= 1);
-    *last = share;
-}
-
-TEST(progress_rises_to_one)
-{
-    double last = 0;
-    const cb_truth_options options = {.threads = 4, .progress = note_progress, .context = &last};
-    cb_truth *truth = cb_truth_create(&options, &error);
-    scenario_make(&scene, 1);
-    scene.width_px = 640;
-    cb_world *world = scenario_world(&scene);
-    const cb_camera camera = scenario_camera(&scene, 0);
-    cb_truth_result result;
-    require(truth && cb_truth_cast(truth, world, &camera, &result, &error));
-    assert_true(last == 1);
-    cb_world_destroy(world);
-    cb_truth_destroy(truth);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,7 +193,6 @@ int main(void)
         cmocka_unit_test(a_ray_on_an_edge_crosses_x_then_y_then_z),
         cmocka_unit_test(an_eye_in_rock_sees_out_of_it),
         cmocka_unit_test(clear_blocks_have_faces_only_where_the_name_changes),
-        cmocka_unit_test(progress_rises_to_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,8 +61,7 @@ static void shrink_bounds(cb_beam_scene *scene)
     scene->regions_gone = 0;
     cb_chunk_pos min = scene->max;
     cb_chunk_pos max = scene->min;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&scene->store.regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&scene->store.regions, entry));) {
         min = lesser(min, cb_region_pos(entry->value, 0));
         max = greater(max, cb_region_pos(entry->value, CB_REGION_CHUNKS - 1));
     }

@@ -74,8 +74,7 @@ static void narrow_bounds(cb_atlas *atlas, cb_chunk_pos removed)
         return;
     for (int side = 0; side < CB_SIDES; side++)
         atlas->on_bound[side] = 0;
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&atlas->store.regions, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&atlas->store.regions, entry));) {
         const cb_region *stored = entry->value;
         for (int y = 0; y < 8; y++) {
             for (uint64_t bits = stored->present[y]; bits; bits &= bits - 1)
@@ -159,10 +158,7 @@ void cb_atlas_destroy(void *atlas)
 
 void cb_atlas_free(cb_atlas *atlas)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&atlas->regions, &cursor));)
-        cb_free(atlas->regions.heap, entry->value);
-    cb_map_free(&atlas->regions);
+    cb_map_free_all(&atlas->regions);
     cb_store_free(&atlas->store);
 }
 

@@ -119,8 +119,8 @@ static bool find_route(cb_journey *journey, cb_route *route, cb_error *error)
             journey->start ? cb_explore_nearest(&journey->survey, &gait, journey->start, starts)
                            : find_starts(journey, &gait, starts);
         route->count = 0;
-        if (count > 0 && !cb_explore(journey, &gait, starts, count, route, error))
-            return false;
+        if (count > 0)
+            cb_explore(journey, &gait, starts, count, route);
         if (reach_of(route) >= attempts[i].reach)
             return true;
     }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/trig.h"
+#include "tool/system/memory.h"
 
 #define MAX_NODES 16000
 #define MAX_QUEUED ((size_t)MAX_NODES * CB_MAX_MOVES + 1)
@@ -55,21 +56,20 @@ static cb_cell cube_of(cb_cell cell)
     return (cb_cell){cell.x >> 2, cell.y >> 2, cell.z >> 2};
 }
 
-/* Settles the cells within a leg of `start`. False when out of memory. */
-static bool flood(search *s, cb_cell start)
+/* Settles the cells within a leg of `start`. */
+static void flood(search *s, cb_cell start)
 {
     cb_map settled = {0};
-    bool ok = true;
     s->node_count = s->queued = 0;
     enqueue(s, (node){.cell = start});
-    while (ok && s->queued > 0 && s->node_count < MAX_NODES) {
+    while (s->queued > 0 && s->node_count < MAX_NODES) {
         const node next = dequeue(s);
         if (cb_map_get(&settled, next.cell))
             continue;
         node *own = &s->nodes[s->node_count++];
         *own = next;
         own->old_steps += cb_map_get(&s->trodden, cube_of(own->cell)) != NULL;
-        ok = cb_map_put(&settled, own->cell, own);
+        cb_map_set(&settled, own->cell, own);
         cb_move moves[CB_MAX_MOVES];
         const size_t count = own->cost < s->gait->leg_cost
                                  ? s->gait->moves(s->survey, s->gait, own->cell, moves)
@@ -81,7 +81,6 @@ static bool flood(search *s, cb_cell start)
         }
     }
     cb_map_free(&settled);
-    return ok;
 }
 
 static double length_of(double x, double z)
@@ -115,33 +114,32 @@ static node *best_goal(const search *s, const double heading[2], double homing, 
     return best;
 }
 
-static bool go_to(cb_route *route, const cb_gait *gait, cb_cell cell, int32_t y)
+static void go_to(cb_route *route, const cb_gait *gait, cb_cell cell, int32_t y)
 {
-    return cb_route_extend(route, (double[]){cell.x + 0.5, y + gait->eye_y, cell.z + 0.5});
+    cb_route_extend(route, (double[]){cell.x + 0.5, y + gait->eye_y, cell.z + 0.5});
 }
 
-static bool take_leg(search *s, node *goal, cb_route *route)
+static void take_leg(search *s, node *goal, cb_route *route)
 {
     for (node *own = goal; own->from; own = own->from)
         own->from->onward = own;
     for (const node *own = s->nodes; own->onward; own = own->onward) {
         const cb_cell from = own->cell, to = own->onward->cell;
         const int32_t level = CB_MAX(from.y, to.y);
-        if (!go_to(route, s->gait, from, level) || !go_to(route, s->gait, to, level) ||
-            !go_to(route, s->gait, to, to.y) || !cb_map_put(&s->trodden, cube_of(from), s))
-            return false;
+        go_to(route, s->gait, from, level);
+        go_to(route, s->gait, to, level);
+        go_to(route, s->gait, to, to.y);
+        cb_map_set(&s->trodden, cube_of(from), s);
     }
-    return true;
 }
 
-static bool choose_start(search *s, const cb_cell *starts, size_t count, cb_cell *start)
+static void choose_start(search *s, const cb_cell *starts, size_t count, cb_cell *start)
 {
     double best = -HUGE_VAL;
     *start = starts[0];
     for (size_t i = 0; i < count && count > 1; i++) {
         double reach = 0;
-        if (!flood(s, starts[i]))
-            return false;
+        flood(s, starts[i]);
         best_goal(s, (double[]){0, 0}, 0, &reach);
         /* Scaled rather than offset, so that no dead end wins by being central. */
         reach /= 1 + outlying(s->survey, starts[i]) / 64;
@@ -150,19 +148,16 @@ static bool choose_start(search *s, const cb_cell *starts, size_t count, cb_cell
             *start = starts[i];
         }
     }
-    return true;
 }
 
-static bool wander(search *s, cb_journey *journey, cb_cell at, cb_route *route)
+static void wander(search *s, cb_journey *journey, cb_cell at, cb_route *route)
 {
     /* Points are half a block apart, and rounding the corners takes up some of the length. */
     const double points_needed = 2 * (2 * journey->length + 24);
     double bearing = cb_random_real(&journey->random, 0, 360), progress = 0;
-    if (!go_to(route, s->gait, at, at.y))
-        return false;
+    go_to(route, s->gait, at, at.y);
     while ((double)route->count < points_needed) {
-        if (!flood(s, at))
-            return false;
+        flood(s, at);
         if (s->node_count <= 1)
             break;
         const double heading[2] = {0.7 * cb_cos_deg(bearing), 0.7 * cb_sin_deg(bearing)};
@@ -172,31 +167,27 @@ static bool wander(search *s, cb_journey *journey, cb_cell at, cb_route *route)
             cb_map_free(&s->trodden);
             continue;
         }
-        if (!take_leg(s, goal, route))
-            return false;
+        take_leg(s, goal, route);
         bearing = cb_atan2_deg(goal->cell.z - at.z, goal->cell.x - at.x) +
                   cb_random_real(&journey->random, -50, 50);
         at = goal->cell;
     }
-    return true;
 }
 
-bool cb_explore(cb_journey *journey, const cb_gait *gait, const cb_cell *starts, size_t start_count,
-                cb_route *route, cb_error *error)
+void cb_explore(cb_journey *journey, const cb_gait *gait, const cb_cell *starts, size_t start_count,
+                cb_route *route)
 {
     search s = {.survey = &journey->survey,
                 .gait = gait,
-                .nodes = malloc(MAX_NODES * sizeof(node)),
-                .queue = malloc(MAX_QUEUED * sizeof(node))};
+                .nodes = cb_new_unset(MAX_NODES * sizeof(node)),
+                .queue = cb_new_unset(MAX_QUEUED * sizeof(node))};
     cb_cell start;
-    const bool ok = s.nodes && s.queue && choose_start(&s, starts, start_count, &start) &&
-                    wander(&s, journey, start, route);
+    choose_start(&s, starts, start_count, &start);
+    wander(&s, journey, start, route);
     free(s.nodes);
     free(s.queue);
     cb_map_free(&s.trodden);
-    if (ok)
-        cb_route_relax(route, &journey->survey, gait->max_height);
-    return ok || cb_fail_memory(error);
+    cb_route_relax(route, &journey->survey, gait->max_height);
 }
 
 bool cb_explore_nearest(cb_survey *survey, const cb_gait *gait, const double point[3],

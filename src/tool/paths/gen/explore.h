@@ -28,7 +28,7 @@ bool cb_explore_nearest(cb_survey *survey, const cb_gait *gait, const double poi
 
 /* Begins at whichever of the starts leads furthest, and goes on for the journey's length, keeping
  * to new ground while there is any. A start that leads nowhere gives a route of one point. */
-bool cb_explore(cb_journey *journey, const cb_gait *gait, const cb_cell *starts, size_t start_count,
-                cb_route *route, cb_error *error);
+void cb_explore(cb_journey *journey, const cb_gait *gait, const cb_cell *starts, size_t start_count,
+                cb_route *route);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/trig.h"
 #include "tool/paths/convention.h"
 #include "tool/paths/gen/route.h"
+#include "tool/system/memory.h"
 
 #define SPACING 2.0  /* blocks between a flight's points */
 #define CLEARANCE 12 /* blocks above the highest thing nearby */
@@ -18,7 +19,7 @@ static double clamp(double value, double min, double max)
 }
 
 /* Weaves across the world, and turns back towards its middle before the rim. */
-static bool lay_course(cb_journey *journey, cb_route *route)
+static void lay_course(cb_journey *journey, cb_route *route)
 {
     const cb_survey *survey = &journey->survey;
     const double range = CB_MAX(survey->radius / 2, survey->radius - 256);
@@ -41,12 +42,10 @@ static bool lay_course(cb_journey *journey, cb_route *route)
             wanted = clamp(homeward / 8, -sharpest, sharpest);
         turn += (wanted - turn) / 4;
         bearing += turn;
-        if (!cb_route_push(route, at))
-            return false;
+        cb_route_push(route, at);
         at[0] += SPACING * cb_cos_deg(bearing);
         at[2] += SPACING * cb_sin_deg(bearing);
     }
-    return true;
 }
 
 /* Replaces each height with the greatest, or the mean, of those within `reach` points. */
@@ -75,11 +74,9 @@ static double height_of_middle(cb_survey *survey)
 }
 
 /* Peaks are widened by more than the two blurs reach, so no mean falls below the ground. */
-static bool lift_course(cb_journey *journey, cb_route *route)
+static void lift_course(cb_journey *journey, cb_route *route)
 {
-    double *scratch = calloc(route->count + 1, sizeof *scratch);
-    if (!scratch)
-        return false;
+    double *scratch = cb_new(route->count + 1, sizeof *scratch);
     double ground = height_of_middle(&journey->survey);
     for (size_t i = 0; i < route->count; i++) {
         double *point = route->points[i];
@@ -93,7 +90,6 @@ static bool lift_course(cb_journey *journey, cb_route *route)
     filter_heights(route, scratch, blur, false);
     filter_heights(route, scratch, blur, false);
     free(scratch);
-    return true;
 }
 
 bool cb_generate_flight(cb_journey *journey, cb_path *path, cb_error *error)
@@ -101,9 +97,9 @@ bool cb_generate_flight(cb_journey *journey, cb_path *path, cb_error *error)
     static const cb_gaze gaze = {
         .lead = LEAD, .climb = 0.3, .pitch = 18, .yaw_sway = 12, .pitch_sway = 7};
     cb_route route = {0};
-    const bool ok =
-        ((lay_course(journey, &route) && lift_course(journey, &route)) || cb_fail_memory(error)) &&
-        cb_route_follow(&route, journey, &gaze, path, error);
+    lay_course(journey, &route);
+    lift_course(journey, &route);
+    const bool ok = cb_route_follow(&route, journey, &gaze, path, error);
     free(route.points);
     return ok;
 }

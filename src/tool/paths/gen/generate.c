@@ -87,10 +87,8 @@ bool cb_path_generate(cb_path *path, const cb_world *world, cb_path_kind kind,
                        "the path would be %.0f blocks long, past the limit of %d for a generated "
                        "one; lower --length or --speed, or raise --fps",
                        journey.length, MAX_BLOCKS);
-    bool ok = cb_survey_init(&journey.survey, world, error) &&
-              kinds[kind].generate(&journey, path, error);
-    if (journey.survey.out_of_memory)
-        ok = cb_fail_memory(error);
+    cb_survey_init(&journey.survey, world);
+    const bool ok = kinds[kind].generate(&journey, path, error);
     cb_survey_free(&journey.survey);
     if (ok)
         warn_of_roof(path, world);

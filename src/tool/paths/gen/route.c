@@ -1,12 +1,12 @@
 #include "tool/paths/gen/route.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/trig.h"
 #include "tool/paths/convention.h"
+#include "tool/system/memory.h"
 
 /* Segments keep this far from blocks. The curve strays from them by at most an eighth of a block,
  * which leaves room for the near plane up to a field of view of 125 degrees at 16:9. */
@@ -16,18 +16,18 @@
 #define TURN_GAIN 2.5 /* a second */
 #define MAX_TURN 100  /* degrees a second */
 
-bool cb_route_push(cb_route *route, const double point[3])
+void cb_route_push(cb_route *route, const double point[3])
 {
-    if (!CB_RESERVE(route->points, route->capacity, route->count + 1))
-        return false;
+    CB_GROW(route->points, route->capacity, route->count + 1);
     memcpy(route->points[route->count++], point, sizeof *route->points);
-    return true;
 }
 
-bool cb_route_extend(cb_route *route, const double point[3])
+void cb_route_extend(cb_route *route, const double point[3])
 {
-    if (route->count == 0)
-        return cb_route_push(route, point);
+    if (route->count == 0) {
+        cb_route_push(route, point);
+        return;
+    }
     double from[3], longest = 0;
     for (int axis = 0; axis < 3; axis++) {
         from[axis] = route->points[route->count - 1][axis];
@@ -38,10 +38,8 @@ bool cb_route_extend(cb_route *route, const double point[3])
         double next[3];
         for (int axis = 0; axis < 3; axis++)
             next[axis] = from[axis] + (point[axis] - from[axis]) * i / steps;
-        if (!cb_route_push(route, next))
-            return false;
+        cb_route_push(route, next);
     }
-    return true;
 }
 
 static bool is_over_ground(cb_survey *survey, const double point[3], double max_height)

@@ -29,10 +29,9 @@ typedef struct cb_gaze {
     double yaw_sway, pitch_sway;
 } cb_gaze;
 
-/* False when out of memory. */
-bool cb_route_push(cb_route *route, const double point[3]);
+void cb_route_push(cb_route *route, const double point[3]);
 /* Goes straight on to `point`, in steps of at most half a block on any axis. */
-bool cb_route_extend(cb_route *route, const double point[3]);
+void cb_route_extend(cb_route *route, const double point[3]);
 
 /* Rounds the corners of a route made by cb_route_extend, as far as the blocks allow. Unless it is
  * 0, no point moves to more than `max_height` above a block. */

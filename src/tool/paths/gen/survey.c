@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/error.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/land/land.h"
 
 #define SMALL_WORLD 24 /* blocks of radius, within which a chunk is too coarse a measure */
@@ -77,12 +77,8 @@ cb_heights cb_survey_heights(cb_survey *survey, int32_t x, int32_t z)
         size_t index = find_column(&survey->chunks, column.x, column.z);
         if (!in_column(&survey->chunks, index, column.x, column.z))
             return none;
-        heights = malloc(256 * sizeof *heights);
-        if (!heights || !cb_map_put(&survey->heights, column, heights)) {
-            free(heights);
-            survey->out_of_memory = true;
-            return none;
-        }
+        heights = cb_new_unset(256 * sizeof *heights);
+        cb_map_set(&survey->heights, column, heights);
         for (int i = 0; i < 256; i++)
             heights[i] = none;
         for (; in_column(&survey->chunks, index, column.x, column.z); index++) {
@@ -188,7 +184,7 @@ static void fit_small_world(cb_survey *survey)
     survey->radius = CB_MAX(max[0] - min[0], max[1] - min[1]) / 2.0;
 }
 
-bool cb_survey_init(cb_survey *survey, const cb_world *world, cb_error *error)
+void cb_survey_init(cb_survey *survey, const cb_world *world)
 {
     *survey = (cb_survey){.world = world, .last_chunk = cb_world_chunk(world, (cb_chunk_pos){0})};
     if (world->land) {
@@ -196,17 +192,15 @@ bool cb_survey_init(cb_survey *survey, const cb_world *world, cb_error *error)
         survey->middle[0] = (min[0] + max[0]) / 2.0;
         survey->middle[1] = (min[2] + max[2]) / 2.0;
         survey->radius = CB_MIN(max[0] - min[0], max[2] - min[2]) / 2.0;
-        return true;
+        return;
     }
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&world->chunks, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&world->chunks, entry));) {
         const cb_chunk *chunk = entry->value;
-        if (cb_node_level(entry->pos) == 0 && chunk->opaque_count + chunk->clear_count > 0 &&
-            !cb_pos_list_push(&survey->chunks, entry->pos))
-            return cb_fail_memory(error);
+        if (cb_node_level(entry->pos) == 0 && chunk->opaque_count + chunk->clear_count > 0)
+            cb_pos_list_add(&survey->chunks, entry->pos);
     }
     if (survey->chunks.count == 0)
-        return true;
+        return;
     qsort(survey->chunks.items, survey->chunks.count, sizeof(cb_chunk_pos), compare_by_column);
     const cb_chunk_pos middle = median_chunk(&survey->chunks);
     survey->middle[0] = middle.x * 16.0 + 8;
@@ -214,14 +208,10 @@ bool cb_survey_init(cb_survey *survey, const cb_world *world, cb_error *error)
     survey->radius = measure_radius(&survey->chunks, middle);
     if (survey->radius <= SMALL_WORLD)
         fit_small_world(survey);
-    return true;
 }
 
 void cb_survey_free(cb_survey *survey)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&survey->heights, &cursor));)
-        free(entry->value);
-    cb_map_free(&survey->heights);
+    cb_map_free_all(&survey->heights);
     cb_pos_list_free(&survey->chunks);
 }

@@ -20,15 +20,13 @@ typedef struct cb_survey {
     cb_pos_list chunks; /* by x, then z, then y from the top */
     double middle[2];   /* x and z of a place well within the world's main part */
     double radius;      /* roughly how far the world goes on from there, in blocks */
-    bool out_of_memory; /* some answer was wrong for that reason */
 
     cb_map heights; /* for each column of chunks asked about */
     cb_chunk_pos last_pos;
     const cb_chunk *last_chunk;
 } cb_survey;
 
-/* The caller frees the survey even on failure. */
-bool cb_survey_init(cb_survey *survey, const cb_world *world, cb_error *error);
+void cb_survey_init(cb_survey *survey, const cb_world *world);
 void cb_survey_free(cb_survey *survey);
 
 cb_block_class cb_survey_class(cb_survey *survey, int32_t x, int32_t y, int32_t z);

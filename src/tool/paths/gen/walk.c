@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "tool/paths/gen/explore.h"
 
 #define STARTS 12
@@ -113,8 +112,8 @@ bool cb_generate_walk(cb_journey *journey, cb_path *path, cb_error *error)
         return cb_fail(error, CB_ERR_INPUT,
                        "there is no ground to walk on at the start; choose another with --start");
     cb_route route = {0};
-    const bool ok = cb_explore(journey, &walking, starts, count, &route, error) &&
-                    cb_route_follow(&route, journey, &gaze, path, error);
+    cb_explore(journey, &walking, starts, count, &route);
+    const bool ok = cb_route_follow(&route, journey, &gaze, path, error);
     free(route.points);
     return ok;
 }

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/system/process.h"
 #include "tool/system/program.h"
 
@@ -26,14 +27,14 @@ cb_child *cb_child_start(const char *program, const char *folder, cb_error *erro
      * sides of --against this checkout's classes. */
     char *file = cb_path_absolute(program), *scratch = cb_path_absolute(folder);
     char *home = file ? cb_path_folder(file) : NULL;
-    cb_child *child = calloc(1, sizeof *child);
-    if (child && home && scratch)
+    cb_child *child = cb_new(1, sizeof *child);
+    if (home && scratch)
         child->process = cb_process_start_in(home, (const char *[]){file, scratch, NULL});
     const int cause = errno;
     free(file);
     free(scratch);
     free(home);
-    if (child && child->process)
+    if (child->process)
         return child;
     free(child);
     const bool exists = cb_path_is_file(program);
@@ -109,8 +110,7 @@ static bool receive(cb_child *child, uint64_t deadline_ns, double seconds, cb_re
                     cb_error *error)
 {
     for (child->size = 0;;) {
-        if (!CB_RESERVE(child->received, child->capacity, child->size + READ_BYTES))
-            return cb_fail_memory(error);
+        CB_GROW(child->received, child->capacity, child->size + READ_BYTES);
         const cb_process_read_result read =
             cb_process_read(child->process, child->received + child->size, READ_BYTES, &child->size,
                             ms_until(deadline_ns));
@@ -139,8 +139,6 @@ static bool receive(cb_child *child, uint64_t deadline_ns, double seconds, cb_re
 bool cb_child_ask(cb_child *child, const cb_request *request, double seconds, cb_reader *reply,
                   cb_error *error)
 {
-    if (request->failed)
-        return cb_fail_memory(error);
     const uint64_t deadline_ns = cb_now_ns() + (uint64_t)(seconds * 1e9);
     /* If it does not take the request, what it wrote or failed to write tells why. */
     (void)cb_process_write_within(child->process, request->data, request->size,

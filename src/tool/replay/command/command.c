@@ -18,6 +18,7 @@
 #include "tool/replay/player.h"
 #include "tool/system/file.h"
 #include "tool/system/folder.h"
+#include "tool/system/memory.h"
 #include "tool/system/program.h"
 
 #define START_PATIENCE 4 /* times the usual, since a program may first have to build itself */
@@ -69,10 +70,8 @@ static cb_child *start_child(program *owner, cb_reader *description, cb_error *e
 
 static void keep_idle(program *owner, cb_child *child)
 {
-    if (CB_RESERVE(owner->idle, owner->idle_capacity, owner->idle_count + 1))
-        owner->idle[owner->idle_count++] = child;
-    else
-        cb_child_stop(child);
+    CB_GROW(owner->idle, owner->idle_capacity, owner->idle_count + 1);
+    owner->idle[owner->idle_count++] = child;
 }
 
 /* Returns `ok`. A failure is for good. */
@@ -96,8 +95,7 @@ static uint64_t send_changes(command *self)
 {
     cb_reader reply;
     cb_span span = {0};
-    if ((self->changes.size > CB_HEADER_BYTES || self->changes.failed) &&
-        ask(self, &self->changes, &reply))
+    if (self->changes.size > CB_HEADER_BYTES && ask(self, &self->changes, &reply))
         check(self, cb_reply_span(reply, &span, &self->failure));
     cb_request_start(&self->changes, "EDIT");
     return span.ns;
@@ -142,8 +140,7 @@ static program *find_program(const char *file)
 static bool open_culler(command *self, const cb_culler_setup *setup, cb_error *error)
 {
     const size_t side = 2 * (size_t)setup->max_distance + 1;
-    if (!(self->marks = calloc(side * side * side / 64 + 1, sizeof *self->marks)))
-        return cb_fail_memory(error);
+    self->marks = cb_new(side * side * side / 64 + 1, sizeof *self->marks);
 
     program *owner = self->program;
     cb_reader reply;
@@ -160,11 +157,7 @@ static bool open_culler(command *self, const cb_culler_setup *setup, cb_error *e
 
 static void *create(const cb_culler_setup *setup, cb_error *error)
 {
-    command *self = calloc(1, sizeof *self);
-    if (!self) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    command *self = cb_new(1, sizeof *self);
     self->program = find_program(setup->values[0].text);
     self->host = setup->host;
     if (open_culler(self, setup, error))
@@ -188,9 +181,8 @@ static const char *failure(const void *state)
 static bool prepare(const void *state, const cb_snapshot *snapshot, void **data)
 {
     (void)state;
-    if ((*data = malloc(sizeof *snapshot)))
-        memcpy(*data, snapshot, sizeof *snapshot);
-    return *data != NULL;
+    *data = memcpy(cb_new_unset(sizeof *snapshot), snapshot, sizeof *snapshot);
+    return true;
 }
 
 static void discard(const void *state, void *data)
@@ -203,7 +195,8 @@ static bool commit(void *state, cb_chunk_pos pos, void *data, bool drawable)
 {
     (void)drawable; /* which the snapshot tells */
     command *self = state;
-    const bool ok = cb_map_put(&self->held, pos, self) && change(self, CB_CHANGE_COMMIT, pos, data);
+    cb_map_set(&self->held, pos, self);
+    const bool ok = change(self, CB_CHANGE_COMMIT, pos, data);
     free(data);
     return ok;
 }
@@ -211,8 +204,8 @@ static bool commit(void *state, cb_chunk_pos pos, void *data, bool drawable)
 static bool invalidate(void *state, cb_chunk_pos pos, bool still_hides)
 {
     command *self = state;
-    return cb_map_put(&self->held, pos, self) &&
-           change(self, still_hides ? CB_CHANGE_INVALIDATE_STILL_HIDES : CB_CHANGE_INVALIDATE, pos,
+    cb_map_set(&self->held, pos, self);
+    return change(self, still_hides ? CB_CHANGE_INVALIDATE_STILL_HIDES : CB_CHANGE_INVALIDATE, pos,
                   NULL);
 }
 
@@ -329,12 +322,8 @@ static const cb_culler_table *load(const char *file, cb_error *error)
 {
     program *found = find_program(file);
     if (!found) {
-        if (!(found = calloc(1, sizeof *found)) ||
-            !(found->file = cb_pool_copy(&found->pool, file))) {
-            free(found);
-            (void)cb_fail_memory(error);
-            return NULL;
-        }
+        found = cb_new(1, sizeof *found);
+        found->file = cb_pool_copy(&found->pool, file);
         found->next = programs;
         programs = found;
         found->is_described = describe_program(found, &found->failure);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 
@@ -15,12 +16,10 @@
 
 /* ---- Requests ---- */
 
-/* Makes room at the end, and keeps the header's size up to date. NULL when out of memory. */
+/* Makes room at the end, and keeps the header's size up to date. */
 static uint8_t *extend(cb_request *request, size_t size)
 {
-    request->failed |= !CB_RESERVE(request->data, request->capacity, request->size + size);
-    if (request->failed)
-        return NULL;
+    CB_GROW(request->data, request->capacity, request->size + size);
     request->size += size;
     for (int i = 0; i < 4; i++)
         request->data[4 + i] = (uint8_t)((request->size - CB_HEADER_BYTES) >> 8 * i);
@@ -30,7 +29,7 @@ static uint8_t *extend(cb_request *request, size_t size)
 static void put(cb_request *request, uint64_t value, size_t size)
 {
     uint8_t *at = extend(request, size);
-    for (size_t i = 0; at && i < size; i++)
+    for (size_t i = 0; i < size; i++)
         at[i] = (uint8_t)(value >> 8 * i);
 }
 
@@ -58,7 +57,7 @@ static void put_reals(cb_request *request, const double *values, size_t count)
 static void put_rows(cb_request *request, const uint16_t *rows, size_t count)
 {
     uint8_t *at = extend(request, 2 * count);
-    for (size_t i = 0; at && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         at[2 * i] = (uint8_t)rows[i];
         at[2 * i + 1] = (uint8_t)(rows[i] >> 8);
     }
@@ -67,9 +66,7 @@ static void put_rows(cb_request *request, const uint16_t *rows, size_t count)
 void cb_request_start(cb_request *request, const char tag[4])
 {
     request->size = 0;
-    uint8_t *header = extend(request, CB_HEADER_BYTES);
-    if (header)
-        memcpy(header, tag, 4);
+    memcpy(extend(request, CB_HEADER_BYTES), tag, 4);
 }
 
 void cb_request_hello(cb_request *request)
@@ -92,9 +89,8 @@ void cb_request_open(cb_request *request, const cb_culler_table *table,
         put_reals(request, &value->number, 1);
         put_i32(request, value->given);
         put(request, length, 4);
-        uint8_t *at = extend(request, length);
-        if (at && length > 0)
-            memcpy(at, value->text, length);
+        if (length > 0)
+            memcpy(extend(request, length), value->text, length);
     }
 }
 
@@ -224,8 +220,7 @@ static bool read_options(const cJSON *root, cb_culler_table *table, cb_pool *poo
     if (!cb_json_get_array(root, "options", CB_JSON_OPTIONAL, &list, error))
         return false;
     cb_option *option = cb_pool_array(pool, (size_t)cJSON_GetArraySize(list) + 2, sizeof *option);
-    if (!(table->options = option))
-        return cb_fail_memory(error);
+    table->options = option;
     *option++ = (cb_option){.key = "run", .type = CB_OPTION_TEXT, .help = "the program"};
     for (const cJSON *node = list ? list->child : NULL; node; node = node->next)
         if (!read_option(node, option++, pool, error))
@@ -241,8 +236,7 @@ static bool read_names(const cJSON *root, const char *key, const char *const **n
         return false;
     const char **name =
         (const char **)cb_pool_array(pool, (size_t)cJSON_GetArraySize(list) + 1, sizeof *name);
-    if (!(*names = name))
-        return cb_fail_memory(error);
+    *names = name;
     for (const cJSON *node = list ? list->child : NULL; node; node = node->next, name++) {
         if (!cb_json_as_string(node, name, error))
             return false;
@@ -280,7 +274,7 @@ static bool read_description(const cJSON *root, cb_culler_table *table, bool *te
     table->camera_kinds = (uint32_t)kinds;
     if (ok && !table->switches[0])
         table->switches = NULL;
-    return ok && cb_pool_check(pool, error);
+    return ok;
 }
 
 bool cb_reply_description(cb_reader body, cb_culler_table *table, bool *tests_boxes, cb_pool *pool,

@@ -16,7 +16,6 @@
 typedef struct cb_request {
     uint8_t *data;
     size_t size, capacity;
-    bool failed; /* memory ran out */
 } cb_request;
 
 typedef enum cb_change {

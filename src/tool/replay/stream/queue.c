@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "tool/system/memory.h"
 
 static void measure(cb_queue_node *node, cb_chunk_pos centre)
 {
@@ -45,13 +45,11 @@ static void sift_down(cb_queue *queue, cb_queue_node *node, size_t index)
     place(queue, node, index);
 }
 
-bool cb_queue_push(cb_queue *queue, cb_queue_node *node)
+void cb_queue_push(cb_queue *queue, cb_queue_node *node)
 {
-    if (!CB_RESERVE(queue->heap, queue->capacity, queue->count + 1))
-        return false;
+    CB_GROW(queue->heap, queue->capacity, queue->count + 1);
     measure(node, queue->centre);
     sift_up(queue, node, queue->count++);
-    return true;
 }
 
 void cb_queue_remove(cb_queue *queue, const cb_queue_node *node)

@@ -17,8 +17,8 @@ typedef struct cb_queue {
     cb_chunk_pos centre;
 } cb_queue;
 
-/* The node must not be in any queue. False when out of memory. */
-bool cb_queue_push(cb_queue *queue, cb_queue_node *node);
+/* The node must not be in any queue. */
+void cb_queue_push(cb_queue *queue, cb_queue_node *node);
 void cb_queue_remove(cb_queue *queue, const cb_queue_node *node);
 /* The queue must not be empty. Ties go by position, so the order of pushes never shows. */
 cb_queue_node *cb_queue_nearest(const cb_queue *queue);

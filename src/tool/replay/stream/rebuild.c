@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tool/replay/own_clock.h"
+#include "tool/system/memory.h"
 
 static void run(cb_task *task)
 {
@@ -19,8 +20,7 @@ static void run(cb_task *task)
     start_ns = cb_own_ns();
     cb_chunk_rows rows = cb_snapshot_rows(&snapshot);
     rows.models = job->has_models ? &job->models : NULL;
-    if (job->mesh || !count || cb_fail_memory(&job->error))
-        job->prepared = cb_scene_prepare_rows(job->scene, &rows, &job->error);
+    job->prepared = cb_scene_prepare_rows(job->scene, &rows, &job->error);
     job->prepare_ns += cb_own_ns() - start_ns;
     if (!job->prepared)
         free(job->mesh);
@@ -29,9 +29,7 @@ static void run(cb_task *task)
 cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
                               cb_mesher mesher, uint64_t token)
 {
-    cb_rebuild *job = malloc(sizeof *job);
-    if (!job)
-        return NULL;
+    cb_rebuild *job = cb_new_unset(sizeof *job);
     *job = (cb_rebuild){.task.run = run,
                         .token = token,
                         .around = cb_world_neighbourhood(world, pos),

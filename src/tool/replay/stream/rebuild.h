@@ -21,7 +21,7 @@ typedef struct cb_rebuild {
     cb_error error;      /* why a job that has run has no results */
 } cb_rebuild;
 
-/* Any thread may run its task. NULL when out of memory. */
+/* Any thread may run its task. */
 cb_rebuild *cb_rebuild_create(const cb_world *world, cb_chunk_pos pos, const cb_scene *scene,
                               cb_mesher mesher, uint64_t token);
 /* Frees a list of jobs, which may be empty. */

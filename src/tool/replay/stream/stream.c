@@ -6,6 +6,7 @@
  * told in the same step, so what it holds is never more than the table's contract allows. */
 #include "tool/replay/stream/stream.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -14,6 +15,7 @@
 #include "tool/replay/own_clock.h"
 #include "tool/replay/stream/queue.h"
 #include "tool/replay/stream/rebuild.h"
+#include "tool/system/memory.h"
 
 /* Dispatch stops while this many frames' budgets are with the runner. Slow workers then leave
  * chunks in the dirty set, where the nearest still go first, instead of piling up jobs. */
@@ -57,22 +59,20 @@ static cb_queue *queue_for(cb_stream *stream, slot_state state)
 }
 
 /* Leaving BUILDING is what cancels a token. */
-static bool set_state(cb_stream *stream, slot *chunk, slot_state state)
+static void set_state(cb_stream *stream, slot *chunk, slot_state state)
 {
     if (chunk->state == state)
-        return true;
+        return;
     cb_queue *from = queue_for(stream, chunk->state);
     cb_queue *to = queue_for(stream, state);
     if (from)
         cb_queue_remove(from, &chunk->node);
     stream->building_count -= chunk->state == BUILDING;
-    chunk->state = CLEAN;
-    if (to && !cb_queue_push(to, &chunk->node))
-        return false;
+    if (to)
+        cb_queue_push(to, &chunk->node);
     chunk->state = state;
     stream->building_count += state == BUILDING;
     chunk->token = state == BUILDING ? ++stream->last_token : 0;
-    return true;
 }
 
 /* Takes the mesh, which may be NULL. */
@@ -88,14 +88,10 @@ static void set_mesh(cb_stream *stream, slot *chunk, cb_mesh *mesh)
     chunk->mesh = mesh;
 }
 
-/* NULL when out of memory. */
 static slot *add_slot(cb_stream *stream, cb_chunk_pos pos)
 {
-    slot *chunk = malloc(sizeof *chunk);
-    if (!chunk || !cb_map_put(&stream->slots, pos, chunk)) {
-        free(chunk);
-        return NULL;
-    }
+    slot *chunk = cb_new_unset(sizeof *chunk);
+    cb_map_set(&stream->slots, pos, chunk);
     *chunk = (slot){.node.pos = pos, .state = CLEAN};
     return chunk;
 }
@@ -114,8 +110,8 @@ static void free_slot(cb_stream *stream, slot *chunk)
 
 static bool make_dirty(cb_stream *stream, slot *chunk, bool still_hides, cb_error *error)
 {
-    if (!set_state(stream, chunk, DIRTY) || !cb_pos_list_push(&stream->changes, chunk->node.pos))
-        return cb_fail_memory(error);
+    set_state(stream, chunk, DIRTY);
+    cb_pos_list_add(&stream->changes, chunk->node.pos);
     return cb_scene_invalidate(stream->chain->scene, chunk->node.pos, still_hides, error);
 }
 
@@ -163,7 +159,8 @@ static bool replace_chunk(cb_stream *stream, slot *chunk, const cb_chunk *after,
     if (after)
         return make_dirty(stream, chunk, !lost, error);
     free_slot(stream, cb_map_remove(&stream->slots, pos));
-    return cb_pos_list_push(&stream->changes, pos) || cb_fail_memory(error);
+    cb_pos_list_add(&stream->changes, pos);
+    return true;
 }
 
 /* For an edited chunk, or a neighbour that touches the edit. */
@@ -180,9 +177,7 @@ static bool follow_edit(cb_stream *stream, cb_chunk_pos pos, cb_error *error)
     }
     if (after == cb_world_chunk(stream->resident, pos))
         return dirty_if_resident(stream, pos, true, error);
-    if (!chunk)
-        chunk = add_slot(stream, pos);
-    return chunk ? replace_chunk(stream, chunk, after, false, error) : cb_fail_memory(error);
+    return replace_chunk(stream, chunk ? chunk : add_slot(stream, pos), after, false, error);
 }
 
 static bool drop(cb_stream *stream, cb_chunk_pos pos, cb_error *error)
@@ -205,8 +200,7 @@ static bool move_range(cb_stream *stream, const cb_camera *camera, cb_error *err
     stream->range = after;
 
     cb_pos_list *found = &stream->scratch_positions;
-    if (!cb_range_difference(&stream->slots, &before, &after, found))
-        return cb_fail_memory(error);
+    cb_range_difference(&stream->slots, &before, &after, found);
     for (size_t i = 0; i < found->count; i++) {
         if (!drop(stream, found->items[i], error))
             return false;
@@ -214,13 +208,9 @@ static bool move_range(cb_stream *stream, const cb_camera *camera, cb_error *err
     cb_queue_recentre(&stream->waiting, camera->chunk);
     cb_queue_recentre(&stream->dirty, camera->chunk);
 
-    if (!cb_range_difference(&stream->source->chunks, &after, &before, found))
-        return cb_fail_memory(error);
-    for (size_t i = 0; i < found->count; i++) {
-        slot *chunk = add_slot(stream, found->items[i]);
-        if (!chunk || !set_state(stream, chunk, WAITING))
-            return cb_fail_memory(error);
-    }
+    cb_range_difference(&stream->source->chunks, &after, &before, found);
+    for (size_t i = 0; i < found->count; i++)
+        set_state(stream, add_slot(stream, found->items[i]), WAITING);
     return true;
 }
 
@@ -271,7 +261,7 @@ static bool take_results(cb_stream *stream, cb_error *error)
     return ok;
 }
 
-/* For the nearest dirty chunk. NULL when out of memory. */
+/* For the nearest dirty chunk. */
 static cb_task *next_job(cb_stream *stream)
 {
     slot *chunk = (slot *)cb_queue_nearest(&stream->dirty);
@@ -285,8 +275,6 @@ static bool rebuild_in_line(cb_stream *stream, size_t budget, cb_error *error)
     bool ok = true;
     for (; ok && budget > 0 && stream->dirty.count > 0; budget--) {
         cb_task *job = next_job(stream);
-        if (!job)
-            return cb_fail_memory(error);
         job->run(job);
         ok = use_result(stream, (cb_rebuild *)job, error);
         cb_rebuild_destroy(job);
@@ -302,13 +290,8 @@ static bool dispatch(cb_stream *stream, size_t budget, cb_error *error)
     const size_t count = CB_MIN(CB_MIN(budget, room), stream->dirty.count);
     cb_task *jobs = NULL;
     cb_task **end = &jobs;
-    for (size_t i = 0; i < count; i++, end = &(*end)->next) {
+    for (size_t i = 0; i < count; i++, end = &(*end)->next)
         *end = next_job(stream);
-        if (!*end) {
-            cb_rebuild_destroy(jobs);
-            return cb_fail_memory(error);
-        }
-    }
     stream->jobs_in_flight += count;
     if (jobs)
         stream->runner.submit(stream->runner.context, jobs);
@@ -329,19 +312,6 @@ cb_stream_settings cb_stream_budgets(cb_stream_settings settings, int32_t distan
     return settings;
 }
 
-static bool check_settings(const cb_stream_settings *settings, cb_error *error)
-{
-    if (settings->arrivals < 1 || settings->arrivals > CB_MAX_STREAM_BUDGET ||
-        settings->rebuilds < 1 || settings->rebuilds > CB_MAX_STREAM_BUDGET)
-        return cb_fail(error, CB_ERR_USAGE,
-                       "%d arrivals and %d rebuilds a frame; each must be from 1 to %d",
-                       settings->arrivals, settings->rebuilds, CB_MAX_STREAM_BUDGET);
-    if (settings->workers < 0 || settings->workers > CB_MAX_STREAM_WORKERS)
-        return cb_fail(error, CB_ERR_USAGE, "%d workers; expected 0 to %d", settings->workers,
-                       CB_MAX_STREAM_WORKERS);
-    return true;
-}
-
 static bool set_up(cb_stream *stream, const cb_stream_setup *setup, cb_error *error)
 {
     stream->settings = setup->settings;
@@ -351,8 +321,6 @@ static bool set_up(cb_stream *stream, const cb_stream_setup *setup, cb_error *er
         stream->sink = *setup->sink;
     stream->source = cb_world_copy(setup->world);
     stream->resident = cb_world_copy(&(cb_world){.blocks = setup->world->blocks});
-    if (!stream->source || !stream->resident)
-        return cb_fail_memory(error);
     if (setup->runner) {
         stream->runner = *setup->runner;
     } else if (setup->settings.workers > 0) {
@@ -366,10 +334,9 @@ static bool set_up(cb_stream *stream, const cb_stream_setup *setup, cb_error *er
 
 cb_stream *cb_stream_create(const cb_stream_setup *setup, cb_error *error)
 {
-    if (!check_settings(&setup->settings, error))
-        return NULL;
-    cb_stream *stream = calloc(1, sizeof *stream);
-    if (stream ? set_up(stream, setup, error) : cb_fail_memory(error))
+    assert(setup->settings.arrivals > 0 && setup->settings.rebuilds > 0);
+    cb_stream *stream = cb_new(1, sizeof *stream);
+    if (set_up(stream, setup, error))
         return stream;
     cb_stream_destroy(stream);
     return NULL;
@@ -382,8 +349,7 @@ void cb_stream_destroy(cb_stream *stream)
     if (stream->runner.recall)
         cb_rebuild_destroy(stream->runner.recall(stream->runner.context));
     cb_thread_pool_destroy(stream->pool);
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&stream->slots, &cursor));)
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&stream->slots, entry));)
         free_slot(stream, entry->value);
     cb_map_free(&stream->slots);
     cb_queue_free(&stream->waiting);

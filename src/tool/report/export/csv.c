@@ -131,7 +131,7 @@ void cb_export_csv(FILE *file, const cb_results *results, cb_pool *pool)
     const layout columns = lay_out(results, pool);
     const cb_column **own = (const cb_column **)cb_pool_array(pool, columns.own.count, sizeof *own);
     put_header(file, &columns, pool);
-    for (size_t index = 0; own && index < results->count; index++) {
+    for (size_t index = 0; index < results->count; index++) {
         const cb_run *run = &results->runs[index];
         for (size_t i = 0; i < columns.own.count; i++)
             own[i] = cb_run_column(run, columns.own.items[i]);

@@ -7,7 +7,7 @@
 #include "tool/gate/verdict.h"
 #include "tool/results/results.h"
 
-/* Check the pool afterwards. A failed write shows in ferror(file). */
+/* A failed write shows in ferror(file). */
 typedef void cb_exporter(FILE *file, const cb_results *results, cb_pool *pool);
 cb_exporter cb_export_csv, cb_export_bmf, cb_export_github_benchmark, cb_export_google_benchmark,
     cb_export_trace;

@@ -90,8 +90,6 @@ static void put_run(cb_json_writer *json, const cb_run *run, size_t process, cb_
 {
     /* NULL for a column that is not a stage. */
     const char **stages = cb_pool_array(pool, run->column_count + 1, sizeof *stages);
-    if (!stages)
-        return;
     for (size_t i = 0; i < run->column_count; i++) {
         const char *name = run->columns[i].name;
         if (run->columns[i].kind == CB_COLUMN_STAGE)

@@ -208,8 +208,6 @@ static void put_google_family(cb_json_writer *json, const cb_run *run, size_t in
     const google_family family = {run, cb_run_summary(run), index, CB_MAX(run->pass_count, 1),
                                   cb_export_name(run, pool)};
     double *ns = cb_pool_array(pool, family.repetitions, sizeof *ns);
-    if (!ns)
-        return;
     for (size_t pass = 0; pass < family.repetitions; pass++) {
         ns[pass] = 1e6 * (is_drawn(run) ? cb_run_mean(run, "frame_ms") : family.summary.ms_mean);
         if (run->pass_count)

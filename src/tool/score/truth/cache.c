@@ -13,6 +13,7 @@
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"
+#include "tool/system/memory.h"
 #include "tool/system/reader.h"
 
 /* Change the number whenever the format changes, or any answer could. */
@@ -83,7 +84,7 @@ cb_cache_key cb_cache_key_of(const cb_world *world, const cb_pos_list *read,
     return (cb_cache_key){hash.high64, hash.low64};
 }
 
-/* To free. NULL when out of memory. */
+/* To free. */
 static char *file_of(const char *folder, cb_cache_key key)
 {
     char name[sizeof "KK/" + KEY_DIGITS];
@@ -95,9 +96,9 @@ static char *file_of(const char *folder, cb_cache_key key)
 static bool decode(const uint8_t *bytes, size_t count, cb_cache_key key, cb_sightings *answer)
 {
     const size_t size = count * SIGHTING_BYTES;
-    if (cb_u64le(bytes + size) != XXH3_64bits_withSeed(bytes, size, key.low) ||
-        !CB_RESERVE(answer->items, answer->capacity, count + 1))
+    if (cb_u64le(bytes + size) != XXH3_64bits_withSeed(bytes, size, key.low))
         return false;
+    CB_GROW(answer->items, answer->capacity, count + 1);
     for (size_t i = 0; i < count; i++) {
         int32_t v[5];
         for (int k = 0; k < 5; k++)
@@ -112,14 +113,14 @@ bool cb_cache_load(const char *folder, cb_cache_key key, cb_sightings *answer)
 {
     char *path = file_of(folder, key);
     cb_file_status status;
-    FILE *file = path && cb_file_stat(path, &status) ? cb_file_open(path) : NULL;
+    FILE *file = cb_file_stat(path, &status) ? cb_file_open(path) : NULL;
     free(path);
     if (!file)
         return false;
     const uint64_t count = status.size / SIGHTING_BYTES;
     const bool plausible = status.size % SIGHTING_BYTES == CHECKSUM_BYTES && count <= CB_MAX_CHUNKS;
     const size_t size = (size_t)status.size;
-    uint8_t *bytes = plausible ? malloc(size) : NULL;
+    uint8_t *bytes = plausible ? cb_new_unset(size) : NULL;
     const bool ok =
         bytes && fread(bytes, 1, size, file) == size && decode(bytes, (size_t)count, key, answer);
     free(bytes);
@@ -154,9 +155,9 @@ static FILE *create_file(const char *path)
     (void)cb_file_remove(path);
     char *bucket = cb_path_folder(path);
     cb_listing listing = {0};
-    if (bucket && cb_folder_list(bucket, &listing))
+    if (cb_folder_list(bucket, &listing))
         drop_oldest_if_full(bucket, &listing);
-    else if (bucket)
+    else
         (void)cb_folder_make(bucket);
     cb_listing_free(&listing);
     free(bucket);
@@ -166,9 +167,7 @@ static FILE *create_file(const char *path)
 void cb_cache_store(const char *folder, cb_cache_key key, const cb_sightings *answer)
 {
     const size_t size = answer->count * SIGHTING_BYTES + CHECKSUM_BYTES;
-    uint8_t *bytes = malloc(size);
-    if (!bytes)
-        return;
+    uint8_t *bytes = cb_new_unset(size);
     uint8_t *end = bytes;
     for (size_t i = 0; i < answer->count; i++) {
         const cb_sighting *seen = &answer->items[i];
@@ -178,7 +177,7 @@ void cb_cache_store(const char *folder, cb_cache_key key, const cb_sightings *an
     put(end, XXH3_64bits_withSeed(bytes, size - CHECKSUM_BYTES, key.low), CHECKSUM_BYTES);
 
     char *path = file_of(folder, key);
-    FILE *file = path ? create_file(path) : NULL;
+    FILE *file = create_file(path);
     if (file) {
         const bool written = fwrite(bytes, 1, size, file) == size;
         if (fclose(file) != 0 || !written)

@@ -1,8 +1,8 @@
 #include "tool/score/truth/faces.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+#include "tool/system/memory.h"
 #include "tool/system/random.h"
 #include "tool/worlds/world.h"
 
@@ -76,9 +76,7 @@ static cb_faces *build_faces(const cb_world *world, const cb_neighbourhood *arou
     cb_snapshot_take(&snapshot, around);
     const size_t most =
         snapshot.has_faces ? CB_SIDES * (size_t)(snapshot.opaque_count + snapshot.clear_count) : 0;
-    cb_faces *faces = malloc(sizeof *faces + most * sizeof(cb_face));
-    if (!faces)
-        return NULL;
+    cb_faces *faces = cb_new_unset(sizeof *faces + most * sizeof(cb_face));
     *faces = (cb_faces){.key = key_of(world, around), .has_entity = snapshot.has_entity};
     if (most == 0)
         return faces;
@@ -101,7 +99,7 @@ const cb_faces *cb_target_faces(cb_target *target, const cb_world *world)
     const cb_neighbourhood around = cb_world_neighbourhood(world, target->pos);
     const bool unchanged = target->known && target->known->key == key_of(world, &around);
     cb_faces *faces = unchanged ? target->known : build_faces(world, &around);
-    if (!faces || atomic_compare_exchange_strong(&target->faces, &current, faces))
+    if (atomic_compare_exchange_strong(&target->faces, &current, faces))
         return faces;
     if (!unchanged)
         free(faces);

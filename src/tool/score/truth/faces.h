@@ -37,7 +37,7 @@ typedef struct cb_target {
     _Atomic uint32_t pixel, shaded_pixel;
 } cb_target;
 
-/* Threads may share a target. NULL when out of memory. */
+/* Threads may share a target. */
 const cb_faces *cb_target_faces(cb_target *target, const cb_world *world);
 
 /* Where one of its faces is, in the same terms as its corner. */

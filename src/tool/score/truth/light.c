@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 
 #define CHUNK_CELL 4.0  /* blocks across a cell of the grid of chunks, doubled for each level */
 #define FACE_CELL 1.0   /* and of a chunk's grid of faces */
@@ -87,20 +88,14 @@ static grid *make_grid(const outline *shapes, size_t count, double cell_blocks)
     }
     /* A counting sort. Counts go two places up, so that filling leaves each cell's start. */
     const size_t slots = (size_t)head.size[0] * head.size[1] + 2;
-    grid *counted = calloc(1, sizeof head + slots * sizeof(uint32_t));
-    if (!counted)
-        return NULL;
+    grid *counted = cb_new(1, sizeof head + slots * sizeof(uint32_t));
     *counted = head;
     for (size_t n = 0; n < count; n++)
         enter(counted, &shapes[n], counted->first + 2, 0);
     for (size_t slot = 1; slot < slots; slot++)
         counted->first[slot] += counted->first[slot - 1];
-    grid *self =
-        realloc(counted, sizeof head + (slots + counted->first[slots - 1]) * sizeof(uint32_t));
-    if (!self) {
-        free(counted);
-        return NULL;
-    }
+    grid *self = cb_need_block(
+        realloc(counted, sizeof head + (slots + counted->first[slots - 1]) * sizeof(uint32_t)));
     self->items = self->first + slots;
     for (size_t n = 0; n < count; n++)
         enter(self, &shapes[n], self->first + 1, (uint32_t)n);
@@ -149,9 +144,7 @@ static double along_light(const cb_light *light, const double corner[3], double 
 static grid *make_face_grid(const cb_light *light, cb_target *target)
 {
     const cb_faces *faces = cb_target_faces(target, light->world);
-    outline *shapes = faces ? calloc(faces->first[CB_SIDES] + 1, sizeof *shapes) : NULL;
-    if (!shapes)
-        return NULL;
+    outline *shapes = cb_new(faces->first[CB_SIDES], sizeof *shapes);
     for (int side = 0; side < CB_SIDES; side++) {
         for (uint32_t i = faces->first[side]; i < faces->first[side + 1]; i++) {
             int32_t min[3], max[3];
@@ -172,7 +165,7 @@ static const grid *face_grid_of(const cb_light *light, caster *chunk)
     if (current)
         return current;
     grid *made = make_face_grid(light, chunk->target);
-    if (!made || atomic_compare_exchange_strong(&chunk->faces, &current, made))
+    if (atomic_compare_exchange_strong(&chunk->faces, &current, made))
         return made;
     free(made);
     return current;
@@ -184,12 +177,10 @@ static int compare_starts(const void *a, const void *b)
     return (first->start > second->start) - (first->start < second->start);
 }
 
-static bool list_casters(cb_light *light, cb_target *targets, size_t count)
+static void list_casters(cb_light *light, cb_target *targets, size_t count)
 {
-    light->casters = calloc(count + 1, sizeof *light->casters);
-    outline *shapes = light->casters ? calloc(count + 1, sizeof *shapes) : NULL;
-    if (!shapes)
-        return false;
+    light->casters = cb_new(count + 1, sizeof *light->casters);
+    outline *shapes = cb_new(count, sizeof *shapes);
     light->count = count;
     const cb_pos_list *kept = light->lighting.kept;
     for (size_t i = 0; i < count; i++) {
@@ -200,8 +191,7 @@ static bool list_casters(cb_light *light, cb_target *targets, size_t count)
         light->casters[i].is_kept = !kept || cb_pos_list_has(kept, targets[i].pos);
     }
     qsort(light->casters, count, sizeof *light->casters, compare_starts);
-    bool ok = true;
-    for (int level = 0; ok && level <= light->world->top_level; level++) {
+    for (int level = 0; level <= light->world->top_level; level++) {
         const int32_t width = CB_CHUNK_SIZE << level;
         for (size_t i = 0; i < count; i++) {
             const cb_target *target = light->casters[i].target;
@@ -209,18 +199,15 @@ static bool list_casters(cb_light *light, cb_target *targets, size_t count)
                           max[3] = {min[0] + width, min[1] + width, min[2] + width};
             shapes[i] = target->level == level ? outline_of(light, min, max) : NOWHERE;
         }
-        ok = (light->chunks[level] = make_grid(shapes, count, CHUNK_CELL * (1 << level))) != NULL;
+        light->chunks[level] = make_grid(shapes, count, CHUNK_CELL * (1 << level));
     }
     free(shapes);
-    return ok;
 }
 
 cb_light *cb_light_create(const cb_lighting *lighting, const cb_world *world, cb_target *targets,
                           size_t count)
 {
-    cb_light *light = calloc(1, sizeof *light);
-    if (!light)
-        return NULL;
+    cb_light *light = cb_new(1, sizeof *light);
     light->lighting = *lighting;
     light->world = world;
     int longest = 0;
@@ -232,10 +219,8 @@ cb_light *cb_light_create(const cb_lighting *lighting, const cb_world *world, cb
         light->axes[i] = (longest + 1 + i) % 3;
     for (int i = 0; i < 2; i++)
         light->slopes[i] = lighting->sun[light->axes[i]] / lighting->sun[longest];
-    if (list_casters(light, targets, count))
-        return light;
-    cb_light_destroy(light);
-    return NULL;
+    list_casters(light, targets, count);
+    return light;
 }
 
 void cb_light_destroy(cb_light *light)
@@ -256,17 +241,14 @@ typedef struct probe {
     cb_ray ray; /* from the point toward the sun */
     double place[2];
     double along; /* the light */
-    bool failed;
 } probe;
 
 /* How far toward the sun some face of the chunk is that shades the point, or 0. */
 static double shading_depth(probe *self, const cb_light *light, caster *chunk)
 {
     const grid *listed = face_grid_of(light, chunk);
-    self->failed |= !listed;
     const uint32_t *end = NULL;
-    for (const uint32_t *item = listed ? items_at(listed, self->place, &end) : NULL; item != end;
-         item++) {
+    for (const uint32_t *item = items_at(listed, self->place, &end); item != end; item++) {
         const cb_faces *faces = atomic_load(&chunk->target->faces);
         const int axis = (*item >= faces->first[CB_NEG_Y]) + (*item >= faces->first[CB_NEG_Z]);
         int32_t min[3], max[3];
@@ -297,7 +279,7 @@ static const caster *find_caster(probe *self, const cb_light *light, bool only_k
     return first;
 }
 
-bool cb_light_receive(const cb_light *light, const cb_receiver *point)
+void cb_light_receive(const cb_light *light, const cb_receiver *point)
 {
     probe self = {.along = along_light(light, point->at, 0)};
     for (int a = 0; a < 3; a++) {
@@ -320,5 +302,4 @@ bool cb_light_receive(const cb_light *light, const cb_receiver *point)
             first && (is_turned || !point->opaque) && !find_caster(&self, light, true);
         shades[point->pixel] |= CB_SHADE_MISSING | (lost ? CB_SHADE_LOST : 0);
     }
-    return !self.failed;
 }

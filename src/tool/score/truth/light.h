@@ -26,13 +26,13 @@ typedef struct cb_receiver {
 
 typedef struct cb_light cb_light;
 
-/* All that it is given must outlast it. NULL when out of memory, and destroying takes NULL. */
+/* All that it is given must outlast it. Destroying takes NULL. */
 cb_light *cb_light_create(const cb_lighting *lighting, const cb_world *world, cb_target *targets,
                           size_t count);
 void cb_light_destroy(cb_light *light);
 
 /* Notes the pixel in the point's caster, if it has one. Threads may share a light, so long as each
- * has its own pixels. False when out of memory. */
-bool cb_light_receive(const cb_light *light, const cb_receiver *point);
+ * has its own pixels. */
+void cb_light_receive(const cb_light *light, const cb_receiver *point);
 
 #endif

@@ -17,13 +17,6 @@ static void place_on_screen(const cb_camera *camera, cb_pixel pixel, double *x, 
     *y = (height - 2 * pixel.y - 1) / height;
 }
 
-void cb_pixel_ray(const cb_camera *camera, cb_pixel pixel, double direction[3])
-{
-    double x, y;
-    place_on_screen(camera, pixel, &x, &y);
-    cb_camera_ray(camera, x, y, direction);
-}
-
 cb_ray cb_ray_of_pixel(const cb_camera *camera, cb_pixel pixel)
 {
     cb_ray ray = {.start = camera->near_plane};

@@ -10,9 +10,6 @@ typedef struct cb_pixel {
     int32_t x, y;
 } cb_pixel;
 
-/* The direction through a pixel's centre, scaled to 1 along forward. */
-void cb_pixel_ray(const cb_camera *camera, cb_pixel pixel, double direction[3]);
-
 /* At depth t it is at origin + t * direction, and it meets nothing before `start`. */
 typedef struct cb_ray {
     double origin[3], direction[3];

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/camera.h"
 #include "tool/score/truth/cover.h"
+#include "tool/system/memory.h"
 
 /* The nearest opaque face that a ray has met in a chunk. */
 typedef struct stop {
@@ -24,7 +25,6 @@ typedef struct strip {
     uint64_t *stopping;
     stop *stops;
     int32_t left, columns;
-    bool failed;
     /* The chunk in hand. */
     cb_target *target;
     int32_t corner[3];
@@ -112,7 +112,7 @@ static void receive(strip *self, cb_pixel pixel, const cb_ray *ray, const stop *
                              self->corner[a] + cb_node_width(self->target->pos));
     }
     point.at[at->side / 2] = at->plane;
-    self->failed |= !cb_light_receive(self->sweep->light, &point);
+    cb_light_receive(self->sweep->light, &point);
 }
 
 /* Notes an opaque face as the nearest so far. A clear one comes after all of those, and receives
@@ -275,12 +275,10 @@ static void stop_rays_that_hit(strip *self)
     }
 }
 
-static bool meet_chunk(strip *self, cb_target *target)
+static void meet_chunk(strip *self, cb_target *target)
 {
     const cb_sweep *sweep = self->sweep;
     const cb_faces *faces = cb_target_faces(target, sweep->world);
-    if (!faces)
-        return false;
     memcpy(self->corner, target->corner, sizeof self->corner);
     self->target = target;
     self->pixel = CB_UNSEEN;
@@ -288,7 +286,7 @@ static bool meet_chunk(strip *self, cb_target *target)
     if (sweep->floors) {
         const uint8_t *floor = cb_map_get(sweep->floors, target->pos);
         look_under_floor(self, faces, floor ? CB_MIN(*floor, 15) : 0);
-        return true;
+        return;
     }
     if (faces->has_entity && !sweep->opaque && !sweep->light)
         meet_entity(self);
@@ -300,10 +298,9 @@ static bool meet_chunk(strip *self, cb_target *target)
     if (self->stopping && faces->first[CB_SIDES] > 0)
         receive_at_stops(self);
     cb_keep_least(&target->pixel, self->pixel);
-    return !self->failed;
 }
 
-bool cb_sweep_strip(const cb_sweep *sweep, int32_t left, int32_t right)
+void cb_sweep_strip(const cb_sweep *sweep, int32_t left, int32_t right)
 {
     const cb_camera *camera = sweep->screen.camera;
     strip self = {
@@ -313,27 +310,25 @@ bool cb_sweep_strip(const cb_sweep *sweep, int32_t left, int32_t right)
         .left = left,
         .columns = right - left + 1,
     };
-    self.open = calloc(self.row_words * camera->height_px, sizeof *self.open);
+    self.open = cb_new(self.row_words * camera->height_px, sizeof *self.open);
     if (sweep->light) {
-        self.stopping = calloc(self.row_words * camera->height_px, sizeof *self.stopping);
-        self.stops = calloc((size_t)self.columns * camera->height_px, sizeof *self.stops);
+        self.stopping = cb_new(self.row_words * camera->height_px, sizeof *self.stopping);
+        self.stops = cb_new((size_t)self.columns * camera->height_px, sizeof *self.stops);
     }
-    bool ok = self.open && (!sweep->light || (self.stopping && self.stops));
-    for (int32_t y = 0; ok && y < camera->height_px; y++) {
+    for (int32_t y = 0; y < camera->height_px; y++) {
         for (int word = left >> 6; word <= right >> 6; word++)
             open_row(&self, y)[word] = cb_word_span(word, left, right);
     }
 
-    for (size_t i = 0; ok && i < sweep->target_count; i++) {
+    for (size_t i = 0; i < sweep->target_count; i++) {
         cb_target *target = &sweep->targets[i];
         self.rect = target->rect;
         self.rect.left = CB_MAX(self.rect.left, left);
         self.rect.right = CB_MIN(self.rect.right, right);
         if (self.rect.left <= self.rect.right && trim_to_open(&self, &self.rect))
-            ok = meet_chunk(&self, target);
+            meet_chunk(&self, target);
     }
     free(self.open);
     free(self.stopping);
     free(self.stops);
-    return ok;
 }

@@ -21,7 +21,7 @@ typedef struct cb_sweep {
     const cb_map *floors;
 } cb_sweep;
 
-/* Columns `left` to `right`. Threads may share a sweep. False when out of memory. */
-bool cb_sweep_strip(const cb_sweep *sweep, int32_t left, int32_t right);
+/* Columns `left` to `right`. Threads may share a sweep. */
+void cb_sweep_strip(const cb_sweep *sweep, int32_t left, int32_t right);
 
 #endif

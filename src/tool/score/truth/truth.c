@@ -12,6 +12,7 @@
 #include "tool/score/truth/cache.h"
 #include "tool/score/truth/tiles.h"
 #include "tool/system/machine.h"
+#include "tool/system/memory.h"
 
 #define SPARE_FACES 4096 /* chunks remembered beyond twice those in range */
 
@@ -36,13 +37,9 @@ struct cb_truth {
     size_t pixel_capacity;
 };
 
-cb_truth *cb_truth_create(const cb_truth_options *options, cb_error *error)
+cb_truth *cb_truth_create(const cb_truth_options *options)
 {
-    cb_truth *truth = calloc(1, sizeof *truth);
-    if (!truth) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    cb_truth *truth = cb_new(1, sizeof *truth);
     truth->options = *options;
     truth->thread_count =
         CB_MIN(options->threads > 0 ? options->threads : cb_cpu_count(), MAX_THREADS);
@@ -52,10 +49,7 @@ cb_truth *cb_truth_create(const cb_truth_options *options, cb_error *error)
 
 static void forget_faces(cb_truth *truth)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&truth->known, &cursor));)
-        free(entry->value);
-    cb_map_free(&truth->known);
+    cb_map_free_all(&truth->known);
     truth->known = (cb_map){0};
 }
 
@@ -76,15 +70,16 @@ void cb_truth_destroy(cb_truth *truth)
 }
 
 /* The world's chunks within `margin` chunks of the cube that holds the range, or all its nodes. */
-static bool list_in_cube(const cb_world *world, const cb_camera *camera, int32_t margin,
+static void list_in_cube(const cb_world *world, const cb_camera *camera, int32_t margin,
                          cb_pos_list *list)
 {
-    if (world->top_level > 0)
-        return cb_world_list(world, list, NULL);
     cb_camera wider = *camera;
     wider.distance += margin;
     const cb_range range = cb_range_of(&wider);
-    return cb_range_difference(&world->chunks, &range, &(cb_range){0}, list);
+    if (world->top_level > 0)
+        cb_need(cb_world_list(world, list, NULL));
+    else
+        cb_range_difference(&world->chunks, &range, &(cb_range){0}, list);
 }
 
 /* Nodes that overlap have no order along a ray. */
@@ -104,8 +99,7 @@ static bool check_alone(const cb_world *world, cb_chunk_pos node, cb_error *erro
 static bool list_in_range(const cb_world *world, const cb_camera *camera, cb_pos_list *list,
                           cb_error *error)
 {
-    if (!list_in_cube(world, camera, 0, list))
-        return cb_fail_memory(error);
+    list_in_cube(world, camera, 0, list);
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
         if (!cb_node_in_range(camera, list->items[i]))
@@ -124,12 +118,11 @@ static int compare_order(const void *a, const void *b)
     return (first->order > second->order) - (first->order < second->order);
 }
 
-static bool list_targets(cb_truth *truth, const cb_screen *screen, const cb_pos_list *chunks,
+static void list_targets(cb_truth *truth, const cb_screen *screen, const cb_pos_list *chunks,
                          bool off_screen_too)
 {
     const cb_camera *camera = screen->camera;
-    if (!CB_RESERVE(truth->targets, truth->target_capacity, chunks->count + 1))
-        return false;
+    CB_GROW(truth->targets, truth->target_capacity, chunks->count + 1);
     truth->target_count = 0;
     for (size_t i = 0; i < chunks->count; i++) {
         const cb_chunk_pos pos = chunks->items[i];
@@ -158,7 +151,6 @@ static bool list_targets(cb_truth *truth, const cb_screen *screen, const cb_pos_
         };
     }
     qsort(truth->targets, truth->target_count, sizeof *truth->targets, compare_order);
-    return true;
 }
 
 static void remember_faces(cb_truth *truth)
@@ -166,8 +158,10 @@ static void remember_faces(cb_truth *truth)
     for (size_t i = 0; i < truth->target_count; i++) {
         cb_target *target = &truth->targets[i];
         cb_faces *faces = atomic_load(&target->faces);
-        if (faces && faces != target->known)
-            free(cb_map_put(&truth->known, target->pos, faces) ? target->known : faces);
+        if (faces && faces != target->known) {
+            cb_map_set(&truth->known, target->pos, faces);
+            free(target->known);
+        }
     }
 }
 
@@ -175,8 +169,7 @@ static void remember_faces(cb_truth *truth)
 typedef struct strip_queue {
     const cb_sweep *sweep;
     int count;
-    atomic_int next, done;
-    atomic_bool failed;
+    atomic_int next;
 } strip_queue;
 
 typedef struct helper {
@@ -184,28 +177,16 @@ typedef struct helper {
     strip_queue *strips;
 } helper;
 
-/* False when none is left. */
-static bool take_strip(strip_queue *strips)
-{
-    const int index = atomic_fetch_add(&strips->next, 1);
-    if (index >= strips->count)
-        return false;
-    const int32_t width = strips->sweep->screen.camera->width_px;
-    if (!cb_sweep_strip(strips->sweep, width * index / strips->count,
-                        width * (index + 1) / strips->count - 1))
-        atomic_store(&strips->failed, true);
-    atomic_fetch_add(&strips->done, 1);
-    return true;
-}
-
 static void take_strips(cb_task *task)
 {
-    while (take_strip(((helper *)task)->strips))
-        continue;
+    strip_queue *strips = ((helper *)task)->strips;
+    const int32_t width = strips->sweep->screen.camera->width_px;
+    for (int index; (index = atomic_fetch_add(&strips->next, 1)) < strips->count;)
+        cb_sweep_strip(strips->sweep, width * index / strips->count,
+                       width * (index + 1) / strips->count - 1);
 }
 
-/* False when out of memory. */
-static bool sweep_screen(cb_truth *truth, const cb_sweep *sweep)
+static void sweep_screen(cb_truth *truth, const cb_sweep *sweep)
 {
     const int most_strips = CB_MAX(sweep->screen.camera->width_px / MIN_STRIP_PX, 1);
     /* If the helpers cannot be started, the caller does their share. */
@@ -222,47 +203,39 @@ static bool sweep_screen(cb_truth *truth, const cb_sweep *sweep)
         helpers[i] = (helper){{.run = take_strips}, &strips};
         cb_thread_pool_submit(truth->helpers, &helpers[i].task);
     }
-    while (take_strip(&strips)) {
-        const int done = atomic_load(&strips.done);
-        if (truth->options.progress && done < strips.count)
-            truth->options.progress(truth->options.context, (double)done / strips.count);
-    }
+    take_strips(&(helper){.strips = &strips}.task);
     if (threads > 1)
         cb_thread_pool_recall(truth->helpers);
-    return !atomic_load(&strips.failed);
 }
 
 /* `lighting` is NULL unless shadows are wanted. */
-static bool run_sweep(cb_truth *truth, cb_sweep *sweep, const cb_camera *camera,
+static void run_sweep(cb_truth *truth, cb_sweep *sweep, const cb_camera *camera,
                       const cb_pos_list *chunks, const cb_lighting *lighting)
 {
     /* Memory follows the range, not the length of the path. */
     if (truth->known.count > 2 * chunks->count + SPARE_FACES)
         forget_faces(truth);
     cb_screen_init(&sweep->screen, camera);
-    if (!list_targets(truth, &sweep->screen, chunks, lighting != NULL))
-        return false;
+    list_targets(truth, &sweep->screen, chunks, lighting != NULL);
     sweep->targets = truth->targets;
     sweep->target_count = truth->target_count;
     cb_light *light =
         lighting ? cb_light_create(lighting, sweep->world, truth->targets, truth->target_count)
                  : NULL;
     sweep->light = light;
-    const bool ok = (light || !lighting) && sweep_screen(truth, sweep);
+    sweep_screen(truth, sweep);
     cb_light_destroy(light);
     remember_faces(truth);
-    return ok;
 }
 
-static bool find_answer(cb_truth *truth, const cb_world *world, const cb_camera *camera,
+static void find_answer(cb_truth *truth, const cb_world *world, const cb_camera *camera,
                         const double *sun, const cb_map *floors)
 {
     cb_sweep sweep = {.world = world, .floors = floors};
     cb_sightings *answer = &truth->answer;
     const cb_lighting lighting = {.sun = sun};
-    if (!run_sweep(truth, &sweep, camera, &truth->in_range, sun ? &lighting : NULL) ||
-        !CB_RESERVE(answer->items, answer->capacity, truth->target_count + 1))
-        return false;
+    run_sweep(truth, &sweep, camera, &truth->in_range, sun ? &lighting : NULL);
+    CB_GROW(answer->items, answer->capacity, truth->target_count + 1);
     answer->count = 0;
     const uint32_t width = (uint32_t)camera->width_px;
     for (size_t i = 0; i < truth->target_count; i++) {
@@ -275,15 +248,13 @@ static bool find_answer(cb_truth *truth, const cb_world *world, const cb_camera 
     }
     /* A sighting starts with its position. */
     qsort(answer->items, answer->count, sizeof *answer->items, cb_pos_compare);
-    return true;
 }
 
-static bool hand_over(cb_truth *truth, cb_truth_result *result)
+static void hand_over(cb_truth *truth, cb_truth_result *result)
 {
     const cb_sightings *answer = &truth->answer;
-    if (!CB_RESERVE(truth->chunks.items, truth->chunks.capacity, answer->count + 1) ||
-        !CB_RESERVE(truth->pixels, truth->pixel_capacity, answer->count + 1))
-        return false;
+    CB_GROW(truth->chunks.items, truth->chunks.capacity, answer->count + 1);
+    CB_GROW(truth->pixels, truth->pixel_capacity, answer->count + 1);
     for (size_t i = 0; i < answer->count; i++) {
         truth->chunks.items[i] = answer->items[i].pos;
         truth->pixels[i] = answer->items[i].pixel;
@@ -291,13 +262,6 @@ static bool hand_over(cb_truth *truth, cb_truth_result *result)
     truth->chunks.count = answer->count;
     result->chunks = truth->chunks;
     result->pixels = truth->pixels;
-    return true;
-}
-
-static void report_done(const cb_truth *truth)
-{
-    if (truth->options.progress)
-        truth->options.progress(truth->options.context, 1);
 }
 
 /* `sun` is NULL for the chunks that are seen. */
@@ -312,19 +276,18 @@ static bool cast(cb_truth *truth, const cb_world *world, const cb_camera *camera
         /* A face that looks toward the eye adjoins a nearer block, which is in range. Parallel
          * rays come in from outside, where the chunks decide which outermost faces are visible. */
         const bool enters = sun || cb_camera_is_orthographic(camera);
-        if (enters && !list_in_cube(world, camera, 1, &truth->read))
-            return cb_fail_memory(error);
+        if (enters)
+            list_in_cube(world, camera, 1, &truth->read);
         key = cb_cache_key_of(world, enters ? &truth->read : &truth->in_range, camera, sun);
         result->cached = cb_cache_load(truth->cache_folder, key, &truth->answer);
     }
     if (!result->cached) {
-        if (!find_answer(truth, world, camera, sun, NULL))
-            return cb_fail_memory(error);
+        find_answer(truth, world, camera, sun, NULL);
         if (truth->cache_folder)
             cb_cache_store(truth->cache_folder, key, &truth->answer);
     }
-    report_done(truth);
-    return hand_over(truth, result) || cb_fail_memory(error);
+    hand_over(truth, result);
+    return true;
 }
 
 bool cb_truth_cast(cb_truth *truth, const cb_world *world, const cb_camera *camera,
@@ -347,12 +310,12 @@ bool cb_truth_cast_under_floors(cb_truth *truth, const cb_world *world, const cb
     cb_map floors = {0};
     if (!list_in_range(world, camera, &truth->in_range, error))
         return false;
-    bool ok = true;
-    for (size_t i = 0; ok && kept->has_floors && i < kept->count; i++)
-        ok = cb_map_put(&floors, kept->chunks[i], &kept->floors[i]);
-    ok = ok && find_answer(truth, world, camera, NULL, &floors) && hand_over(truth, result);
+    for (size_t i = 0; kept->has_floors && i < kept->count; i++)
+        cb_map_set(&floors, kept->chunks[i], &kept->floors[i]);
+    find_answer(truth, world, camera, NULL, &floors);
+    hand_over(truth, result);
     cb_map_free(&floors);
-    return ok || cb_fail_memory(error);
+    return true;
 }
 
 bool cb_truth_shade(cb_truth *truth, const cb_world *world, const cb_camera *camera,
@@ -362,9 +325,7 @@ bool cb_truth_shade(cb_truth *truth, const cb_world *world, const cb_camera *cam
     cb_sweep sweep = {.world = world};
     if (!list_in_range(world, camera, &truth->in_range, error))
         return false;
-    if (!run_sweep(truth, &sweep, camera, &truth->in_range, &(cb_lighting){sun, kept, shades}))
-        return cb_fail_memory(error);
-    report_done(truth);
+    run_sweep(truth, &sweep, camera, &truth->in_range, &(cb_lighting){sun, kept, shades});
     return true;
 }
 
@@ -380,12 +341,10 @@ bool cb_truth_trace(cb_truth *truth, const cb_world *world, const cb_camera *cam
     cb_sweep sweep = {.world = world, .opaque = opaque, .clear = clear};
     if (!only && !list_in_range(world, camera, &truth->in_range, error))
         return false;
-    if (!run_sweep(truth, &sweep, camera, only ? only : &truth->in_range, NULL))
-        return cb_fail_memory(error);
+    run_sweep(truth, &sweep, camera, only ? only : &truth->in_range, NULL);
     for (size_t i = 0; clear && i < pixel_count; i++) {
         if (clear[i].depth > opaque[i].depth)
             clear[i].depth = INFINITY;
     }
-    report_done(truth);
     return true;
 }

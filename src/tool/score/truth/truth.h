@@ -10,15 +10,12 @@
 
 typedef struct cb_truth cb_truth;
 
-/* All zeroes is every core, no cache and no progress. */
+/* All zeroes is every core and no cache. */
 typedef struct cb_truth_options {
     int threads; /* 0 for one per core */
     /* Keeps answers in $XDG_CACHE_HOME/cullbench (or ~/.cache/cullbench), unless the environment
      * sets CULLBENCH_NO_CACHE. A cache that is damaged or cannot be written is ignored. */
     bool cache;
-    /* Optional. Called on the caller's thread with the share of a frame that is done, 1 last. */
-    void (*progress)(void *context, double share);
-    void *context;
 } cb_truth_options;
 
 /* The arrays are the caster's, and last until its next call. */
@@ -28,10 +25,10 @@ typedef struct cb_truth_result {
     bool cached;
 } cb_truth_result;
 
-cb_truth *cb_truth_create(const cb_truth_options *options, cb_error *error);
+cb_truth *cb_truth_create(const cb_truth_options *options);
 void cb_truth_destroy(cb_truth *truth);
 
-/* Fails only when out of memory, or if nodes in range overlap. */
+/* Fails only if nodes in range overlap. */
 bool cb_truth_cast(cb_truth *truth, const cb_world *world, const cb_camera *camera,
                    cb_truth_result *result, cb_error *error);
 

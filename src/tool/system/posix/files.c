@@ -12,6 +12,7 @@
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 
 /* ---- Names ---- */
@@ -26,7 +27,7 @@ size_t cb_path_root_length(const char *path)
 char *cb_native_absolute(const char *path)
 {
     if (cb_path_is_absolute(path))
-        return strdup(path);
+        return cb_new_copy(path);
     char *here = getcwd(NULL, 0);
     char *absolute = here ? cb_path_join(here, path) : NULL;
     free(here);
@@ -152,11 +153,8 @@ bool cb_native_list(const char *folder, cb_listing *listing)
     DIR *entries = opendir(folder);
     if (!entries)
         return false;
-    const struct dirent *entry;
-    do {
-        errno = 0;
-        entry = readdir(entries);
-    } while (entry && cb_listing_add(listing, entry->d_name));
+    for (const struct dirent *entry; errno = 0, entry = readdir(entries);)
+        cb_listing_add(listing, entry->d_name);
     const int cause = errno;
     closedir(entries);
     errno = cause;
@@ -190,7 +188,7 @@ char *cb_folder_for_caches(void)
     const char *chosen = folder_from("XDG_CACHE_HOME");
     const char *home = folder_from("HOME");
     if (chosen)
-        return strdup(chosen);
+        return cb_new_copy(chosen);
     return home ? cb_path_join(home, in_home) : NULL;
 }
 
@@ -198,7 +196,7 @@ char *cb_folder_make_temporary(void)
 {
     const char *base = folder_from("TMPDIR");
     char *folder = cb_path_join(base ? base : "/tmp", "cullbench-XXXXXX");
-    if (folder && mkdtemp(folder)) {
+    if (mkdtemp(folder)) {
         cb_native_remove_at_end(folder);
         return folder;
     }

@@ -12,6 +12,7 @@
 
 #include "base/array.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 
 enum { MAX_LINKS = 40 };
@@ -80,7 +81,7 @@ void cb_native_watch_interruptions(void)
 
 char *cb_native_target(const char *path)
 {
-    char *current = strdup(path);
+    char *current = cb_new_copy(path);
     char text[PATH_MAX];
     ssize_t length;
     for (int links = 0; current && (length = readlink(current, text, sizeof text - 1)) > 0;) {
@@ -102,7 +103,7 @@ bool cb_native_same_target(const char *a, const char *b)
 {
 #ifdef __APPLE__
     char *folder = cb_path_folder(a);
-    const bool ignores_case = folder && pathconf(folder, _PC_CASE_SENSITIVE) == 0;
+    const bool ignores_case = pathconf(folder, _PC_CASE_SENSITIVE) == 0;
     free(folder);
     if (ignores_case)
         return strcasecmp(a, b) == 0;

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS does not declare it */
@@ -83,9 +84,7 @@ cb_process *cb_process_start(const char *const *arguments)
 cb_process *cb_process_start_in(const char *folder, const char *const *arguments)
 {
     static const char *const watchdog[] = {"/bin/sh", "-c", "read line; kill -s KILL 0", NULL};
-    cb_process *self = malloc(sizeof *self);
-    if (!self)
-        return NULL;
+    cb_process *self = cb_new_unset(sizeof *self);
     *self = (cb_process){.input = {-1, -1}, .output = {-1, -1}, .lifeline = {-1, -1}};
     signal(SIGPIPE, SIG_IGN);
     const bool ok = make_pipe(self->input) && make_pipe(self->output) &&

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "tool/system/memory.h"
 #include "tool/system/program.h"
 
 #ifdef __APPLE__
@@ -22,7 +23,6 @@
 #endif
 
 #include "base/array.h"
-#include "tool/system/file.h"
 #include "tool/system/native.h"
 
 /* ---- Crashes ---- */
@@ -151,7 +151,7 @@ const char *cb_program_file(void)
     return realpath(link, real) ? real : started_as;
 }
 
-static bool add_library(cb_listing *libraries, const char *name)
+static void add_library(cb_listing *libraries, const char *name)
 {
     static const char *const systems[] = {"/usr/lib", "/lib/", "/lib64/", "/System/",
                                           "/nix/store/"};
@@ -159,29 +159,29 @@ static bool add_library(cb_listing *libraries, const char *name)
     bool wanted = realpath(name, real) != NULL;
     for (size_t i = 0; wanted && i < CB_COUNT_OF(systems); i++)
         wanted = strncmp(real, systems[i], strlen(systems[i])) != 0;
-    return !wanted || cb_listing_add(libraries, name);
+    if (wanted)
+        cb_listing_add(libraries, name);
 }
 
 #ifdef __APPLE__
-bool cb_program_list_libraries(cb_listing *libraries)
+void cb_program_list_libraries(cb_listing *libraries)
 {
     *libraries = (cb_listing){0};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < _dyld_image_count(); i++)
-        ok = add_library(libraries, _dyld_get_image_name(i));
-    return ok;
+    for (uint32_t i = 0; i < _dyld_image_count(); i++)
+        add_library(libraries, _dyld_get_image_name(i));
 }
 #else
 static int on_library(struct dl_phdr_info *library, size_t size, void *libraries)
 {
     (void)size;
-    return !add_library(libraries, library->dlpi_name);
+    add_library(libraries, library->dlpi_name);
+    return 0;
 }
 
-bool cb_program_list_libraries(cb_listing *libraries)
+void cb_program_list_libraries(cb_listing *libraries)
 {
     *libraries = (cb_listing){0};
-    return dl_iterate_phdr(on_library, libraries) == 0;
+    dl_iterate_phdr(on_library, libraries);
 }
 #endif
 
@@ -221,10 +221,8 @@ char *cb_shell_quote(const char *word)
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:,=+@%";
     if (*word && word[strspn(word, plain)] == '\0')
-        return strdup(word);
-    char *text = malloc(4 * strlen(word) + sizeof "''");
-    if (!text)
-        return NULL;
+        return cb_new_copy(word);
+    char *text = cb_new_unset(4 * strlen(word) + sizeof "''");
     char *end = stpcpy(text, "'");
     for (; *word; word++)
         end = stpcpy(end, *word == '\'' ? "'\\''" : (char[]){*word, '\0'});

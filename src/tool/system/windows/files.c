@@ -9,6 +9,7 @@
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/folder.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 #include "tool/system/windows/win32.h"
 
@@ -55,8 +56,8 @@ char *cb_path_real(const char *path)
     if (!file)
         return NULL;
     const DWORD size = GetFinalPathNameByHandleW(file, NULL, 0, 0) + 1;
-    wchar_t *name = calloc(size, sizeof *name);
-    const DWORD length = name ? GetFinalPathNameByHandleW(file, name, size, 0) : 0;
+    wchar_t *name = cb_new(size, sizeof *name);
+    const DWORD length = GetFinalPathNameByHandleW(file, name, size, 0);
     /* Some RAM disks and virtual machines' shared folders cannot say, but they have no links. */
     char *real = length > 0 && length < size ? cb_win32_plain_path(name) : cb_path_absolute(path);
     free(name);
@@ -206,10 +207,10 @@ bool cb_native_list(const char *folder, cb_listing *listing)
         return ok;
     do {
         char *name = cb_win32_narrow(entry.cFileName);
-        ok = name && cb_listing_add(listing, name);
+        cb_listing_add(listing, name);
         free(name);
-    } while (ok && FindNextFileW(search, &entry));
-    ok = ok && (GetLastError() == ERROR_NO_MORE_FILES || cb_win32_fail());
+    } while (FindNextFileW(search, &entry));
+    ok = GetLastError() == ERROR_NO_MORE_FILES || cb_win32_fail();
     FindClose(search);
     return ok;
 }
@@ -262,7 +263,7 @@ char *cb_folder_make_temporary(void)
         char name[48];
         snprintf(name, sizeof name, "cullbench-%lu-%d", cb_native_process_id(), i);
         folder = cb_path_join(base, name);
-        if (folder && !cb_native_make_folder(folder)) {
+        if (!cb_native_make_folder(folder)) {
             free(folder);
             folder = NULL;
         }

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/words.h"
+#include "tool/system/memory.h"
 #include "tool/system/windows/win32.h"
 
 #define NS_PER_MS 1000000U
@@ -45,9 +46,9 @@ size_t cb_cpu_cache_bytes(void)
 {
     DWORD size = 0;
     GetLogicalProcessorInformation(NULL, &size);
-    SYSTEM_LOGICAL_PROCESSOR_INFORMATION *parts = malloc(size);
+    SYSTEM_LOGICAL_PROCESSOR_INFORMATION *parts = cb_new_unset(size);
     size_t largest = 0;
-    if (parts && GetLogicalProcessorInformation(parts, &size))
+    if (GetLogicalProcessorInformation(parts, &size))
         for (size_t i = 0; i < size / sizeof *parts; i++)
             if (parts[i].Relationship == RelationCache)
                 largest = CB_MAX(largest, parts[i].Cache.Size);

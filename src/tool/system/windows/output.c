@@ -66,7 +66,7 @@ char *cb_native_target(const char *path)
     if (target || errno != ENOENT)
         return target;
     char *folder = cb_path_beside(path, ".");
-    char *real_folder = folder ? cb_path_real(folder) : NULL;
+    char *real_folder = cb_path_real(folder);
     const char *name = cb_path_name(path);
     /* After a colon comes the name of a hidden stream within a file, which cannot be renamed to. */
     if (real_folder && strchr(name, ':'))

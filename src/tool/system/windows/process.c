@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tool/system/memory.h"
 #include "tool/system/windows/win32.h"
 
 /* The exit code that marks a process as killed from here. */
@@ -45,9 +46,7 @@ static wchar_t *command_line(const char *const *arguments)
     size_t size = 2 * strlen(arguments[0]) + 3;
     for (size_t i = 1; arguments[i]; i++)
         size += 2 * strlen(arguments[i]) + 3;
-    char *text = calloc(size, 1);
-    if (!text)
-        return NULL;
+    char *text = cb_new(size, 1);
     char *end = append_argument(text, arguments[0]);
     for (char *at = text; (at = strchr(at, '/'));)
         *at = '\\';
@@ -132,9 +131,7 @@ cb_process *cb_process_start(const char *const *arguments)
 
 cb_process *cb_process_start_in(const char *folder, const char *const *arguments)
 {
-    cb_process *self = calloc(1, sizeof *self);
-    if (!self)
-        return NULL;
+    cb_process *self = cb_new(1, sizeof *self);
     HANDLE its_input = NULL;
     HANDLE its_output = NULL;
     bool ok = (make_job(self) && CreatePipe(&its_input, &self->input, NULL, INPUT_BYTES) &&

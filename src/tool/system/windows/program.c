@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "tool/system/file.h"
+#include "tool/system/memory.h"
 #include "tool/system/native.h"
 #include "tool/system/program.h"
 #include "tool/system/windows/win32.h"
@@ -90,15 +90,12 @@ static void read_arguments(int *argc, char ***argv)
 {
     static char **arguments;
     int count = 0;
-    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
-    arguments = wide ? calloc((size_t)count + 1, sizeof *arguments) : NULL;
-    int done = 0;
-    while (arguments && done < count && (arguments[done] = cb_win32_narrow(wide[done])))
-        done++;
-    if (arguments && done == count) {
-        *argc = count;
-        *argv = arguments;
-    }
+    wchar_t **wide =
+        (wchar_t **)cb_need_block((void *)CommandLineToArgvW(GetCommandLineW(), &count));
+    *argc = count;
+    *argv = arguments = (char **)cb_new((size_t)count + 1, sizeof *arguments);
+    for (int i = 0; i < count; i++)
+        arguments[i] = cb_win32_narrow(wide[i]);
     LocalFree((void *)wide);
 }
 
@@ -134,7 +131,7 @@ const char *cb_program_file(void)
     return file ? file : "cullbench";
 }
 
-bool cb_program_list_libraries(cb_listing *libraries)
+void cb_program_list_libraries(cb_listing *libraries)
 {
     static wchar_t name[1 << 15];
     wchar_t system[MAX_PATH];
@@ -142,16 +139,15 @@ bool cb_program_list_libraries(cb_listing *libraries)
     HMODULE modules[1024];
     DWORD bytes;
     *libraries = (cb_listing){0};
-    bool ok = K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &bytes);
-    for (size_t i = 0; ok && i < CB_MIN(bytes, sizeof modules) / sizeof(HMODULE); i++) {
+    cb_need(K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &bytes));
+    for (size_t i = 0; i < CB_MIN(bytes, sizeof modules) / sizeof(HMODULE); i++) {
         if (!GetModuleFileNameW(modules[i], name, CB_COUNT_OF(name)) ||
             _wcsnicmp(name, system, length) == 0)
             continue;
         char *file = cb_win32_plain_path(name);
-        ok = file && cb_listing_add(libraries, file);
+        cb_listing_add(libraries, file);
         free(file);
     }
-    return ok;
 }
 
 /* ---- Streams ---- */
@@ -201,11 +197,9 @@ char *cb_shell_quote(const char *word)
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./\\:,=+";
     if (*word && word[strspn(word, plain)] == '\0')
-        return strdup(word);
+        return cb_new_copy(word);
     const bool names_variable = strchr(word, '%') != strrchr(word, '%');
-    char *text = malloc(5 * strlen(word) + sizeof "\"\"");
-    if (!text)
-        return NULL;
+    char *text = cb_new_unset(5 * strlen(word) + sizeof "\"\"");
     char *end = stpcpy(text, "\"");
     for (size_t backslashes = 0;; word++) {
         /* Nothing can be escaped within quotation marks, so these two go between two pairs. */

@@ -10,6 +10,7 @@
 
 #include "base/array.h"
 #include "tool/system/libc.h"
+#include "tool/system/memory.h"
 
 bool cb_win32_fail(void)
 {
@@ -59,18 +60,16 @@ wchar_t *cb_win32_wide(const char *text)
         cb_win32_fail();
         return NULL;
     }
-    wchar_t *wide = calloc((size_t)length, sizeof *wide);
-    if (wide)
-        MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, length);
+    wchar_t *wide = cb_new((size_t)length, sizeof *wide);
+    MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, length);
     return wide;
 }
 
 char *cb_win32_narrow(const wchar_t *text)
 {
     const int size = WideCharToMultiByte(CP_UTF8, 0, text, -1, NULL, 0, NULL, NULL);
-    char *narrow = calloc((size_t)size + 1, 1);
-    if (narrow)
-        WideCharToMultiByte(CP_UTF8, 0, text, -1, narrow, size, NULL, NULL);
+    char *narrow = cb_new((size_t)size + 1, 1);
+    WideCharToMultiByte(CP_UTF8, 0, text, -1, narrow, size, NULL, NULL);
     return narrow;
 }
 
@@ -83,8 +82,8 @@ wchar_t *cb_win32_path(const char *path)
     if (!given)
         return NULL;
     const DWORD size = GetFullPathNameW(given, 0, NULL, NULL);
-    wchar_t *full = calloc(size + PREFIX_ROOM, sizeof *full);
-    const DWORD length = full ? GetFullPathNameW(given, size, full, NULL) : 0;
+    wchar_t *full = cb_new(size + PREFIX_ROOM, sizeof *full);
+    const DWORD length = GetFullPathNameW(given, size, full, NULL);
     if (length == 0 || length >= size) {
         cb_win32_fail();
         free(full);

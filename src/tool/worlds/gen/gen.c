@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "tool/system/memory.h"
+#include "tool/system/program.h"
 #include "tool/worlds/gen/column.h"
 
 #define CHECKERBOARD_HEIGHT 64
@@ -86,18 +88,16 @@ static bool draw_columns(cb_world *world, const cb_world_recipe *recipe, cb_colu
             if (!store_column(world, column, error))
                 return false;
         }
-        if (recipe->progress)
-            recipe->progress("generating", (size_t)z + 1, (size_t)size);
+        cb_progress("generating", (size_t)z + 1, (size_t)size);
     }
     return true;
 }
 
 cb_world *cb_world_generate(const cb_world_recipe *recipe, cb_error *error)
 {
-    cb_world *world = cb_world_create();
-    cb_column *column = calloc(1, sizeof *column);
-    const bool ok = ((world && column) || cb_fail_memory(error)) && add_blocks(world, error) &&
-                    draw_columns(world, recipe, column, error);
+    cb_world *world = cb_need_block(cb_world_create());
+    cb_column *column = cb_new(1, sizeof *column);
+    const bool ok = add_blocks(world, error) && draw_columns(world, recipe, column, error);
     free(column);
     if (ok)
         return world;

@@ -22,7 +22,6 @@ typedef struct cb_world_recipe {
     cb_world_kind kind;
     uint64_t seed;
     int32_t size; /* in chunks along x and z, centred on the origin; 0 means the kind's own */
-    void (*progress)(const char *task, size_t done, size_t total); /* may be NULL */
 } cb_world_recipe;
 
 /* A larger world holds the smaller one of the same kind and seed. NULL on failure. */

@@ -1,4 +1,5 @@
-#include "tool/worlds/land/height_map.h"
+/* Height maps: SRTM's .hgt tiles and 16-bit grey PNG pictures. */
+#include "tool/worlds/formats.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -6,6 +6,8 @@
 
 #include "tool/text/text.h"
 
+#include "tool/system/memory.h"
+
 struct cb_leveldb_map {
     const char *path;
     leveldb_t *database;
@@ -127,13 +129,10 @@ cb_leveldb_map *cb_leveldb_map_open(cb_loader *loader, cb_tree *tree, const char
     leveldb_t *database = open_copy(folder, copy, true, error);
     if (!database && loader->skip_damaged && cb_loader_skip(loader, error))
         database = open_copy(folder, copy, false, error);
-    cb_leveldb_map *map = database ? malloc(sizeof *map) : NULL;
-    if (map) {
-        *map = (cb_leveldb_map){folder, database};
-    } else if (database) {
-        leveldb_close(database);
-        (void)cb_fail_memory(error);
-    }
+    if (!database)
+        return NULL;
+    cb_leveldb_map *map = cb_new_unset(sizeof *map);
+    *map = (cb_leveldb_map){folder, database};
     return map;
 }
 

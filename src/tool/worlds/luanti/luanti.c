@@ -15,8 +15,6 @@ static bool begin(cb_luanti_map *map, cb_loader *loader, const char *path, bool 
                   cb_error *error)
 {
     *map = (cb_luanti_map){.blocks = cb_map_block_reader_create(loader), .path = path};
-    if (!map->blocks)
-        return cb_fail_memory(error);
     if (needs_copy && !(map->copy = cb_folder_make_temporary()))
         return cb_fail(error, CB_ERR_IO, "%s: cannot make a temporary folder to copy it to: %s",
                        path, strerror(errno));

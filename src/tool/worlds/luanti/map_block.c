@@ -6,6 +6,7 @@
 #include <zstd_errors.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/inflate.h"
 
 enum { OLDEST_VERSION = 25, FIRST_LIGHTING_VERSION = 27, ZSTD_VERSION = 29 };
@@ -23,11 +24,8 @@ struct cb_map_block_reader {
 
 cb_map_block_reader *cb_map_block_reader_create(cb_loader *loader)
 {
-    cb_map_block_reader *reader = calloc(1, sizeof *reader);
-    if (!reader || !(reader->zstd = ZSTD_createDCtx())) {
-        free(reader);
-        return NULL;
-    }
+    cb_map_block_reader *reader = cb_new(1, sizeof *reader);
+    reader->zstd = cb_need_block(ZSTD_createDCtx());
     reader->loader = loader;
     loader->knows = cb_luanti_knows;
     loader->report.unit = "map blocks";
@@ -234,8 +232,8 @@ bool cb_map_block_take(cb_map_block_reader *reader, const char *path, cb_chunk_p
 {
     cb_loader *loader = reader->loader;
     if (loader->listed)
-        return cb_column_set_add(loader->listed, pos.x, pos.z) || cb_fail_memory(error);
-    if (read_block(reader, pos, data, size, error))
+        cb_column_set_add(loader->listed, pos.x, pos.z);
+    if (loader->listed || read_block(reader, pos, data, size, error))
         return true;
     cb_error_prefix(error, "%s: map block %d,%d,%d", path, pos.x, pos.y, pos.z);
     return cb_loader_skip(loader, error);

@@ -8,7 +8,6 @@
 /* The memory that is reused from one map block to the next. */
 typedef struct cb_map_block_reader cb_map_block_reader;
 
-/* NULL when out of memory. */
 cb_map_block_reader *cb_map_block_reader_create(cb_loader *loader);
 void cb_map_block_reader_destroy(cb_map_block_reader *reader);
 cb_loader *cb_map_block_loader(const cb_map_block_reader *reader);

@@ -11,6 +11,7 @@
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/machine.h"
+#include "tool/system/memory.h"
 
 enum { BUSY_WAIT_MS = 3000, BATCH_ROWS = 256, BATCH_BYTES = 1 << 22 };
 
@@ -392,14 +393,11 @@ bool cb_sqlite_map_read(cb_map_block_reader *blocks, const char *file, const cha
                 .loader = cb_map_block_loader(blocks),
                 .path = path,
                 .next_rowid = INT64_MIN};
-    bool ok = true;
-    for (int i = 0; ok && i < FILES; i++) {
-        self.files[i] = sqlite3_mprintf("%s%s", real, suffixes[i]);
-        ok = self.files[i] || cb_fail_memory(error);
-        if (ok)
-            cb_file_protect(self.files[i]);
+    for (int i = 0; i < FILES; i++) {
+        self.files[i] = cb_need_block(sqlite3_mprintf("%s%s", real, suffixes[i]));
+        cb_file_protect(self.files[i]);
     }
-    ok = ok && read_batches(&self, error);
+    const bool ok = read_batches(&self, error);
     close_database(&self);
     for (int i = 0; i < FILES; i++)
         sqlite3_free(self.files[i]);

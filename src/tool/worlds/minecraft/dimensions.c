@@ -308,6 +308,6 @@ bool cb_dimension_find(cb_tree *tree, const char *save, const char *name, cb_dim
                 return false;
         }
     }
-    return check_not_cubic(tree, save, found, error) && cb_pool_check(&tree->pool, error) &&
+    return check_not_cubic(tree, save, found, error) &&
            (found->regions.count > 0 || fail_absent(tree, save, name, &where, error));
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/minecraft/block_classes.h"
 #include "tool/worlds/minecraft/nbt.h"
 
@@ -17,7 +18,7 @@ enum { VERSION_1_9 = 100, VERSION_1_10 = 501, VERSION_1_11 = 809, VERSION_1_12 =
 /* ---- level.dat ---- */
 
 /* A name that could not be a block's is dropped, but the id still counts as a mod's. */
-static bool add_id(cb_id_table *table, int32_t id, cb_nbt space, cb_nbt name)
+static void add_id(cb_id_table *table, int32_t id, cb_nbt space, cb_nbt name)
 {
     char text[2 * CB_MAX_BLOCK_NAME + 2];
     const bool has_space = name.size > 0 && memchr(name.data, ':', name.size);
@@ -30,16 +31,13 @@ static bool add_id(cb_id_table *table, int32_t id, cb_nbt space, cb_nbt name)
     }
     named = named && start + name.size <= CB_MAX_BLOCK_NAME &&
             cb_name_copy(text + start, name.data, name.size, NULL);
-    if (!CB_RESERVE(table->listed, table->capacity, table->count + 1))
-        return false;
-    char *copy = named ? strdup(text) : NULL;
-    table->listed[table->count++] = (cb_listed_id){(uint32_t)id, copy};
-    return copy || !named;
+    CB_GROW(table->listed, table->capacity, table->count + 1);
+    table->listed[table->count++] = (cb_listed_id){(uint32_t)id, named ? cb_new_copy(text) : NULL};
 }
 
 /* A list of {K: name, V: id}. In 1.7 it also holds the items, and a first byte of 1 marks a block.
  */
-static bool add_pairs(cb_id_table *table, cb_nbt list, bool marked)
+static void add_pairs(cb_id_table *table, cb_nbt list, bool marked)
 {
     static const cb_nbt own_space = {CB_NBT_STRING, .data = (const uint8_t *)NAMESPACE,
                                      .size = PREFIX - 1};
@@ -51,14 +49,12 @@ static bool add_pairs(cb_id_table *table, cb_nbt list, bool marked)
             continue;
         name.data += marked;
         name.size -= marked;
-        if (!add_id(table, id, own_space, name))
-            return false;
+        add_id(table, id, own_space, name);
     }
-    return true;
 }
 
 /* Up to 1.6 only items are listed, but a block's item has the block's id. */
-static bool add_items(cb_id_table *table, cb_nbt list)
+static void add_items(cb_id_table *table, cb_nbt list)
 {
     enum { ID, MOD, FORCED_MOD, FORCED_NAME, KEYS };
     static const char *const keys[KEYS] = {"ItemId", "ModId", "ForcedModId", "ForcedName"};
@@ -66,12 +62,10 @@ static bool add_items(cb_id_table *table, cb_nbt list)
         cb_nbt tags[KEYS];
         int32_t id;
         cb_nbt_pick(entry, keys, KEYS, tags);
-        if (cb_nbt_int(tags[ID], &id) && !cb_nbt_is(tags[MOD], "Minecraft") &&
-            !add_id(table, id, tags[FORCED_MOD].type ? tags[FORCED_MOD] : tags[MOD],
-                    tags[FORCED_NAME]))
-            return false;
+        if (cb_nbt_int(tags[ID], &id) && !cb_nbt_is(tags[MOD], "Minecraft"))
+            add_id(table, id, tags[FORCED_MOD].type ? tags[FORCED_MOD] : tags[MOD],
+                   tags[FORCED_NAME]);
     }
-    return true;
 }
 
 /* Before 1.9 the file has no version, but each release added settings. */
@@ -101,8 +95,7 @@ static void settle_version(cb_id_table *table, int32_t version)
         table->version_if_old = version;
 }
 
-/* False when out of memory. */
-static bool read_forge(cb_id_table *table, cb_nbt forge)
+static void read_forge(cb_id_table *table, cb_nbt forge)
 {
     const cb_nbt registries = cb_nbt_get(forge, "Registries");
     if (registries.type) {
@@ -111,12 +104,16 @@ static bool read_forge(cb_id_table *table, cb_nbt forge)
             blocks = cb_nbt_get(registries, "fml:blocks"); /* early in 1.8 */
         if (table->version < CB_VERSION_1_8)
             table->version = table->version_if_old = CB_VERSION_1_8;
-        return add_pairs(table, cb_nbt_get(blocks, "ids"), false);
+        add_pairs(table, cb_nbt_get(blocks, "ids"), false);
+        return;
     }
     const cb_nbt both = cb_nbt_get(forge, "ItemData"), items = cb_nbt_get(forge, "ModItemData");
     if (both.type || items.type)
         settle_version(table, both.type ? CB_VERSION_1_7 : CB_VERSION_1_6);
-    return both.type ? add_pairs(table, both, true) : add_items(table, items);
+    if (both.type)
+        add_pairs(table, both, true);
+    else
+        add_items(table, items);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -129,14 +126,12 @@ bool cb_id_table_parse(cb_id_table *table, const uint8_t *data, size_t size, cb_
 {
     cb_bytes inflated = {0};
     cb_nbt root;
-    bool ok = cb_nbt_parse_file(data, size, CB_MAX_INFLATED_CHUNK, &inflated, &root, error);
+    const bool ok = cb_nbt_parse_file(data, size, CB_MAX_INFLATED_CHUNK, &inflated, &root, error);
     if (ok) {
         read_version(table, cb_nbt_get(root, "Data"));
-        ok = read_forge(table, cb_nbt_get(root, "FML")) || cb_fail_memory(error);
+        read_forge(table, cb_nbt_get(root, "FML"));
     }
-    if (!ok)
-        cb_id_table_free(table);
-    else if (table->count > 1)
+    if (table->count > 1)
         qsort(table->listed, table->count, sizeof *table->listed, compare_ids);
     cb_bytes_free(&inflated);
     return ok;

@@ -11,6 +11,7 @@
 #include "base/array.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
+#include "tool/system/memory.h"
 #include "tool/system/reader.h"
 #include "tool/worlds/minecraft/dimensions.h"
 
@@ -71,8 +72,9 @@ static bool take_column(linear *self, int x, int z, uint32_t size, cb_error *err
     if (size == 0 || !is_wanted(self, x, z))
         return true;
     if (loader->listed)
-        return cb_column_set_add(loader->listed, xz[0], xz[1]) || cb_fail_memory(error);
-    if (cb_column_load(self->columns, self->column.data, size, self->placed ? xz : NULL, error))
+        cb_column_set_add(loader->listed, xz[0], xz[1]);
+    if (loader->listed ||
+        cb_column_load(self->columns, self->column.data, size, self->placed ? xz : NULL, error))
         return true;
     cb_error_prefix(error, "chunk %d,%d", xz[0], xz[1]);
     if (!loader->skip_damaged || error->status != CB_ERR_INPUT)
@@ -176,10 +178,9 @@ static bool read_file(linear *self, const uint8_t *data, size_t size, cb_error *
 bool cb_linear_read(cb_column_reader *columns, const char *path, const uint8_t *data, size_t size,
                     cb_error *error)
 {
-    linear self = {.columns = columns, .path = path, .zstd = ZSTD_createDCtx()};
+    linear self = {.columns = columns, .path = path, .zstd = cb_need_block(ZSTD_createDCtx())};
     self.placed = cb_region_suffix(cb_path_name(path), &self.x, &self.z) != NULL;
-    const bool ok =
-        self.zstd ? size == 0 || read_file(&self, data, size, error) : cb_fail_memory(error);
+    const bool ok = size == 0 || read_file(&self, data, size, error);
     ZSTD_freeDCtx(self.zstd);
     cb_bytes_free(&self.column);
     return ok || cb_fail_in(error, "%s", path) || cb_loader_skip_unplaced(columns->loader, error);

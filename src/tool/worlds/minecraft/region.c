@@ -153,8 +153,6 @@ static bool read_external(region *self, int method, const int32_t *xz, cb_error 
     char name[48];
     snprintf(name, sizeof name, "c.%d.%d.mcc", xz[0], xz[1]);
     char *path = cb_path_beside(self->path, name);
-    if (!path)
-        return cb_fail_memory(error);
     cb_tree *tree = self->reader->tree;
     cb_bytes bytes = {0};
     const bool ok = cb_tree_is_file(tree, path)
@@ -251,9 +249,9 @@ static bool read_slots(region *self, cb_error *error)
                                (placed ? z * WIDTH : 0) + (int32_t)(slot / WIDTH)};
         if (!slot_entry(self, slot) || (placed && !cb_loader_wants_column(loader, xz[0], xz[1])))
             continue;
-        if (loader->listed
-                ? cb_column_set_add(loader->listed, xz[0], xz[1]) || cb_fail_memory(error)
-                : read_slot_in_use(self, slot, placed ? xz : NULL, error))
+        if (loader->listed)
+            cb_column_set_add(loader->listed, xz[0], xz[1]);
+        if (loader->listed || read_slot_in_use(self, slot, placed ? xz : NULL, error))
             continue;
         cb_error_prefix(error, "%s: chunk %d,%d%s at byte %llu", self->path, xz[0], xz[1],
                         placed ? "" : " of the region",

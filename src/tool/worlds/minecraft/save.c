@@ -63,9 +63,7 @@ static bool find_settings(cb_minecraft_save *save, const char *regions, cb_error
         }
         folder = cb_tree_absolute(tree, cb_tree_join(tree, folder, ".."));
     }
-    if (save->unread_settings.status == CB_ERR_MEMORY)
-        return cb_fail_memory(error);
-    return cb_pool_check(&tree->pool, error);
+    return save->unread_settings.status != CB_ERR_MEMORY || cb_fail_memory(error);
 }
 
 /* ---- Regions ---- */
@@ -115,8 +113,7 @@ bool cb_minecraft_read(cb_minecraft_save *save, cb_error *error)
                            "%s: %s and %s are the same region; remove the one that is not in use",
                            dimension->folder, dimension->regions.names[i - 1], name);
         char *path = cb_path_join(dimension->folder, name);
-        const bool ok =
-            path ? cb_region_read_file(&save->regions, path, error) : cb_fail_memory(error);
+        const bool ok = cb_region_read_file(&save->regions, path, error);
         free(path);
         if (!ok)
             return false;

@@ -1,9 +1,11 @@
-#include "tool/worlds/minecraft/schematic.h"
+/* Sponge .schem and Litematica .litematic files. */
+#include "tool/worlds/formats.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/canvas.h"
 #include "tool/worlds/minecraft/states.h"
 
@@ -36,9 +38,9 @@ static bool make_palette(volume *self, size_t size, cb_error *error)
     if (size > CB_MAX_SCHEMATIC_PALETTE)
         return cb_fail(error, CB_ERR_LIMIT, "a palette of %zu entries; the limit is %d", size,
                        CB_MAX_SCHEMATIC_PALETTE);
-    self->palette = calloc(size + 1, sizeof *self->palette);
+    self->palette = cb_new(size + 1, sizeof *self->palette);
     self->palette_size = size;
-    return self->palette ? true : cb_fail_memory(error);
+    return true;
 }
 
 static bool set_entry(cb_loader *loader, volume *self, size_t index, cb_nbt state, cb_error *error)

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "tool/system/memory.h"
 #include "tool/system/reader.h"
 #include "tool/worlds/own/cbw.h"
 
@@ -204,14 +205,13 @@ cb_world *cb_cbw_decode(const uint8_t *data, size_t size, cb_error *error)
         return NULL;
     decoder self = {
         .reader = {data, size - CB_CBW_SUM_SIZE, CB_CBW_HEADER_SIZE},
-        .world = cb_world_create(),
+        .world = cb_need_block(cb_world_create()),
         .block_count = block_count,
-        .blocks = calloc(block_count, sizeof *self.blocks),
-        .uniform = calloc((size_t)2 * block_count, sizeof *self.uniform),
+        .blocks = cb_new(block_count, sizeof *self.blocks),
+        .uniform = cb_new((size_t)2 * block_count, sizeof *self.uniform),
     };
-    const bool ok = self.world && self.blocks && self.uniform ? read_body(&self, chunk_count, error)
-                                                              : cb_fail_memory(error);
-    for (size_t i = 0; self.uniform && i < (size_t)2 * block_count; i++)
+    const bool ok = read_body(&self, chunk_count, error);
+    for (size_t i = 0; i < (size_t)2 * block_count; i++)
         cb_chunk_release(self.uniform[i]);
     cb_chunk_release(self.previous);
     free(self.uniform);

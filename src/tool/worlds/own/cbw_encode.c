@@ -2,8 +2,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/array.h"
 #include "base/error.h"
+#include "tool/system/memory.h"
 #include "tool/worlds/own/cbw.h"
 
 /* No chunk's record is longer: a palette entry and a run for every block. */
@@ -19,9 +19,9 @@ typedef struct encoder {
     uint16_t symbol[CB_MAX_BLOCK_KINDS + 1]; /* in the chunk at hand */
 } encoder;
 
-static bool make_room(cb_bytes *out, size_t size)
+static void make_room(cb_bytes *out, size_t size)
 {
-    return CB_RESERVE(out->data, out->capacity, out->size + size);
+    CB_GROW(out->data, out->capacity, out->size + size);
 }
 
 static void store(uint8_t *at, uint64_t value, size_t size)
@@ -57,20 +57,18 @@ static void number_blocks(encoder *self, const cb_pos_list *list)
     }
 }
 
-static bool put_table(const encoder *self)
+static void put_table(const encoder *self)
 {
     cb_bytes *out = self->out;
     for (size_t i = 0; i < self->block_count; i++) {
         const cb_block_kind *kind = &self->world->blocks.kinds[self->by_number[i]];
         const size_t length = strlen(kind->name);
-        if (!make_room(out, 2 + length))
-            return false;
+        make_room(out, 2 + length);
         out->data[out->size++] = (uint8_t)kind->block_class;
         out->data[out->size++] = (uint8_t)length;
         memcpy(out->data + out->size, kind->name, length);
         out->size += length;
     }
-    return true;
 }
 
 /* How many blocks from `start` on equal the block `distance` before them. */
@@ -114,7 +112,7 @@ static bool same_contents(const cb_block_table *table, const cb_chunk *a, const 
     return memcmp(first, second, sizeof first) == 0;
 }
 
-static bool put_chunks(encoder *self, const cb_pos_list *list)
+static void put_chunks(encoder *self, const cb_pos_list *list)
 {
     cb_bytes *out = self->out;
     cb_chunk_pos last = {0};
@@ -122,8 +120,7 @@ static bool put_chunks(encoder *self, const cb_pos_list *list)
     for (size_t k = 0; k < list->count; k++) {
         const cb_chunk_pos pos = list->items[k];
         const cb_chunk *chunk = cb_world_chunk(self->world, pos);
-        if (!make_room(out, MAX_RECORD))
-            return false;
+        make_room(out, MAX_RECORD);
         put_step(out, pos.x - last.x);
         put_step(out, pos.y - last.y);
         put_step(out, pos.z - last.z);
@@ -139,18 +136,17 @@ static bool put_chunks(encoder *self, const cb_pos_list *list)
         last = pos;
         previous = chunk;
     }
-    return true;
 }
 
-static bool put_file(encoder *self, const cb_pos_list *list)
+static void put_file(encoder *self, const cb_pos_list *list)
 {
     cb_bytes *out = self->out;
     number_blocks(self, list);
-    if (!make_room(out, CB_CBW_HEADER_SIZE))
-        return false;
+    make_room(out, CB_CBW_HEADER_SIZE);
     out->size = CB_CBW_HEADER_SIZE;
-    if (!put_table(self) || !put_chunks(self, list) || !make_room(out, CB_CBW_SUM_SIZE))
-        return false;
+    put_table(self);
+    put_chunks(self, list);
+    make_room(out, CB_CBW_SUM_SIZE);
     uint8_t *file = out->data;
     store(file + out->size, XXH3_64bits(file + CB_CBW_HEADER_SIZE, out->size - CB_CBW_HEADER_SIZE),
           8);
@@ -161,24 +157,21 @@ static bool put_file(encoder *self, const cb_pos_list *list)
     store(file + CB_CBW_AT_CHUNK_COUNT, list->count, 8);
     store(file + CB_CBW_AT_FILE_SIZE, out->size, 8);
     store(file + CB_CBW_AT_HEADER_SUM, XXH3_64bits(file, CB_CBW_AT_HEADER_SUM), 8);
-    return true;
 }
 
 bool cb_cbw_encode(const cb_world *world, cb_bytes *bytes, cb_error *error)
 {
     *bytes = (cb_bytes){0};
-    encoder *self = calloc(1, sizeof *self);
-    if (!self)
-        return cb_fail_memory(error);
+    encoder *self = cb_new(1, sizeof *self);
     self->world = world;
     self->out = bytes;
     cb_pos_list list = {0};
-    bool ok =
-        cb_world_list(world, &list, error) && (put_file(self, &list) || cb_fail_memory(error));
-    if (ok && bytes->size > CB_MAX_CBW_FILE)
-        ok =
-            cb_fail(error, CB_ERR_LIMIT, "the world would take %zu bytes as .cbw; the limit is %zu",
-                    bytes->size, CB_MAX_CBW_FILE);
+    cb_need(cb_world_list(world, &list, NULL));
+    put_file(self, &list);
+    const bool ok =
+        bytes->size <= CB_MAX_CBW_FILE ||
+        cb_fail(error, CB_ERR_LIMIT, "the world would take %zu bytes as .cbw; the limit is %zu",
+                bytes->size, CB_MAX_CBW_FILE);
     cb_pos_list_free(&list);
     free(self);
     if (!ok)

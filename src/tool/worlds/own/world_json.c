@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tool/system/memory.h"
 #include "tool/text/json.h"
 #include "tool/text/text.h"
 #include "tool/worlds/gen/gen.h"
@@ -49,9 +50,7 @@ bool cb_world_block_named(const cb_world *world, const char *name, cb_block *blo
     const cb_block_table *table = &world->blocks;
     if (cb_blocks_find(table, name, block))
         return true;
-    const char **names = calloc(table->count, sizeof *names);
-    if (!names)
-        return cb_fail_memory(error);
+    const char **names = cb_new(table->count, sizeof *names);
     for (size_t i = 0; i < table->count; i++)
         names[i] = table->kinds[i].name;
     cb_error_unknown(error, CB_ERR_INPUT, "block", name, names, table->count);
@@ -177,8 +176,7 @@ static bool add_chunk(cb_world *world, cJSON *node, cb_map *given, cb_error *err
     if (earlier)
         return cb_json_fail(cb_json_member(node, "at"), error,
                             "this chunk was given before, on line %d", earlier->valueint);
-    if (!cb_map_put(given, text.pos, node))
-        return cb_fail_memory(error);
+    cb_map_set(given, text.pos, node);
     cb_chunk *chunk = cb_chunk_from_text(world, &text, error);
     if (!chunk)
         return fail_at(cb_json_member(node, "runs"), error);
@@ -262,8 +260,8 @@ static cb_world *generate_land(const cJSON *node, cb_error *error)
           fail_at(cb_json_member(node, "generate"), error)))
         return NULL;
     const cb_world_recipe recipe = {(cb_world_kind)kind, (uint64_t)seed, .size = (int32_t)size};
-    cb_world *world = cb_world_create();
-    if (world ? cb_land_generate(world, &recipe, error) : cb_fail_memory(error))
+    cb_world *world = cb_need_block(cb_world_create());
+    if (cb_land_generate(world, &recipe, error))
         return world;
     cb_world_destroy(world);
     return NULL;
@@ -284,11 +282,7 @@ cb_world *cb_world_from_json(const cJSON *node, cb_error *error)
         !cb_json_get_array(node, "boxes", CB_JSON_OPTIONAL, &boxes, error) ||
         !cb_json_get_array(node, "entities", CB_JSON_OPTIONAL, &entities, error))
         return NULL;
-    cb_world *world = cb_world_create();
-    if (!world) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    cb_world *world = cb_need_block(cb_world_create());
     if (add_blocks(world, blocks, error) && add_boxes(world, boxes, false, error) &&
         add_chunks(world, chunks, error) && add_boxes(world, boxes, true, error) &&
         add_entities(world, entities, error))

@@ -125,8 +125,7 @@ static void free_body(cb_heap *heap, cb_stack_body *body)
 
 void cb_stacks_free(cb_stacks *stacks)
 {
-    size_t cursor = 0;
-    for (const cb_map_entry *entry; (entry = cb_map_next(&stacks->patches, &cursor));) {
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&stacks->patches, entry));) {
         cb_stack_patch *patch = entry->value;
         for (size_t i = 0; i < CB_COUNT_OF(patch->stacks); i++)
             free_body(stacks->patches.heap, patch->stacks[i].body);
