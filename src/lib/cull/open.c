@@ -258,10 +258,8 @@ cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error)
     /* The scene holds the heap that it came from, so that starts and ends as a local copy. */
     cb_heap heap = {.allocate = own.allocate, .release = own.release, .user = own.user};
     cb_scene *scene = cb_alloc_zeroed(&heap, 1, sizeof *scene);
-    if (!scene) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    if (!scene)
+        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
     memcpy(&scene->own_heap, &heap, sizeof heap);
     scene->heap = scene->held.regions.heap = &scene->own_heap;
     scene->overhangs.boxes.heap = scene->overhangs.cluster_at.heap = scene->heap;

@@ -53,10 +53,8 @@ static void unfit(cb_scene_reader *reader)
 cb_shadow *cb_shadow_create(cb_view *view, cb_error *error)
 {
     cb_shadow *shadow = cb_alloc_zeroed(view->scene->heap, 1, sizeof *shadow);
-    if (!shadow) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    if (!shadow)
+        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
     shadow->view = view;
     shadow->reader = (cb_scene_reader){view->shadows, fit, unfit};
     view->shadows = &shadow->reader;

@@ -103,10 +103,8 @@ bool cb_view_check_fit(const cb_view *view, cb_error *error)
 cb_view *cb_view_create(cb_scene *scene, cb_error *error)
 {
     cb_view *view = cb_alloc_zeroed(scene->heap, 1, sizeof *view);
-    if (!view) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    if (!view)
+        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
     view->reader = (cb_scene_reader){scene->readers, fit, unfit};
     scene->readers = &view->reader;
     view->scene = scene;

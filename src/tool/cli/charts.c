@@ -57,41 +57,37 @@ static bool run_python(const char *command, const char **words, int *code, cb_er
                    command);
 }
 
-static bool run_script(const cb_usage *usage, int argc, char **argv, cb_pool *pool, int *code,
-                       cb_error *error)
-{
-    enum { PYTHON, SCRIPT, PROGRAM_FLAG, PROGRAM, FIRST_ARGUMENT };
-    const char **words = cb_pool_array(pool, FIRST_ARGUMENT + (size_t)argc, sizeof *words);
-    /* Copied first, since the parser rearranges argv. */
-    for (int i = 1; i < argc; i++)
-        words[FIRST_ARGUMENT + i - 1] = argv[i];
-    cb_args_parse(usage, argc, argv);
-
-    words[SCRIPT] = find_script(usage->command, pool);
-    words[PROGRAM_FLAG] = "--cullbench";
-    words[PROGRAM] = cb_program_file();
-    if (!words[SCRIPT])
-        return cb_fail(error, CB_ERR_IO,
-                       "the script cullbench-%s is not beside %s; \"meson install\" puts it there",
-                       usage->command, cb_program_file());
-    return run_python(usage->command, words, code, error);
-}
-
 static int script_command(cb_usage usage, const cb_arg *args, int argc, char **argv)
 {
+    enum { PYTHON, SCRIPT, PROGRAM_FLAG, PROGRAM, FIRST_ARGUMENT };
+    cb_pool pool = {0};
+    const char **words =
+        cb_pool_array(&pool, FIRST_ARGUMENT + (size_t)argc,
+                      sizeof *words); /* Copied first, since the parser rearranges argv. */
+    for (int i = 1; i < argc; i++)
+        words[FIRST_ARGUMENT + i - 1] = argv[i];
+
     unread_value unread;
     const cb_arg_group groups[] = {{"Options", args, &unread}, {0}};
     usage.groups = groups;
     usage.synopsis = "RESULTS... [options]";
     usage.min_operands = 1;
     usage.max_operands = SIZE_MAX;
-    cb_pool pool = {0};
+    cb_args_parse(&usage, argc, argv);
+
+    words[SCRIPT] = find_script(usage.command, &pool);
+    words[PROGRAM_FLAG] = "--cullbench";
+    words[PROGRAM] = cb_program_file();
     cb_error error;
     int code = CB_EXIT_OK;
-    if (!run_script(&usage, argc, argv, &pool, &code, &error))
-        code = cb_report_error(&error);
+    const bool ok =
+        words[SCRIPT]
+            ? run_python(usage.command, words, &code, &error)
+            : cb_fail(&error, CB_ERR_IO,
+                      "the script cullbench-%s is not beside %s; \"meson install\" puts it there",
+                      usage.command, cb_program_file());
     cb_pool_free(&pool);
-    return code;
+    return ok ? code : cb_report_error(&error);
 }
 
 int cb_command_plot(int argc, char **argv)

@@ -176,17 +176,6 @@ static bool mesh_and_report(meshing *job, cb_error *error)
     return cb_outputs_commit(error);
 }
 
-static bool run(const mesh_options *options, const char *path, cb_error *error)
-{
-    meshing *job = cb_new(1, sizeof *job);
-    job->options = options;
-    const bool ok = load(job, path, error) && mesh_and_report(job, error);
-    cb_pos_list_free(&job->chunks);
-    cb_world_destroy(job->world);
-    free(job);
-    return ok;
-}
-
 int cb_command_mesh(int argc, char **argv)
 {
     mesh_options options = {.repeat = 3};
@@ -207,5 +196,11 @@ int cb_command_mesh(int argc, char **argv)
         options.meshers =
             (mesher_list){{CB_MESHER_NAIVE, CB_MESHER_GREEDY, CB_MESHER_BINARY}, CB_MESHERS};
     cb_error error;
-    return run(&options, operands.items[0], &error) ? CB_EXIT_OK : cb_report_error(&error);
+    meshing *job = cb_new(1, sizeof *job);
+    job->options = &options;
+    const bool ok = load(job, operands.items[0], &error) && mesh_and_report(job, &error);
+    cb_pos_list_free(&job->chunks);
+    cb_world_destroy(job->world);
+    free(job);
+    return ok ? CB_EXIT_OK : cb_report_error(&error);
 }

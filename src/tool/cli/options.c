@@ -220,10 +220,9 @@ static bool finish_streaming(cb_scenario_args *args, cb_error *error)
     return true;
 }
 
-static bool finish_cullers(cb_scenario_args *args, bool several, cb_error *error)
+bool cb_split_cullers(cb_arg_list *cullers, cb_error *error)
 {
-    const cb_arg_list given = args->cullers;
-    cb_arg_list *cullers = &args->cullers;
+    const cb_arg_list given = *cullers;
     cullers->count = 0;
     for (size_t i = 0; i < given.count; i++) {
         for (const char *rest = given.items[i]; rest;) {
@@ -238,6 +237,14 @@ static bool finish_cullers(cb_scenario_args *args, bool several, cb_error *error
             cullers->items[cullers->count++] = spec;
         }
     }
+    return true;
+}
+
+static bool finish_cullers(cb_scenario_args *args, bool several, cb_error *error)
+{
+    cb_arg_list *cullers = &args->cullers;
+    if (!cb_split_cullers(cullers, error))
+        return false;
     if (cullers->count > 1 && !several)
         return cb_fail(error, CB_ERR_USAGE,
                        "--culler names %zu cullers; only cullbench compare takes several",

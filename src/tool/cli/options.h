@@ -16,6 +16,9 @@ bool cb_parse_screen(const char *text, void *field, cb_error *error);
 /* Likewise X,Y,Z into a `const cb_chunk_pos *`, whose chunk lasts as long as the process. */
 bool cb_parse_chunk(const char *text, void *field, cb_error *error);
 
+/* Gives each spec in the values of --culler an item of its own. */
+bool cb_split_cullers(cb_arg_list *cullers, cb_error *error);
+
 /* What `run`, `compare` and `render` share. Start with cb_scenario_args_init. */
 typedef struct cb_scenario_args {
     cb_settings settings; /* whole after cb_scenario_args_finish */

@@ -7,7 +7,6 @@
 #include "tool/cli/commands.h"
 #include "tool/cli/options.h"
 #include "tool/draw/viewer.h"
-#include "tool/plan/spec_text.h"
 #include "tool/system/file.h"
 
 #define USUAL_CULLERS "beam,frustum,graph,grid,raster,gpu-boxes,gpu-hiz"
@@ -164,22 +163,6 @@ static bool view(view_args *args, const char *file, cb_error *error)
 
 #endif
 
-static bool list_cullers(view_args *args, cb_arg_list *specs, cb_pool *pool, cb_error *error)
-{
-    if (args->cullers.count == 0)
-        args->cullers.items[args->cullers.count++] = USUAL_CULLERS;
-    for (size_t i = 0; i < args->cullers.count; i++) {
-        for (const char *rest = args->cullers.items[i]; rest;) {
-            if (specs->count == CB_COUNT_OF(specs->items))
-                return cb_fail(error, CB_ERR_USAGE, "the limit is %zu cullers", specs->count);
-            specs->items[specs->count++] = cb_spec_list_next(&rest, pool);
-        }
-    }
-    args->setup.cullers = specs->items;
-    args->setup.culler_count = specs->count;
-    return true;
-}
-
 int cb_command_view(int argc, char **argv)
 {
     view_args args = {
@@ -202,11 +185,12 @@ int cb_command_view(int argc, char **argv)
         .more_help = print_keys,
     };
     const cb_words operands = cb_args_parse(&usage, argc, argv);
+    if (args.cullers.count == 0)
+        args.cullers.items[args.cullers.count++] = USUAL_CULLERS;
     cb_error error;
-    cb_pool pool = {0};
-    cb_arg_list specs = {0};
-    const bool ok =
-        list_cullers(&args, &specs, &pool, &error) && view(&args, operands.items[0], &error);
-    cb_pool_free(&pool);
-    return ok ? CB_EXIT_OK : cb_report_error(&error);
+    if (!cb_split_cullers(&args.cullers, &error))
+        return cb_report_error(&error);
+    args.setup.cullers = args.cullers.items;
+    args.setup.culler_count = args.cullers.count;
+    return view(&args, operands.items[0], &error) ? CB_EXIT_OK : cb_report_error(&error);
 }

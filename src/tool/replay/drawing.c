@@ -38,21 +38,12 @@ bool cb_drawing_refuse_gpu_links(const cb_culler_info *info, cb_error *error)
     return true;
 }
 
-static void upload_from_stream(cb_drawing *self, cb_chunk_pos pos, const cb_mesh *mesh)
+static void upload_from_stream(void *context, cb_chunk_pos pos, const cb_mesh *mesh)
 {
+    cb_drawing *self = context;
     self->sink_failed =
         self->sink_failed || !drawer->upload(self->renderer, pos, mesh ? mesh->quads : NULL,
                                              mesh ? mesh->count : 0, &self->sink_error);
-}
-
-static void insert_mesh(void *context, cb_chunk_pos pos, const cb_mesh *mesh)
-{
-    upload_from_stream(context, pos, mesh);
-}
-
-static void remove_mesh(void *context, cb_chunk_pos pos)
-{
-    upload_from_stream(context, pos, NULL);
 }
 
 cb_drawing *cb_drawing_open(const cb_settings *settings, const cb_culler_info *info,
@@ -68,7 +59,7 @@ cb_drawing *cb_drawing_open(const cb_settings *settings, const cb_culler_info *i
     }
     self->mesher = settings->streaming.mesher;
     self->streaming = settings->stream;
-    self->sink = (cb_mesh_sink){self, insert_mesh, remove_mesh};
+    self->sink = (cb_mesh_sink){self, upload_from_stream};
     return self;
 }
 

@@ -50,19 +50,17 @@ bool same_snapshot(const cb_snapshot *a, const cb_snapshot *b)
 
 /* ---- The sink ---- */
 
-static void sink_insert(void *context, cb_chunk_pos pos, const cb_mesh *mesh)
+static void sink_set(void *context, cb_chunk_pos pos, const cb_mesh *mesh)
 {
     rig *self = context;
+    if (!mesh) {
+        require(cb_map_remove(&self->meshes, pos));
+        return;
+    }
     const size_t count = cb_mesh_chunk(cb_stream_world(self->stream), pos, self->mesher, scratch);
     require(count > 0 && mesh->count == count);
     require(memcmp(mesh->quads, scratch, count * sizeof *scratch) == 0);
     require(cb_map_put(&self->meshes, pos, (void *)mesh));
-}
-
-static void sink_remove(void *context, cb_chunk_pos pos)
-{
-    rig *self = context;
-    require(cb_map_remove(&self->meshes, pos));
 }
 
 /* ---- The spy ---- */
@@ -239,7 +237,7 @@ void rig_open(rig *self, const cb_world *world, const char *spec, cb_stream_sett
     if (!self->chain)
         fail_msg("%s: %s", spec, error.message);
 
-    const cb_mesh_sink sink = {self, sink_insert, sink_remove};
+    const cb_mesh_sink sink = {self, sink_set};
     const cb_rebuild_runner runner = {self, late_submit, late_collect, late_recall};
     cb_stream_setup setup = {settings, world, self->chain, false, &sink, NULL};
     if (settings.workers == LATE_RUNNER) {

@@ -61,10 +61,8 @@ static void draw_and_test(cb_job *job)
 static void *create(const cb_culler_setup *setup, cb_error *error)
 {
     raster *self = cb_alloc(setup->host, sizeof *self);
-    if (!self) {
-        (void)cb_fail_memory(error);
-        return NULL;
-    }
+    if (!self)
+        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
     *self = (raster){.store = cb_store_for(setup),
                      .settings = cb_raster_settings_from(setup->values),
                      .kernels = cb_raster_kernels_for(setup->isa),

@@ -78,10 +78,8 @@ static void set_state(cb_stream *stream, slot *chunk, slot_state state)
 /* Takes the mesh, which may be NULL. */
 static void set_mesh(cb_stream *stream, slot *chunk, cb_mesh *mesh)
 {
-    if (mesh && stream->sink.insert)
-        stream->sink.insert(stream->sink.context, chunk->node.pos, mesh);
-    else if (!mesh && chunk->mesh && stream->sink.remove)
-        stream->sink.remove(stream->sink.context, chunk->node.pos);
+    if (stream->sink.set && (mesh || chunk->mesh))
+        stream->sink.set(stream->sink.context, chunk->node.pos, mesh);
     stream->held_quads += mesh ? mesh->count : 0;
     stream->held_quads -= chunk->mesh ? chunk->mesh->count : 0;
     free(chunk->mesh);

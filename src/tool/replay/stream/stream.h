@@ -13,14 +13,12 @@
 #include "tool/replay/chain.h"
 #include "tool/worlds/edit.h"
 
-/* Where meshes go: a renderer's buffers. Both are called on the stream's own thread. */
+/* Where meshes go: a renderer's buffers. It is called on the stream's own thread. */
 typedef struct cb_mesh_sink {
     void *context;
-    /* The mesh has at least one quad, replaces any that the chunk had, and lasts until the next
-     * call for that chunk. */
-    void (*insert)(void *context, cb_chunk_pos pos, const cb_mesh *mesh);
-    /* Only for a chunk that has a mesh. */
-    void (*remove)(void *context, cb_chunk_pos pos);
+    /* Replaces the chunk's mesh with one of at least one quad, which lasts until the next call for
+     * that chunk, or with NULL if it had one. */
+    void (*set)(void *context, cb_chunk_pos pos, const cb_mesh *mesh);
 } cb_mesh_sink;
 
 typedef struct cb_stream_setup {
