@@ -82,6 +82,16 @@ def test_a_summary_is_worked_out_from_the_frames(cullbench, tmp_path):
     assert merged["runs"][1]["summary"].items() >= true.items()
 
 
+@pytest.mark.parametrize("key", ["workers", "arrivals", "rebuilds"])
+def test_a_streamed_runs_budgets_are_not_guessed(cullbench, tmp_path, key):
+    run = ["run", "walk", "--frames", 1, "--distance", 2, "--culler", "frustum", "--stream"]
+    results = json.loads(cullbench(*run, "--json", "-").stdout)
+    del results["runs"][0]["settings"]["stream"][key]
+    (tmp_path / "edited.json").write_text(json.dumps(results))
+    message = cullbench("merge", "edited.json", "--json", "-", code=1).stderr
+    assert "edited.json: line 1" in message and f'"{key}" is missing' in message
+
+
 def shape(value):
     """The keys of a JSON value, in order, and those of what it holds."""
     if isinstance(value, dict):

@@ -213,11 +213,11 @@ static void read_streaming(reader *self, const cJSON *node, cb_settings *setting
     const cJSON *stream = get_object(self, node, "stream", OPTIONAL);
     settings->stream = stream != NULL;
     settings->preload = get_bool(self, stream, "preload", false);
-    own->workers = (int32_t)get_integer(self, stream, "workers", OPTIONAL, 0, CB_MAX_STREAM_WORKERS,
+    own->workers = (int32_t)get_integer(self, stream, "workers", REQUIRED, 0, CB_MAX_STREAM_WORKERS,
                                         own->workers);
-    own->arrivals = (int32_t)get_integer(self, stream, "arrivals", OPTIONAL, 1,
+    own->arrivals = (int32_t)get_integer(self, stream, "arrivals", REQUIRED, 1,
                                          CB_MAX_STREAM_BUDGET, own->arrivals);
-    own->rebuilds = (int32_t)get_integer(self, stream, "rebuilds", OPTIONAL, 1,
+    own->rebuilds = (int32_t)get_integer(self, stream, "rebuilds", REQUIRED, 1,
                                          CB_MAX_STREAM_BUDGET, own->rebuilds);
 }
 
