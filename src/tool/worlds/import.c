@@ -326,6 +326,7 @@ static bool open_luanti(cb_import *self, cb_error *error)
 /* Goes through a save once, doing what the loader's members say. */
 static bool run_pass(cb_import *self, cb_error *error)
 {
+    (void)error; /* in a build that reads no saves */
     bool ok = true;
 #if CB_HAVE_MINECRAFT
     if (self->kind == SAVE)
