@@ -1,6 +1,8 @@
 """Luanti maps, on small databases written here."""
 
+import concurrent.futures
 import contextlib
+import itertools
 import shutil
 import sqlite3
 import threading
@@ -153,32 +155,62 @@ def test_a_save_is_left_alone_whether_or_not_the_game_has_it_open(cullbench, tmp
     assert read_untouched(world) == 3
 
 
+def write_floor(folder, journal):
+    world = write_luanti(folder, {(x, 0, z): STONE for x in range(100) for z in range(40)})
+    with contextlib.closing(sqlite3.connect(world / "map.sqlite")) as database:
+        database.execute(f"PRAGMA journal_mode={journal}")
+    return world
+
+
+@contextlib.contextmanager
+def beside(work):
+    """Calls `work` again and again on another thread."""
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.is_set():
+            work()
+
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        running = pool.submit(repeat)
+        try:
+            yield
+        finally:
+            stop.set()
+        running.result()
+
+
 @pytest.mark.parametrize("journal", ["delete", "wal"])
 def test_a_writer_that_comes_and_goes_does_not_spoil_a_read(cullbench, tmp_path, journal):
     """Each visit saves some map blocks again, which moves them to other pages."""
-    world = write_luanti(tmp_path / "w", {(x, 0, z): STONE for x in range(100) for z in range(40)})
-    with contextlib.closing(sqlite3.connect(world / "map.sqlite")) as database:
-        database.execute(f"PRAGMA journal_mode={journal}")
+    world = write_floor(tmp_path / "w", journal)
     expected = info(cullbench, world)["hash"]
-    stop = threading.Event()
+    rows_of_floor = itertools.cycle(7 * i % 40 for i in range(40))
 
     def visit():
-        first = 0
-        while not stop.is_set():
-            with contextlib.closing(sqlite3.connect(world / "map.sqlite")) as game, game:
-                game.execute("PRAGMA synchronous=OFF")
-                first = (first + 7) % 40
-                rows = [((first << 24) + x, STONE + bytes(first * 9)) for x in range(100)]
-                game.executemany("REPLACE INTO blocks VALUES (?, ?)", rows)
-            time.sleep(0.02)
+        with contextlib.closing(sqlite3.connect(world / "map.sqlite", 60)) as game, game:
+            game.execute("PRAGMA synchronous=OFF")
+            z = next(rows_of_floor)
+            rows = [((z << 24) + x, STONE + bytes(z * 9)) for x in range(100)]
+            game.executemany("REPLACE INTO blocks VALUES (?, ?)", rows)
+        time.sleep(0.02)
 
-    writer = threading.Thread(target=visit)
-    writer.start()
-    try:
+    with beside(visit):
         assert {info(cullbench, world)["hash"] for _ in range(8)} == {expected}
-    finally:
-        stop.set()
-        writer.join()
+
+
+@pytest.mark.posix
+def test_a_game_that_saves_faster_than_the_map_is_read_is_not_chased(cullbench, tmp_path):
+    world = write_floor(tmp_path / "w", "wal")
+    quiet = info(cullbench, world)
+    save_again = "REPLACE INTO blocks SELECT * FROM blocks ORDER BY rowid LIMIT 1000"
+    game = sqlite3.connect(world / "map.sqlite", isolation_level=None, check_same_thread=False)
+    game.execute("PRAGMA synchronous=OFF")
+    with contextlib.closing(game), beside(lambda: game.execute(save_again)):
+        for _ in range(3):
+            found = info(cullbench, world)
+            assert found["hash"] == quiet["hash"]
+            assert found["source"]["stored"] <= 2 * quiet["source"]["stored"] + 256
 
 
 def zip_of(cullbench, folder):

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "tool/system/file.h"
 #include "tool/system/file_name.h"
 #include "tool/system/machine.h"
@@ -43,9 +44,10 @@ typedef struct map {
     bool resumable;      /* the table has rowids */
     int64_t rows_seen;   /* wanted or not */
     int64_t next_rowid;  /* the first that has not been taken */
+    int64_t last_rowid;  /* when the reading began; a map block that is saved again moves past it */
     bool started, ended; /* some batch was taken; the last one was fetched */
-    row rows[BATCH_ROWS];
-    size_t row_count;
+    row *rows;
+    size_t row_count, row_capacity;
     cb_bytes data;
 } map;
 
@@ -144,7 +146,18 @@ static int prepare_query(map *self)
     return result;
 }
 
-/* This and the functions that fetch return SQLite's result codes. */
+/* This and the functions that open and fetch return SQLite's result codes. */
+static int query_integer(const map *self, const char *text, int64_t *value)
+{
+    sqlite3_stmt *query = NULL;
+    int result = sqlite3_prepare_v2(self->database, text, -1, &query, NULL);
+    result = result == SQLITE_OK ? sqlite3_step(query) : result;
+    if (result == SQLITE_ROW)
+        *value = sqlite3_column_int64(query, 0);
+    sqlite3_finalize(query);
+    return result;
+}
+
 static int open_database(map *self)
 {
     bool private_index;
@@ -164,7 +177,10 @@ static int open_database(map *self)
     sqlite3_limit(self->database, SQLITE_LIMIT_LENGTH, (int)CB_MAX_INFLATED_CHUNK);
     if (private_index)
         result = sqlite3_exec(self->database, "PRAGMA locking_mode=EXCLUSIVE", NULL, NULL, NULL);
-    return result == SQLITE_OK ? prepare_query(self) : result;
+    result = result == SQLITE_OK ? prepare_query(self) : result;
+    if (result == SQLITE_OK && self->resumable && !self->started)
+        query_integer(self, "SELECT max(rowid) FROM blocks", &self->last_rowid);
+    return result;
 }
 
 static void close_database(map *self)
@@ -212,6 +228,7 @@ static bool fetch_row(map *self, int64_t rowid)
             memcpy(self->data.data + own.start, data, own.size);
         self->data.size += own.size;
     }
+    CB_GROW(self->rows, self->row_capacity, self->row_count + 1);
     self->rows[self->row_count++] = own;
     return true;
 }
@@ -235,8 +252,10 @@ static int fetch_batch(map *self, int64_t *next)
         return result;
     if (self->resumable)
         resume_at(self, self->next_rowid);
-    for (int steps = 0;
-         steps < MOST_STEPS && self->row_count < BATCH_ROWS && self->data.size < BATCH_BYTES;
+    /* What was saved meanwhile is one batch, or a game that saves fast would never be caught up. */
+    const bool takes_rest = self->next_rowid > self->last_rowid && has_changed(self, &self->first);
+    for (int64_t steps = 0; takes_rest || (steps < MOST_STEPS && self->row_count < BATCH_ROWS &&
+                                           self->data.size < BATCH_BYTES);
          steps++) {
         result = sqlite3_step(self->query);
         self->ended = result == SQLITE_DONE;
@@ -262,12 +281,15 @@ static int fetch_batch(map *self, int64_t *next)
 
 /* If a writer came by unseen, the rows may mix two states of the file, and an error means nothing.
  * The same goes for a failure to open a log that was just being made or removed. The database is
- * then opened afresh, which shares the writer's locks if it is still there. */
+ * then opened afresh, which shares the writer's locks if it is still there. It stays closed for as
+ * long as the attempt took, since a writer can clear its log only while nobody reads. */
 static bool fetch_steady_batch(map *self, int64_t *next, int *result)
 {
-    enum { MOST_ATTEMPTS = 1000, PAUSE_NS = 1000000, QUIET_ATTEMPTS = 20 };
+    enum { PATIENCE_S = 30, LEAST_PAUSE_NS = 1000000, QUIET_ATTEMPTS = 20 };
     const int64_t rows_before = self->rows_seen;
-    for (int attempt = 0, quiet = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const uint64_t deadline = cb_now_ns() + PATIENCE_S * UINT64_C(1000000000);
+    int quiet = 0;
+    for (uint64_t start = cb_now_ns(); start < deadline; start = cb_now_ns()) {
         self->rows_seen = rows_before;
         *result = fetch_batch(self, next);
         const bool failed = *result != SQLITE_OK && *result != SQLITE_BUSY;
@@ -278,7 +300,7 @@ static bool fetch_steady_batch(map *self, int64_t *next, int *result)
         if (!self->resumable && self->started)
             break;
         close_database(self);
-        cb_sleep_ns(PAUSE_NS);
+        cb_sleep_ns(LEAST_PAUSE_NS + cb_now_ns() - start);
     }
     return false;
 }
@@ -326,14 +348,9 @@ static bool step_past_ruin(map *self)
  * SQLite counts rows in the index of positions, which is a second witness. */
 static bool check_count(map *self, cb_error *error)
 {
-    sqlite3_stmt *query = NULL;
-    int result =
-        sqlite3_prepare_v2(self->database, "SELECT count(*) FROM blocks", -1, &query, NULL);
-    result = result == SQLITE_OK ? sqlite3_step(query) : result;
-    const bool differs =
-        result == SQLITE_CORRUPT ||
-        (result == SQLITE_ROW && sqlite3_column_int64(query, 0) != self->rows_seen);
-    sqlite3_finalize(query);
+    int64_t count = self->rows_seen;
+    const int result = query_integer(self, "SELECT count(*) FROM blocks", &count);
+    const bool differs = result == SQLITE_CORRUPT || count != self->rows_seen;
     if (!differs || has_changed(self, &self->first))
         return true;
     cb_error_set(error, CB_ERR_INPUT,
@@ -392,7 +409,8 @@ bool cb_sqlite_map_read(cb_map_block_reader *blocks, const char *file, const cha
     map self = {.blocks = blocks,
                 .loader = cb_map_block_loader(blocks),
                 .path = path,
-                .next_rowid = INT64_MIN};
+                .next_rowid = INT64_MIN,
+                .last_rowid = INT64_MAX};
     for (int i = 0; i < FILES; i++) {
         self.files[i] = cb_need_block(sqlite3_mprintf("%s%s", real, suffixes[i]));
         cb_file_protect(self.files[i]);
@@ -402,6 +420,7 @@ bool cb_sqlite_map_read(cb_map_block_reader *blocks, const char *file, const cha
     for (int i = 0; i < FILES; i++)
         sqlite3_free(self.files[i]);
     cb_bytes_free(&self.data);
+    free(self.rows);
     free(real);
     return ok;
 }
