@@ -309,7 +309,8 @@ static bool fetch_steady_batch(map *self, int64_t *next, int *result)
 
 static bool take_batch(map *self, cb_error *error)
 {
-    for (const row *own = self->rows; own < self->rows + self->row_count; own++) {
+    for (size_t i = 0; i < self->row_count; i++) {
+        const row *own = &self->rows[i];
         if (own->placed) {
             const uint8_t *data = own->size ? self->data.data + own->start : NULL;
             if (!cb_map_block_take(self->blocks, self->path, own->pos, data, own->size, error))
