@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <utime.h>
 #include <zstd.h>
 
 #include "fuzz/only.h"
@@ -61,6 +62,9 @@ static void write_file(char *const *path, const uint8_t *data, size_t size)
     }
     FILE *file = fopen(*path, "wb");
     if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        abort();
+    /* Readers wait for damage in a fresh file to pass, in case a game is writing it. */
+    if (utime(*path, &(struct utimbuf){0}) != 0)
         abort();
 }
 
