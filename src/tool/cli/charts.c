@@ -61,9 +61,8 @@ static int script_command(cb_usage usage, const cb_arg *args, int argc, char **a
 {
     enum { PYTHON, SCRIPT, PROGRAM_FLAG, PROGRAM, FIRST_ARGUMENT };
     cb_pool pool = {0};
-    const char **words =
-        cb_pool_array(&pool, FIRST_ARGUMENT + (size_t)argc,
-                      sizeof *words); /* Copied first, since the parser rearranges argv. */
+    const char **words = cb_pool_array(&pool, FIRST_ARGUMENT + (size_t)argc, sizeof *words);
+    /* Copied first, since the parser rearranges argv. */
     for (int i = 1; i < argc; i++)
         words[FIRST_ARGUMENT + i - 1] = argv[i];
 
