@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import pty
 import resource
 import shlex
 import shutil
@@ -15,6 +14,7 @@ import subprocess
 import time
 
 import pytest
+from terminal import on_terminal
 
 QUICK = ["--repeat", 1, "--warmup", 0]
 FIRST = "scene,config,frame,t,ms,candidates,drawn,culled,cull_pct,visible_hash"
@@ -354,16 +354,12 @@ def test_a_closed_pipe_is_an_error_and_not_a_signal(binary, wall, tmp_path, args
 
 @pytest.mark.posix
 def test_progress_and_colour_are_only_for_a_terminal(cullbench, binary, wall, tmp_path):
-    def on_terminal(*args, **env):
-        ours, theirs = pty.openpty()
+    def shown(*args, **env):
         env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **env}
-        subprocess.run([binary, *args], cwd=tmp_path, stderr=theirs, env=env, check=False)
-        said = os.read(ours, 4096)
-        os.close(ours)
-        os.close(theirs)
-        return said
+        return on_terminal([binary, *args], cwd=tmp_path, env=env)[1]
 
     assert cullbench("run", "wall.json", "--csv", "-").stderr == ""
-    assert b"0 of 1" in on_terminal("run", "wall.json")
-    assert b"\x1b[1;31m" in on_terminal("run", "--nonsense")
-    assert b"\x1b" not in on_terminal("run", "--nonsense", NO_COLOR="1")
+    assert "0 of 1" in shown("run", "wall.json")
+    assert "\x1b[1;31m" in shown("run", "--nonsense")
+    plain = shown("run", "--nonsense", NO_COLOR="1")
+    assert "--nonsense" in plain and "\x1b" not in plain

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from terminal import on_terminal
 
 pytestmark = pytest.mark.posix
 
@@ -92,20 +93,9 @@ def test_the_demo_needs_only_the_required_packages(root, tmp_path, unavailable, 
 )
 def test_packages_are_installed_on_a_terminal_only_if_agreed(root, tmp_path, typed, installs):
     script = 'set -euo pipefail; source "$1/scripts/prepare.sh"; need_packages present absent'
-    keyboard, terminal = os.openpty()
-    os.write(keyboard, typed or b"")
-    subprocess.run(
-        ["bash", "-c", script, "bash", root],
-        cwd=tmp_path,
-        env=mock_apt(tmp_path),
-        stdin=subprocess.DEVNULL if typed is None else terminal,
-        stderr=terminal,
-        check=True,
-        timeout=60,
-    )
-    shown = os.read(keyboard, 4096).decode()
-    os.close(terminal)
-    os.close(keyboard)
+    command = ["bash", "-c", script, "bash", root]
+    code, shown = on_terminal(command, typed, cwd=tmp_path, env=mock_apt(tmp_path))
+    assert code == 0
     assert ("[Y/n]" in shown) == (typed is not None)
     assert "absent" in shown and "present" not in shown
     log = tmp_path / "apt.log"
