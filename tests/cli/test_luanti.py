@@ -201,16 +201,31 @@ def test_a_writer_that_comes_and_goes_does_not_spoil_a_read(cullbench, tmp_path,
 
 @pytest.mark.posix
 def test_a_game_that_saves_faster_than_the_map_is_read_is_not_chased(cullbench, tmp_path):
-    world = write_floor(tmp_path / "w", "wal")
+    """These map blocks are small to save and slow to unpack, so a chase would never end."""
+    slow = map_block({}, fill="default:stone", padding=16 << 20)
+    world = write_luanti(tmp_path / "w", {(x, 0, 0): slow for x in range(600)})
     quiet = info(cullbench, world)
-    save_again = "REPLACE INTO blocks SELECT * FROM blocks ORDER BY rowid LIMIT 1000"
     game = sqlite3.connect(world / "map.sqlite", isolation_level=None, check_same_thread=False)
-    game.execute("PRAGMA synchronous=OFF")
-    with contextlib.closing(game), beside(lambda: game.execute(save_again)):
-        for _ in range(3):
-            found = info(cullbench, world)
-            assert found["hash"] == quiet["hash"]
-            assert found["source"]["stored"] <= 2 * quiet["source"]["stored"] + 256
+    game.executescript("PRAGMA journal_mode=wal; PRAGMA synchronous=OFF")
+
+    def save_all():
+        game.execute("REPLACE INTO blocks SELECT * FROM blocks")
+        time.sleep(0.02)
+
+    with contextlib.closing(game), beside(save_all):
+        assert info(cullbench, world, timeout=120) == quiet
+
+
+def test_a_map_block_that_is_met_twice_counts_once_as_it_was_last_saved(cullbench, tmp_path):
+    unfinished = map_block({}, fill="ignore", flags=NOT_GENERATED)
+    world = write_luanti(tmp_path / "w", {(0, 0, 0): STONE, (1, 0, 0): unfinished})
+    expected = info(cullbench, world)
+    with contextlib.closing(sqlite3.connect(world / "map.sqlite")) as database, database:
+        database.executescript("DROP TABLE blocks; CREATE TABLE blocks (pos INT, data BLOB)")
+        rows = [(0, unfinished), (1, unfinished), (0, STONE), (1, unfinished)]
+        database.executemany("INSERT INTO blocks VALUES (?, ?)", rows)
+    assert info(cullbench, world) == expected
+    assert "left out 1 of 2 map blocks" in cullbench("info", world).stderr
 
 
 def zip_of(cullbench, folder):

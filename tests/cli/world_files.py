@@ -335,11 +335,12 @@ def map_block_parts(nodes, fill="air"):
     return table, ids.tobytes() + bytes(8192)
 
 
-def map_block(nodes, fill="air", version=29, flags=0):
+def map_block(nodes, fill="air", version=29, flags=0, padding=0):
     table, arrays = map_block_parts(nodes, fill)
     timers = b"\x0a\0\0"
     if version == 29:
         plain = bytes([flags]) + bytes(6) + table + b"\2\2" + arrays + bytes(4) + timers
+        plain += bytes(padding)
         return b"\x1d" + zstandard.ZstdCompressor(write_content_size=False).compress(plain)
     head = bytes([version, flags]) + (b"\xff\xff" if version >= 27 else b"") + b"\2\2"
     one_object = b"\0\0\1\7" + bytes(12) + b"\0\3abc"

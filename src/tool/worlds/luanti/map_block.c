@@ -6,11 +6,15 @@
 #include <zstd_errors.h>
 
 #include "base/array.h"
+#include "base/regions.h"
 #include "tool/system/memory.h"
 #include "tool/worlds/inflate.h"
 
 enum { OLDEST_VERSION = 25, FIRST_LIGHTING_VERSION = 27, ZSTD_VERSION = 29 };
 enum { NOT_GENERATED = 0x08, IDS = 65536 };
+
+/* What the report says of a map block. Each implies those before it. */
+typedef enum outcome { UNSEEN, STORED, UNFINISHED, LEFT_OUT } outcome;
 
 struct cb_map_block_reader {
     cb_loader *loader;
@@ -20,6 +24,7 @@ struct cb_map_block_reader {
     uint32_t stamp, stamps[IDS];
     cb_block blocks[IDS];
     bool has_ignore;
+    cb_map outcomes; /* for each region, a byte for each of its map blocks */
 };
 
 cb_map_block_reader *cb_map_block_reader_create(cb_loader *loader)
@@ -39,6 +44,7 @@ void cb_map_block_reader_destroy(cb_map_block_reader *reader)
     ZSTD_freeDCtx(reader->zstd);
     cb_bytes_free(&reader->nodes);
     cb_bytes_free(&reader->metadata);
+    cb_map_free_all(&reader->outcomes);
     free(reader);
 }
 
@@ -198,6 +204,20 @@ static bool holds_spill(const cb_map_block_reader *self, const cb_block *blocks)
     return false;
 }
 
+/* Replaces what was counted at that position, since a map block that the game saves during the
+ * reading is met twice. */
+static void count_as(cb_map_block_reader *self, cb_chunk_pos pos, outcome now)
+{
+    uint8_t *region =
+        cb_need_block(cb_map_get_or_add(&self->outcomes, cb_region_of(pos), CB_REGION_CHUNKS));
+    const outcome before = region[cb_region_slot(pos)];
+    region[cb_region_slot(pos)] = (uint8_t)now;
+    cb_import_report *report = &self->loader->report;
+    report->stored += before == UNSEEN;
+    report->unfinished = report->unfinished - (before >= UNFINISHED) + (now >= UNFINISHED);
+    report->left_out = report->left_out - (before == LEFT_OUT) + (now == LEFT_OUT);
+}
+
 static bool read_block(cb_map_block_reader *self, cb_chunk_pos pos, const uint8_t *data,
                        size_t size, cb_error *error)
 {
@@ -206,7 +226,7 @@ static bool read_block(cb_map_block_reader *self, cb_chunk_pos pos, const uint8_
     cb_reader nodes;
     uint8_t version;
     uint8_t flags;
-    loader->report.stored++;
+    count_as(self, pos, STORED);
     if (!cb_read_u8(&blob, &version))
         return cb_fail(error, CB_ERR_INPUT, "has no data");
     if (version < OLDEST_VERSION || version > ZSTD_VERSION)
@@ -218,9 +238,9 @@ static bool read_block(cb_map_block_reader *self, cb_chunk_pos pos, const uint8_
         !read_nodes(self, &nodes, blocks, error))
         return false;
     if (flags & NOT_GENERATED) {
-        loader->report.unfinished++;
+        count_as(self, pos, UNFINISHED);
         if (!loader->keep_unfinished && (loader->skip_unfinished || !holds_spill(self, blocks))) {
-            loader->report.left_out++;
+            count_as(self, pos, LEFT_OUT);
             return true;
         }
     }
