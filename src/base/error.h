@@ -16,5 +16,6 @@ void cb_error_prefix(cb_error *error, const char *format, ...) CB_PRINTF(2, 3);
 #define cb_fail_in(...) (cb_error_prefix(__VA_ARGS__), false)
 #define cb_fail_null(...) (cb_error_set(__VA_ARGS__), NULL) /* where a pointer is returned */
 #define cb_fail_memory(error) cb_fail(error, CB_ERR_MEMORY, "out of memory")
+#define cb_fail_null_memory(error) ((void)cb_fail_memory(error), NULL)
 
 #endif

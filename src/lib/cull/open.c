@@ -259,7 +259,7 @@ cb_scene *cb_scene_create(const cb_scene_setup *setup, cb_error *error)
     cb_heap heap = {.allocate = own.allocate, .release = own.release, .user = own.user};
     cb_scene *scene = cb_alloc_zeroed(&heap, 1, sizeof *scene);
     if (!scene)
-        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
+        return cb_fail_null_memory(error);
     memcpy(&scene->own_heap, &heap, sizeof heap);
     scene->heap = scene->held.regions.heap = &scene->own_heap;
     scene->overhangs.boxes.heap = scene->overhangs.cluster_at.heap = scene->heap;

@@ -99,7 +99,7 @@ static cb_scene *scene_of_level(cb_scene *scene, int level, cb_error *error)
         return scene->levels[level];
     cb_scene *own = cb_alloc_zeroed(scene->heap, 1, sizeof *own);
     if (!own)
-        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
+        return cb_fail_null_memory(error);
     own->heap = own->held.regions.heap = scene->heap;
     own->max_distance = own->camera_distance = distance_for_links(scene->camera_distance, level);
     own->trusts_borders = scene->trusts_borders;

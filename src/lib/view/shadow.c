@@ -54,7 +54,7 @@ cb_shadow *cb_shadow_create(cb_view *view, cb_error *error)
 {
     cb_shadow *shadow = cb_alloc_zeroed(view->scene->heap, 1, sizeof *shadow);
     if (!shadow)
-        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
+        return cb_fail_null_memory(error);
     shadow->view = view;
     shadow->reader = (cb_scene_reader){view->shadows, fit, unfit};
     view->shadows = &shadow->reader;

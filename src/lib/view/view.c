@@ -104,7 +104,7 @@ cb_view *cb_view_create(cb_scene *scene, cb_error *error)
 {
     cb_view *view = cb_alloc_zeroed(scene->heap, 1, sizeof *view);
     if (!view)
-        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
+        return cb_fail_null_memory(error);
     view->reader = (cb_scene_reader){scene->readers, fit, unfit};
     scene->readers = &view->reader;
     view->scene = scene;

@@ -10,7 +10,7 @@ cb_culler *cb_culler_create(const char *spec, int32_t max_distance, cb_error *er
 {
     cb_culler *culler = calloc(1, sizeof *culler);
     if (!culler)
-        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
+        return cb_fail_null_memory(error);
     const cb_scene_setup setup = {.size = sizeof setup, .max_distance = max_distance, .spec = spec};
     culler->scene = cb_scene_create(&setup, error);
     culler->view = culler->scene ? cb_view_create(culler->scene, error) : NULL;

@@ -62,7 +62,7 @@ static void *create(const cb_culler_setup *setup, cb_error *error)
 {
     raster *self = cb_alloc(setup->host, sizeof *self);
     if (!self)
-        return cb_fail_null(error, CB_ERR_MEMORY, "out of memory");
+        return cb_fail_null_memory(error);
     *self = (raster){.store = cb_store_for(setup),
                      .settings = cb_raster_settings_from(setup->values),
                      .kernels = cb_raster_kernels_for(setup->isa),
