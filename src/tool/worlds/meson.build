@@ -1,5 +1,5 @@
 tool_sources += files(
-  'archive.c', 'canvas.c', 'census.c', 'column_set.c', 'mesh.c', 'world.c', 'edit.c', 'find.c', 'import.c',
+  'archive.c', 'placer.c', 'census.c', 'column_set.c', 'mesh.c', 'world.c', 'edit.c', 'find.c', 'import.c',
   'loader.c', 'npy.c', 'options.c', 'report.c', 'rules.c', 'tree.c', 'vox.c', 'gen/column.c', 'gen/gen.c',
   'gen/city.c', 'gen/noise.c', 'gen/terrain.c', 'gen/town.c', 'minecraft/dimensions.c', 'own/cbw_decode.c',
   'own/cbw_encode.c', 'land/height_map.c', 'land/land.c', 'lod.c', 'own/world_json.c',

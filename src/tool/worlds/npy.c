@@ -9,7 +9,7 @@
 #include "tool/system/memory.h"
 #include "tool/system/reader.h"
 #include "tool/text/text.h"
-#include "tool/worlds/canvas.h"
+#include "tool/worlds/placer.h"
 
 enum { MAGIC_SIZE = 6, MAX_HEADER = 1 << 16, MAX_DIGITS = 18 };
 
@@ -144,10 +144,10 @@ static bool find_block(cb_loader *loader, const array *self, uint64_t bits, cb_b
     return cb_loader_block(loader, name, CB_OPAQUE, block, error);
 }
 
-static bool paint(cb_canvas *canvas, const array *self, const uint8_t *elements, uint64_t count,
+static bool paint(cb_placer *placer, const array *self, const uint8_t *elements, uint64_t count,
                   cb_error *error)
 {
-    cb_loader *loader = canvas->loader;
+    cb_loader *loader = placer->loader;
     struct {
         uint64_t bits;
         cb_block block;
@@ -163,7 +163,7 @@ static bool paint(cb_canvas *canvas, const array *self, const uint8_t *elements,
             seen[slot].bits = bits;
             seen[slot].used = true;
         }
-        if (!cb_canvas_set(canvas, at[0], at[1], at[2], seen[slot].block, error))
+        if (!cb_placer_set(placer, at[0], at[1], at[2], seen[slot].block, error))
             return false;
         for (int k = 0; k < 3; k++) {
             const int index = self->fortran_order ? k : 2 - k;
@@ -194,7 +194,7 @@ bool cb_npy_read(cb_loader *loader, const uint8_t *data, size_t size, cb_error *
         min[i] = loader->origin[i];
         extent[loader->axes[i]] = self.shape[i];
     }
-    if (!cb_canvas_check_box(min, extent, error))
+    if (!cb_placer_check_box(min, extent, error))
         return false;
     const uint64_t count = (uint64_t)extent[0] * (uint64_t)extent[1] * (uint64_t)extent[2];
     if (count * self.width != cb_reader_left(&reader))
@@ -205,7 +205,7 @@ bool cb_npy_read(cb_loader *loader, const uint8_t *data, size_t size, cb_error *
                        count * self.width, cb_reader_left(&reader));
     loader->knows = knows_none;
     loader->report.unknown_class = CB_OPAQUE;
-    cb_canvas canvas = {.loader = loader};
-    return cb_canvas_close(&canvas, paint(&canvas, &self, data + reader.offset, count, error),
+    cb_placer placer = {.loader = loader};
+    return cb_placer_close(&placer, paint(&placer, &self, data + reader.offset, count, error),
                            error);
 }

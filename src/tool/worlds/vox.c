@@ -10,8 +10,8 @@
 #include "tool/system/memory.h"
 #include "tool/text/pool.h"
 #include "tool/text/text.h"
-#include "tool/worlds/canvas.h"
 #include "tool/worlds/inflate.h"
+#include "tool/worlds/placer.h"
 
 enum { COLOURS = 256, VALUE_SIZE = 64, MAX_MODEL_SIZE = 65536 };
 
@@ -50,8 +50,8 @@ typedef struct scene {
     bool clear[COLOURS];
     bool animated; /* an old file whose models are frames */
 
-    /* The graph is walked twice: first to check the limits, with no canvas. */
-    cb_canvas *canvas;
+    /* The graph is walked twice: first to check the limits, with no placer. */
+    cb_placer *placer;
     cb_block blocks[COLOURS];
     uint64_t visits, voxels, chunks;
 } scene;
@@ -313,13 +313,13 @@ static bool find_block(scene *self, uint8_t colour, cb_error *error)
 {
     char name[16];
     snprintf(name, sizeof name, "vox:%d", colour);
-    return cb_loader_block(self->canvas->loader, name, self->clear[colour] ? CB_CLEAR : CB_OPAQUE,
+    return cb_loader_block(self->placer->loader, name, self->clear[colour] ? CB_CLEAR : CB_OPAQUE,
                            &self->blocks[colour], error);
 }
 
 static bool place_model(scene *self, const model *shape, const transform *place, cb_error *error)
 {
-    if (!self->canvas)
+    if (!self->placer)
         return charge(self, shape, place, error);
     for (size_t i = 0; i < shape->count; i++) {
         const uint8_t *voxel = shape->voxels + 4 * i;
@@ -335,7 +335,7 @@ static bool place_model(scene *self, const model *shape, const transform *place,
                 voxel[from] - (self->node_count ? (int32_t)shape->size[from] / 2 : 0);
             at[k] = (int32_t)place->shift[k] + (place->sign[k] < 0 ? -cell - 1 : cell);
         }
-        if (!cb_canvas_set(self->canvas, at[0], at[2], -at[1] - 1, self->blocks[colour], error))
+        if (!cb_placer_set(self->placer, at[0], at[2], -at[1] - 1, self->blocks[colour], error))
             return false;
     }
     return true;
@@ -370,7 +370,7 @@ static bool visit(scene *self, uint32_t id, const transform *outer, int depth, c
         return cb_fail(error, CB_ERR_LIMIT,
                        "node %u: the scene graph loops, or is deeper than the limit of %d", id,
                        CB_MAX_VOX_DEPTH);
-    if (!self->canvas && ++self->visits > CB_MAX_VOX_VISITS)
+    if (!self->placer && ++self->visits > CB_MAX_VOX_VISITS)
         return cb_fail(error, CB_ERR_LIMIT,
                        "the scene graph unfolds to more than the limit of %d nodes",
                        CB_MAX_VOX_VISITS);
@@ -402,17 +402,17 @@ static bool place_all(scene *self, cb_error *error)
 bool cb_vox_read(cb_loader *loader, const uint8_t *data, size_t size, cb_error *error)
 {
     scene self = {0};
-    cb_canvas canvas = {.loader = loader};
+    cb_placer placer = {.loader = loader};
     bool ok = read_chunks(&self, data, size, error);
     if (ok && self.node_count)
         qsort(self.nodes, self.node_count, sizeof *self.nodes, by_id);
     cb_pos_list_sort(&self.hidden_layers);
     ok = ok && place_all(&self, error);
-    self.canvas = &canvas;
+    self.placer = &placer;
     ok = ok && place_all(&self, error);
     free(self.models);
     free(self.nodes);
     cb_pool_free(&self.unpacked);
     cb_pos_list_free(&self.hidden_layers);
-    return cb_canvas_close(&canvas, ok, error);
+    return cb_placer_close(&placer, ok, error);
 }

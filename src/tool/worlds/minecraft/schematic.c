@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 #include "tool/system/memory.h"
-#include "tool/worlds/canvas.h"
 #include "tool/worlds/minecraft/states.h"
+#include "tool/worlds/placer.h"
 
 /* Both formats hold boxes of palette indices, ordered y, z, x. */
 typedef struct volume {
@@ -22,7 +22,7 @@ typedef struct volume {
 /* `used` is the volume of the boxes so far. */
 static bool measure(volume *self, uint64_t *used, cb_error *error)
 {
-    if (!cb_canvas_check_box(self->min, self->size, error))
+    if (!cb_placer_check_box(self->min, self->size, error))
         return false;
     const bool flat = !self->size[0] || !self->size[1] || !self->size[2];
     self->count = flat ? 0 : (uint64_t)(self->size[0] * self->size[1] * self->size[2]);
@@ -52,7 +52,7 @@ static bool set_entry(cb_loader *loader, volume *self, size_t index, cb_nbt stat
     return true;
 }
 
-static bool paint(cb_canvas *canvas, volume *self, cb_error *error)
+static bool paint(cb_placer *placer, volume *self, cb_error *error)
 {
     int64_t at[3] = {0};
     for (uint64_t i = 0; i < self->count; i++) {
@@ -66,7 +66,7 @@ static bool paint(cb_canvas *canvas, volume *self, cb_error *error)
         if (index >= self->palette_size || !self->palette[index])
             return cb_fail(error, CB_ERR_INPUT,
                            "block %" PRIu64 " has index %u, which the palette lacks", i, index);
-        if (!cb_canvas_set(canvas, (int32_t)(self->min[0] + at[0]), (int32_t)(self->min[1] + at[1]),
+        if (!cb_placer_set(placer, (int32_t)(self->min[0] + at[0]), (int32_t)(self->min[1] + at[1]),
                            (int32_t)(self->min[2] + at[2]), (cb_block)(self->palette[index] - 1),
                            error))
             return false;
@@ -103,7 +103,7 @@ static bool read_sponge_palette(cb_loader *loader, cb_nbt palette, volume *self,
     return true;
 }
 
-static bool read_sponge(cb_canvas *canvas, cb_nbt root, cb_error *error)
+static bool read_sponge(cb_placer *placer, cb_nbt root, cb_error *error)
 {
     static const char *const sides[] = {"Width", "Height", "Length"};
     volume self = {0};
@@ -131,7 +131,7 @@ static bool read_sponge(cb_canvas *canvas, cb_nbt root, cb_error *error)
         return cb_fail(error, CB_ERR_INPUT, "expected a Palette and an array of block data");
     self.indices = (cb_reader){data.data, data.size, 0};
     bool ok =
-        read_sponge_palette(canvas->loader, palette, &self, error) && paint(canvas, &self, error);
+        read_sponge_palette(placer->loader, palette, &self, error) && paint(placer, &self, error);
     if (ok && cb_reader_left(&self.indices))
         ok = cb_fail(error, CB_ERR_INPUT, "the block data goes on past its %" PRIu64 " blocks",
                      self.count);
@@ -159,7 +159,7 @@ static bool read_extent(cb_nbt region, volume *self, cb_error *error)
     return true;
 }
 
-static bool read_region(cb_canvas *canvas, cb_nbt region, uint64_t *used, cb_error *error)
+static bool read_region(cb_placer *placer, cb_nbt region, uint64_t *used, cb_error *error)
 {
     volume self = {0};
     if (!read_extent(region, &self, error) || !measure(&self, used, error))
@@ -178,31 +178,31 @@ static bool read_region(cb_canvas *canvas, cb_nbt region, uint64_t *used, cb_err
     bool ok = make_palette(&self, palette.count, error);
     cb_nbt entry;
     for (size_t i = 0; ok && cb_nbt_next(&palette, NULL, &entry); i++)
-        ok = set_entry(canvas->loader, &self, i, entry, error);
-    ok = ok && paint(canvas, &self, error);
+        ok = set_entry(placer->loader, &self, i, entry, error);
+    ok = ok && paint(placer, &self, error);
     free(self.palette);
     return ok;
 }
 
-static bool read_litematic(cb_canvas *canvas, cb_nbt regions, cb_error *error)
+static bool read_litematic(cb_placer *placer, cb_nbt regions, cb_error *error)
 {
     uint64_t used = 0;
     cb_nbt region;
     for (size_t number = 1; cb_nbt_next(&regions, NULL, &region); number++)
-        if (!read_region(canvas, region, &used, error))
+        if (!read_region(placer, region, &used, error))
             return cb_fail_in(error, "region %zu", number);
     return true;
 }
 
 /* ---- Telling them apart ---- */
 
-static bool read_root(cb_canvas *canvas, cb_nbt root, cb_error *error)
+static bool read_root(cb_placer *placer, cb_nbt root, cb_error *error)
 {
-    cb_import_report *report = &canvas->loader->report;
+    cb_import_report *report = &placer->loader->report;
     const cb_nbt regions = cb_nbt_get(root, "Regions");
     if (regions.type == CB_NBT_COMPOUND) {
         report->format = "litematic";
-        return read_litematic(canvas, regions, error);
+        return read_litematic(placer, regions, error);
     }
     const cb_nbt inner = cb_nbt_get(root, "Schematic");
     if (inner.type == CB_NBT_COMPOUND)
@@ -214,16 +214,16 @@ static bool read_root(cb_canvas *canvas, cb_nbt root, cb_error *error)
         return cb_fail(error, CB_ERR_INPUT,
                        "holds NBT, but is neither a Sponge .schem nor a .litematic");
     report->format = "schem";
-    return read_sponge(canvas, root, error);
+    return read_sponge(placer, root, error);
 }
 
 bool cb_schematic_read(cb_loader *loader, const uint8_t *data, size_t size, cb_error *error)
 {
     cb_bytes inflated = {0};
-    cb_canvas canvas = {.loader = loader};
+    cb_placer placer = {.loader = loader};
     cb_nbt root;
     const bool ok = cb_nbt_parse_file(data, size, CB_MAX_INFLATED_FILE, &inflated, &root, error) &&
-                    read_root(&canvas, root, error);
+                    read_root(&placer, root, error);
     cb_bytes_free(&inflated);
-    return cb_canvas_close(&canvas, ok, error);
+    return cb_placer_close(&placer, ok, error);
 }

@@ -1,4 +1,4 @@
-#include "tool/worlds/canvas.h"
+#include "tool/worlds/placer.h"
 
 #include "tool/system/memory.h"
 
@@ -7,7 +7,7 @@
 
 enum { MAX_OPEN = 8192 }; /* 64 MiB, and room for a model of 256 blocks a side at any offset */
 
-bool cb_canvas_check_box(const int64_t min[3], const int64_t size[3], cb_error *error)
+bool cb_placer_check_box(const int64_t min[3], const int64_t size[3], cb_error *error)
 {
     double chunks = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -27,28 +27,28 @@ bool cb_canvas_check_box(const int64_t min[3], const int64_t size[3], cb_error *
     return true;
 }
 
-bool cb_canvas_close(cb_canvas *canvas, bool ok, cb_error *error)
+bool cb_placer_close(cb_placer *placer, bool ok, cb_error *error)
 {
-    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&canvas->open, entry));) {
-        ok = ok && cb_loader_put(canvas->loader, entry->pos, entry->value, false, error);
+    for (const cb_map_entry *entry = NULL; (entry = cb_map_next(&placer->open, entry));) {
+        ok = ok && cb_loader_put(placer->loader, entry->pos, entry->value, false, error);
         free(entry->value);
     }
-    cb_map_free(&canvas->open);
-    *canvas = (cb_canvas){.loader = canvas->loader};
+    cb_map_free(&placer->open);
+    *placer = (cb_placer){.loader = placer->loader};
     return ok;
 }
 
-bool cb_canvas_open(cb_canvas *canvas, cb_chunk_pos pos, cb_error *error)
+bool cb_placer_open(cb_placer *placer, cb_chunk_pos pos, cb_error *error)
 {
-    cb_block *blocks = cb_map_get(&canvas->open, pos);
+    cb_block *blocks = cb_map_get(&placer->open, pos);
     if (!blocks) {
-        if (canvas->open.count == MAX_OPEN && !cb_canvas_close(canvas, true, error))
+        if (placer->open.count == MAX_OPEN && !cb_placer_close(placer, true, error))
             return false;
         blocks = cb_new_unset(CB_CHUNK_BLOCKS * sizeof *blocks);
-        cb_map_set(&canvas->open, pos, blocks);
-        cb_chunk_unpack(cb_world_chunk(canvas->loader->world, pos), blocks);
+        cb_map_set(&placer->open, pos, blocks);
+        cb_chunk_unpack(cb_world_chunk(placer->loader->world, pos), blocks);
     }
-    canvas->last = blocks;
-    canvas->last_pos = pos;
+    placer->last = blocks;
+    placer->last_pos = pos;
     return true;
 }
