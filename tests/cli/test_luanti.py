@@ -155,13 +155,6 @@ def test_a_save_is_left_alone_whether_or_not_the_game_has_it_open(cullbench, tmp
     assert read_untouched(world) == 3
 
 
-def write_floor(folder, journal):
-    world = write_luanti(folder, {(x, 0, z): STONE for x in range(100) for z in range(40)})
-    with contextlib.closing(sqlite3.connect(world / "map.sqlite")) as database:
-        database.execute(f"PRAGMA journal_mode={journal}")
-    return world
-
-
 @contextlib.contextmanager
 def beside(work):
     """Calls `work` again and again on another thread."""
@@ -183,7 +176,9 @@ def beside(work):
 @pytest.mark.parametrize("journal", ["delete", "wal"])
 def test_a_writer_that_comes_and_goes_does_not_spoil_a_read(cullbench, tmp_path, journal):
     """Each visit saves some map blocks again, which moves them to other pages."""
-    world = write_floor(tmp_path / "w", journal)
+    world = write_luanti(tmp_path / "w", {(x, 0, z): STONE for x in range(100) for z in range(40)})
+    with contextlib.closing(sqlite3.connect(world / "map.sqlite")) as database:
+        database.execute(f"PRAGMA journal_mode={journal}")
     expected = info(cullbench, world)["hash"]
     rows_of_floor = itertools.cycle(7 * i % 40 for i in range(40))
 
